@@ -1,0 +1,145 @@
+/* A shader unit, parsed: its description, its passes, what each pass reads, and its text in a form
+ * that can be written into a program any number of times beside other units. Nothing here calls GL
+ * or opens a file. A shader is immutable, and may cross threads. */
+#pragma once
+
+#include "ltn-code.h"
+#include "ltn-frame.h"
+#include "ltn-unit.h"
+
+typedef struct LtnShader LtnShader;
+
+/* Gives the text of the file @name, or NULL and an error. It is asked for included files and for a
+ * sibling vertex shader, by names that are joined to the folder of the file that wants them. */
+typedef char *(*LtnReadFunc)(const char *name, gpointer data, GError **error);
+
+/* @name is what errors call the file. @read may be NULL. The result does not depend on the device:
+ * __VERSION__ is always 330. */
+LtnShader *ltn_shader_parse(const char *name, const char *text, LtnReadFunc read, gpointer data,
+                            GError **error);
+LtnShader *ltn_shader_ref(LtnShader *shader);
+void ltn_shader_unref(LtnShader *shader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnShader, ltn_shader_unref)
+
+LtnUnit *ltn_shader_unit(const LtnShader *shader);
+
+/* ---- Images: first the unit's inputs, at the same indices, then the targets of its passes. */
+
+typedef enum {
+  LTN_FILTER_LINEAR,
+  LTN_FILTER_NEAREST,
+} LtnFilter;
+
+typedef enum {
+  LTN_WRAP_CLAMP,
+  LTN_WRAP_REPEAT,
+  LTN_WRAP_MIRROR,
+  LTN_WRAP_ZERO,
+} LtnWrap;
+
+typedef struct {
+  char *name;
+  LtnFilter filter;
+  LtnWrap wrap;
+  gboolean persistent; /* A target that keeps its picture from frame to frame. */
+  gboolean is_float;   /* A target that has 32 bits at any precision. */
+} LtnImage;
+
+guint ltn_shader_count_images(const LtnShader *shader);
+const LtnImage *ltn_shader_image(const LtnShader *shader, guint image);
+
+/* ---- Passes. There is at least one, and the last gives the unit's outputs. */
+
+typedef enum {
+  LTN_READ_NEVER,     /* Its pixels are not read, though its size may be. */
+  LTN_READ_OWN_PIXEL, /* Were it the size of the pass, only the pixel being drawn would be read. */
+  LTN_READ_ANYWHERE,
+} LtnRead;
+
+typedef struct {
+  int target;           /* The image that it draws, or -1. */
+  const LtnRead *reads; /* One for each image. */
+  guint weight;         /* The tokens of the code that it can reach, with calls expanded. */
+  gboolean loops;       /* That code has a loop. */
+  /* It needs real fragments, upright and one to a pixel: it has derivatives, a texture bias or a
+   * vertex shader. */
+  gboolean needs_fragments;
+} LtnShaderPass;
+
+guint ltn_shader_count_passes(const LtnShader *shader);
+const LtnShaderPass *ltn_shader_pass(const LtnShader *shader, guint pass);
+
+/* ---- Sizes. Formulas give at least one pixel, and past ltn_size_check() an error. */
+
+typedef struct {
+  LtnSize size;           /* $WIDTH and $HEIGHT. */
+  const LtnSize *inputs;  /* One for each input of the unit. */
+  const LtnValue *values; /* One for each parameter. */
+} LtnSizeScope;
+
+/* The size that the unit asks for (X_SIZE), given the one that it would otherwise have. */
+gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *scope, LtnSize *size,
+                                GError **error);
+
+/* The size of a pass (WIDTH and HEIGHT), given the node's. */
+gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSizeScope *scope,
+                              LtnSize *size, GError **error);
+
+/* Whether any size formula names the parameter. */
+gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param);
+
+/* ---- Writing a program. Its text is, in order:
+ *
+ *   ltn_shader_write_prelude()   once
+ *   ltn_shader_write()           for each instance
+ *   the host's main(), which for each pixel sets ltn_coord, ltn_norm and each instance's values,
+ *   and calls each instance's entry
+ *
+ * The prelude declares, for all instances:
+ *
+ *   uniform vec2 ltn_size;   uniform float ltn_time, ltn_delta;   uniform int ltn_index;
+ *   uniform vec4 ltn_date;   vec4 ltn_coord;   vec2 ltn_norm;
+ *
+ * which stand for RENDERSIZE, TIME, TIMEDELTA, FRAMEINDEX, DATE, gl_FragCoord and
+ * isf_FragNormCoord. All names that start with ltn_ are the host's. Textures have their origin at
+ * the bottom left. */
+
+typedef enum {
+  LTN_STAGE_FRAGMENT,
+  LTN_STAGE_VERTEX,
+} LtnStage;
+
+/* One use of one pass of a shader in a program. */
+typedef struct {
+  const LtnShader *shader;
+  guint pass;
+  /* Its position in the program, from which its names come, so that passes of one structure have
+   * one text. Its lines are tagged with it. */
+  guint position;
+  /* For each image that the pass reads at its own pixel, whether the host gives it as a value. */
+  const gboolean *by_value;
+} LtnInstance;
+
+typedef enum {
+  LTN_SYMBOL_ENTRY,   /* void f(): starts the globals and outputs afresh, and runs the unit. */
+  LTN_SYMBOL_OUTPUT,  /* A global vec4 for each output; zero after `discard`. */
+  LTN_SYMBOL_PARAM,   /* A uniform for each parameter: bool, int, or float to vec4 by its size. */
+  LTN_SYMBOL_SAMPLER, /* A uniform sampler2D for each image that is read and is not a value. */
+  LTN_SYMBOL_VALUE,   /* A global vec4 for each image that is a value. */
+  LTN_SYMBOL_SIZE,    /* A uniform vec2 for each image. */
+} LtnSymbol;
+
+/* The name in the program of the @index'th thing of a kind. */
+char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index);
+
+/* Writes #version @version, the extensions that the @count instances ask for, and the prelude. */
+void ltn_shader_write_prelude(LtnCode *code, LtnStage stage, int version,
+                              const LtnInstance *instances, guint count);
+
+/* Declares an instance's symbols, and writes its code under names of its own. */
+void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance);
+
+/* Whether it has a vertex shader. A program may hold one such instance. Its vertex stage is the
+ * prelude and ltn_shader_write(), which there includes main(); it is drawn as a triangle strip of
+ * four vertices, with no attributes. */
+gboolean ltn_shader_has_vertex(const LtnShader *shader);

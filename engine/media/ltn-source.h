@@ -1,0 +1,43 @@
+/* Reads frames from a file or a pipe, whose format is known by its content. A source blocks, and is
+ * used by one thread at a time. Its errors name the path. */
+#pragma once
+
+#include "ltn-frame.h"
+#include "ltn-unit.h"
+
+/* What sources and sinks need from whoever runs them. They copy it. */
+typedef struct {
+  GCancellable *cancellable; /* Ends any wait, also on a pipe or a network. May be NULL. */
+  LtnWarnFunc warn;          /* May be NULL. */
+  gpointer warn_data;
+} LtnMediaContext;
+
+typedef struct LtnSource LtnSource;
+
+typedef struct {
+  LtnFormat format;  /* Of every frame. YUV always has a matrix. */
+  gboolean moving;   /* FALSE for a still, which gives one frame. */
+  gboolean seekable; /* It can go back, and be opened again. */
+  LtnRatio rate;     /* Frames a second; nominal where they are uneven. */
+  LtnRatio tick;     /* That of every stamp. */
+  gint64 frames;     /* An estimate, for showing progress, or -1. */
+} LtnSourceInfo;
+
+/* @settings are those of a file-source, whose own path is not used. @rate is for frames that have
+ * none of their own: sequences and arrays. */
+LtnSource *ltn_source_open(const char *path, const LtnSettings *settings, LtnRatio rate,
+                           const LtnMediaContext *context, GError **error);
+void ltn_source_free(LtnSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnSource, ltn_source_free)
+
+const LtnSourceInfo *ltn_source_info(const LtnSource *source);
+
+/* Gives the next frame and its stamp, whose ticks always rise. At the end *frame is NULL. */
+gboolean ltn_source_read(LtnSource *source, LtnFrame **frame, LtnStamp *stamp, GError **error);
+
+/* Makes frame @index the next to be read, exactly; past the end, the next read gives the end. Any
+ * source can go forward. */
+gboolean ltn_source_seek(LtnSource *source, gint64 index, GError **error);
+
+/* Whether @path is no file name: "-" or a URL. Such a path is not relative to anything. */
+gboolean ltn_media_is_stream(const char *path);

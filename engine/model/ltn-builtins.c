@@ -1,0 +1,126 @@
+/* Descriptions of the node types that are not shaders. */
+#include "ltn-builtins.h"
+
+static LtnParam *add(LtnUnit *unit, const char *name, LtnParamType type, const char *description) {
+  LtnParam *param = ltn_unit_add_param(unit, name, type);
+  param->description = g_strdup(description);
+  return param;
+}
+
+/* @words are separated by spaces, and the first is the default. */
+static void add_menu(LtnUnit *unit, const char *name, const char *words, const char *description) {
+  LtnParam *param = add(unit, name, LTN_PARAM_TEXT, description);
+  g_auto(GStrv) labels = g_strsplit(words, " ", -1);
+  for (int i = 0; labels[i]; i++)
+    ltn_param_add_choice(param, labels[i], i);
+  g_free(param->initial.text);
+  param->initial.text = g_strdup(labels[0]);
+}
+
+/* A menu of numbers that ends in 0, which stands first as "auto". */
+static void add_numbers(LtnUnit *unit, const char *name, const int *numbers,
+                        const char *description) {
+  LtnParam *param = add(unit, name, LTN_PARAM_INT, description);
+  ltn_param_add_choice(param, "auto", 0);
+  for (; *numbers; numbers++) {
+    g_autofree char *label = g_strdup_printf("%d", *numbers);
+    ltn_param_add_choice(param, label, *numbers);
+  }
+}
+
+static LtnUnit *new_unit(LtnUnitKind kind, const char *input, const char *output,
+                         const char *description) {
+  LtnUnit *unit = ltn_unit_new(kind, description);
+  if (input)
+    ltn_unit_add_input(unit, input);
+  if (output)
+    ltn_unit_add_output(unit, output);
+  return unit;
+}
+
+static LtnUnit *file_source(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SOURCE, NULL, "out", "Reads a video, a picture or an array.");
+  add(unit, "path", LTN_PARAM_PATH, "The file to read, or - for Y4M on standard input.");
+  add_menu(unit, "color", "display keep",
+           "Convert to display colors, or keep the file's values and tags.");
+  add(unit, "clamp", LTN_PARAM_BOOL, "Clamp integer pictures to 0..1.")->initial.numbers[0] = 1;
+  add_menu(unit, "chroma", "auto smooth nearest", "How subsampled chroma is enlarged.");
+  add(unit, "start", LTN_PARAM_FLOAT,
+      "The time in seconds at which it begins, when another source is the clock.");
+  add_menu(unit, "end", "hold loop clear", "What it gives outside its own span of time.");
+  add(unit, "stream", LTN_PARAM_BOOL, "Read an array's first axis as frames.");
+  return unit;
+}
+
+static LtnUnit *file_sink(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SINK, "in", NULL, "Writes a video, a picture or an array.");
+  add(unit, "path", LTN_PARAM_PATH,
+      "The file to write, whose extension picks the format, or - for Y4M on standard output.");
+  add_menu(unit, "codec", "auto h264 hevc av1 vp9 prores ffv1", "The video codec.");
+  LtnParam *quality =
+      add(unit, "quality", LTN_PARAM_FLOAT, "From 0, the smallest file, to 100, the best picture.");
+  quality->min[0] = 0;
+  quality->max[0] = 100;
+  quality->initial.numbers[0] = 75;
+  add_numbers(unit, "depth", (const int[]){8, 10, 12, 16, 32, 0},
+              "Bits a sample; by default the source's, as far as the format allows.");
+  add_numbers(unit, "channels", (const int[]){1, 2, 3, 4, 0},
+              "The channels of an array; by default the wire's.");
+  add_menu(unit, "dtype", "auto float32 float64 uint8 int8 uint16 int16 uint32 int32 int64",
+           "The number type of an array.");
+  return unit;
+}
+
+static LtnUnit *viewer(void) {
+  return new_unit(LTN_UNIT_VIEWER, "in", NULL, "Shows its input in the editor.");
+}
+
+static LtnUnit *delay(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_DELAY, "in", "out",
+                           "Gives its input from the frame before, and so closes a feedback loop.");
+  ltn_unit_add_input(unit, "initial");
+  return unit;
+}
+
+static LtnUnit *input(void) {
+  return new_unit(LTN_UNIT_INPUT, NULL, "out", "An input port of a flow that is used as a node.");
+}
+
+static LtnUnit *output(void) {
+  return new_unit(LTN_UNIT_OUTPUT, "in", NULL, "An output port of a flow that is used as a node.");
+}
+
+static const struct {
+  const char *name;
+  LtnUnit *(*describe)(void);
+} builtins[] = {
+    {"file-source", file_source},
+    {"file-sink", file_sink},
+    {"viewer", viewer},
+    {"delay", delay},
+    {"input", input},
+    {"output", output},
+};
+
+static const char *names[G_N_ELEMENTS(builtins) + 1];
+static LtnUnit *units[G_N_ELEMENTS(builtins)];
+
+const char *const *ltn_builtin_names(void) {
+  static gsize ready;
+  if (g_once_init_enter(&ready)) {
+    for (guint i = 0; i < G_N_ELEMENTS(builtins); i++) {
+      names[i] = builtins[i].name;
+      units[i] = builtins[i].describe();
+    }
+    g_once_init_leave(&ready, 1);
+  }
+  return names;
+}
+
+LtnUnit *ltn_builtin_unit(const char *type) {
+  const char *const *known = ltn_builtin_names();
+  for (guint i = 0; known[i]; i++)
+    if (g_strcmp0(known[i], type) == 0)
+      return units[i];
+  return NULL;
+}

@@ -1,0 +1,19 @@
+model_lib = static_library('ltn-model',
+  files(
+    'ltn-builtins.c',
+    'ltn-error.c',
+    'ltn-frame.c',
+    'ltn-json-parse.c',
+    'ltn-json.c',
+    'ltn-param.c',
+    'ltn-text.c',
+    'ltn-unit.c',
+  ),
+  dependencies: [gio_dep, json_dep, math_dep],
+)
+
+model_dep = declare_dependency(
+  link_with: model_lib,
+  include_directories: '.',
+  dependencies: [gio_dep, json_dep, math_dep],
+)

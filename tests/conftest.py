@@ -1,0 +1,63 @@
+"""Runs the C test programs beside the Python tests, and prints one total."""
+
+import json
+import subprocess
+
+import pytest
+
+from support import BUILD, Lateen
+
+
+class CTest(pytest.Item):
+    """One case of a GLib test program."""
+
+    def __init__(self, *, program, **rest):
+        super().__init__(**rest)
+        self.program = program
+
+    def runtest(self):
+        done = subprocess.run(
+            [self.program, "-p", self.name], capture_output=True, text=True, errors="replace", timeout=300
+        )
+        if done.returncode != 0 or f"ok 1 {self.name}\n" not in done.stdout:
+            pytest.fail(done.stdout + done.stderr, pytrace=False)
+
+    def reportinfo(self):
+        return self.path, None, self.name
+
+
+class CProgram(pytest.File):
+    """The program that Meson builds from a test-NAME.c."""
+
+    def collect(self):
+        tests = json.loads((BUILD / "meson-info/intro-tests.json").read_text())
+        programs = [test["cmd"][0] for test in tests if test["cmd"][0].endswith("/" + self.path.stem)]
+        assert len(programs) == 1, f"the build must have one test program named {self.path.stem}"
+        listing = subprocess.run([programs[0], "-l"], capture_output=True, text=True, check=True).stdout
+        for line in listing.splitlines():
+            name = line.removeprefix("# ")
+            if name.startswith("/"):
+                yield CTest.from_parent(self, name=name, program=programs[0])
+
+
+def pytest_collect_file(parent, file_path):
+    if file_path.match("test-*.c"):
+        return CProgram.from_parent(parent, path=file_path)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors = (len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error"))
+        print(f"{passed} passed, {failed + errors} failed")
+
+
+@pytest.fixture
+def lateen(tmp_path, monkeypatch):
+    """The command line, in an empty folder with settings of its own."""
+    work = tmp_path / "work"
+    work.mkdir()
+    monkeypatch.chdir(work)
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
+    return Lateen()
