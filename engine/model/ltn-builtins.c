@@ -79,6 +79,7 @@ static LtnUnit *delay(void) {
   LtnUnit *unit = new_unit(LTN_UNIT_DELAY, "in", "out",
                            "Gives its input from the frame before, and so closes a feedback loop.");
   ltn_unit_add_input(unit, "initial");
+  unit->delays = TRUE;
   return unit;
 }
 

@@ -107,3 +107,8 @@ void ltn_problems_take(LtnProblems *problems, GError **error) {
   if (*error)
     g_ptr_array_add(problems, g_steal_pointer(error));
 }
+
+void ltn_problems_extend(LtnProblems *problems, const LtnProblems *more) {
+  for (guint i = 0; i < more->len; i++)
+    g_ptr_array_add(problems, g_error_copy(more->pdata[i]));
+}

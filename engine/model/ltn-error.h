@@ -53,5 +53,8 @@ LtnProblems *ltn_problems_new(void);
 /* Adds *error, if it is set, and clears it. */
 void ltn_problems_take(LtnProblems *problems, GError **error);
 
+/* Adds copies of @more. */
+void ltn_problems_extend(LtnProblems *problems, const LtnProblems *more);
+
 /* Receives a warning, which is a whole message with its place. It may be called on any thread. */
 typedef void (*LtnWarnFunc)(const char *message, gpointer data);

@@ -112,20 +112,18 @@ static guint edit_distance(const char *a, const char *b) {
 
 static const char *nearest_name(const char *name, const GPtrArray *known) {
   const char *nearest = NULL;
-  guint least = MAX(2, (strlen(name) + 5) / 3);
+  guint too_far = MAX(2, (strlen(name) + 5) / 3), least = too_far;
   for (guint i = 0; i < known->len; i++) {
     guint distance = edit_distance(name, known->pdata[i]);
+    /* A part of a name, as "blur" is of "gaussian-blur", is the weakest match. */
+    if (strlen(name) > 2 && strstr(known->pdata[i], name))
+      distance = MIN(distance, too_far - 1);
     if (distance < least) {
       least = distance;
       nearest = known->pdata[i];
     }
   }
-  if (nearest)
-    return nearest;
-  for (guint i = 0; strlen(name) > 2 && i < known->len; i++)
-    if (strstr(known->pdata[i], name))
-      return known->pdata[i];
-  return NULL;
+  return nearest;
 }
 
 char *ltn_text_suggest(const char *name, const GPtrArray *known) {

@@ -36,6 +36,7 @@ typedef struct {
   GPtrArray *inputs;  /* LtnPort */
   GPtrArray *outputs; /* LtnPort */
   GPtrArray *params;  /* LtnParam */
+  gboolean delays;    /* It is or holds a delay, so a cycle may pass through it. */
 } LtnUnit;
 
 LtnUnit *ltn_unit_new(LtnUnitKind kind, const char *description);

@@ -1,0 +1,8 @@
+/* The executor that draws in this process, on a thread and a GL context of its own. */
+#pragma once
+
+#include "ltn-executor.h"
+
+/* @device is a number from ltn_gl_list_devices() or a part of a renderer's name; NULL takes the
+ * first GPU, or else the CPU. It returns at once, and a lack of GL is a problem of every reply. */
+LtnExecutor *ltn_gl_executor_new(const char *device);

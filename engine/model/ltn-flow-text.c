@@ -1,0 +1,182 @@
+/* The text of a .flow file. */
+#include "ltn-flow.h"
+
+#include "ltn-limits.h"
+#include "ltn-text.h"
+
+#include <glib/gstdio.h>
+
+enum {
+  LINE_WIDTH = 100,
+};
+
+static gboolean check_version(JsonNode *root, LtnPlace place, GError **error) {
+  double version = 0;
+  if (!ltn_json_member(root, "lateen"))
+    return ltn_fail(error, LTN_ERROR_INVALID, place,
+                    "this is not a flow: it must be a JSON object with \"lateen\": %d",
+                    LTN_FLOW_VERSION);
+  if (ltn_json_number(ltn_json_member(root, "lateen"), &version) && version > LTN_FLOW_VERSION) {
+    g_autofree char *given = ltn_json_to_string(ltn_json_member(root, "lateen"));
+    return ltn_fail(error, LTN_ERROR_UNSUPPORTED, place,
+                    "it has format version %s, which is newer than the version %d that this "
+                    "Lateen reads; upgrade Lateen",
+                    given, LTN_FLOW_VERSION);
+  }
+  return version == LTN_FLOW_VERSION ||
+         ltn_fail(error, LTN_ERROR_INVALID, place, "\"lateen\" must be the format version, %d",
+                  LTN_FLOW_VERSION);
+}
+
+static gboolean check_id(const LtnFlow *flow, const char *id, LtnPlace place, GError **error) {
+  if (!id)
+    return ltn_fail(error, LTN_ERROR_INVALID, place,
+                    "each node must be an object with a string \"id\"");
+  if (!flow->closed && !ltn_id_is_valid(id))
+    return ltn_fail(error, LTN_ERROR_INVALID, place,
+                    "an id starts with a letter or _, and goes on with letters, digits, _ and -");
+  const LtnNode *twin = ltn_flow_find(flow, id);
+  return !twin || ltn_fail(error, LTN_ERROR_INVALID, place,
+                           "duplicate id: the node on line %d has it too", twin->line);
+}
+
+static gboolean read_node(LtnFlow *flow, JsonNode *json, int line, GError **error) {
+  const char *id = ltn_json_string(ltn_json_member(json, "id"));
+  LtnPlace place = {flow->path, line, id};
+  if (!check_id(flow, id, place, error))
+    return FALSE;
+  g_autoptr(LtnNode) node = ltn_node_new(id, NULL);
+  node->line = line;
+  g_autoptr(GPtrArray) keys = ltn_json_names(json);
+  for (guint i = 0; i < keys->len; i++) {
+    const char *key = keys->pdata[i];
+    JsonNode *value = ltn_json_member(json, key);
+    gboolean is_table = g_str_equal(key, "params") || g_str_equal(key, "inputs");
+    if (is_table && !ltn_json_object(value))
+      return ltn_fail(error, LTN_ERROR_INVALID, place, "\"%s\" must be an object", key);
+    if (!g_str_equal(key, "id") && !(is_table && !json_object_get_size(ltn_json_object(value))))
+      ltn_node_set(node, key, NULL, ltn_json_copy(value));
+  }
+  ltn_flow_insert(flow, -1, g_steal_pointer(&node));
+  return TRUE;
+}
+
+static gboolean read_nodes(LtnFlow *flow, JsonArray *nodes, const GArray *lines, GError **error) {
+  if (!nodes)
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(flow->path),
+                    "a flow must have an array \"nodes\"");
+  if (lines->len > LTN_MAX_NODES)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_IN_FILE(flow->path),
+                    "it has %u nodes, and the limit is %d", lines->len, LTN_MAX_NODES);
+  for (guint i = 0; i < lines->len; i++)
+    if (!read_node(flow, json_array_get_element(nodes, i), g_array_index(lines, int, i), error))
+      return FALSE;
+  return TRUE;
+}
+
+static LtnFlow *parse(const char *text, const char *path, gboolean closed, GError **error) {
+  g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(int));
+  LtnJsonOptions options = {LTN_IN_FILE(path), .list = "nodes", .list_lines = lines};
+  g_autoptr(JsonNode) root = ltn_json_parse(text, &options, error);
+  if (!root || !check_version(root, options.place, error))
+    return NULL;
+
+  g_autoptr(LtnFlow) flow = ltn_flow_new(path);
+  flow->closed = closed;
+  if (!read_nodes(flow, ltn_json_array(ltn_json_member(root, "nodes")), lines, error))
+    return NULL;
+  json_node_unref(flow->keys);
+  flow->keys = g_steal_pointer(&root);
+  ltn_flow_set(flow, "lateen", NULL, NULL);
+  ltn_flow_set(flow, "nodes", NULL, NULL);
+  return g_steal_pointer(&flow);
+}
+
+LtnFlow *ltn_flow_parse(const char *text, const char *path, GError **error) {
+  return parse(text, path, FALSE, error);
+}
+
+LtnFlow *ltn_flow_parse_closed(const char *text, GError **error) {
+  return parse(text, NULL, TRUE, error);
+}
+
+LtnFlow *ltn_flow_load(const char *path, GError **error) {
+  g_autofree char *text = ltn_text_read(path, FALSE, error);
+  return text ? ltn_flow_parse(text, path, error) : NULL;
+}
+
+static int rank_of(const char *key) {
+  static const char *const order[] = {"description", "type",   "params",   "inputs",
+                                      "bypass",      "size",   "rate",     "clock",
+                                      "precision",   "expose", "position", "source"};
+  int rank = 0;
+  while (rank < (int)G_N_ELEMENTS(order) && !g_str_equal(order[rank], key))
+    rank++;
+  return rank;
+}
+
+static int compare_keys(gconstpointer a, gconstpointer b) {
+  const char *first = *(char *const *)a, *second = *(char *const *)b;
+  int difference = rank_of(first) - rank_of(second);
+  return difference ? difference : strcmp(first, second);
+}
+
+/* Each of the object's members as `"key": value`, in the order of a file. */
+static GPtrArray *write_members(JsonNode *object) {
+  g_autoptr(GPtrArray) keys = ltn_json_names(object);
+  g_ptr_array_sort(keys, compare_keys);
+  GPtrArray *members = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < keys->len; i++) {
+    GString *member = g_string_new(NULL);
+    ltn_json_append_string(member, keys->pdata[i]);
+    g_string_append(member, ": ");
+    ltn_json_append(member, ltn_json_member(object, keys->pdata[i]), TRUE);
+    g_ptr_array_add(members, g_string_free(member, FALSE));
+  }
+  return members;
+}
+
+static void write_node(GString *text, const LtnNode *node) {
+  gsize line_start = text->len;
+  g_string_append(text, "    {\"id\": ");
+  ltn_json_append_string(text, node->id);
+  g_autoptr(GPtrArray) members = write_members(node->keys);
+  for (guint i = 0; i < members->len; i++) {
+    g_string_append_c(text, ',');
+    if (text->len - line_start + strlen(members->pdata[i]) + 3 > LINE_WIDTH) {
+      line_start = text->len + 1;
+      g_string_append(text, "\n    ");
+    }
+    g_string_append_printf(text, " %s", (char *)members->pdata[i]);
+  }
+  g_string_append_c(text, '}');
+}
+
+char *ltn_flow_to_text(const LtnFlow *flow) {
+  GString *text = g_string_new(NULL);
+  g_string_append_printf(text, "{\n  \"lateen\": %d,\n", LTN_FLOW_VERSION);
+  g_autoptr(GPtrArray) members = write_members(flow->keys);
+  for (guint i = 0; i < members->len; i++)
+    g_string_append_printf(text, "  %s,\n", (char *)members->pdata[i]);
+  g_string_append(text, "  \"nodes\": [\n");
+  for (guint i = 0; i < flow->nodes->len; i++) {
+    write_node(text, ltn_flow_node(flow, i));
+    g_string_append(text, i + 1 < flow->nodes->len ? ",\n" : "\n");
+  }
+  g_string_append(text, "  ]\n}\n");
+  return g_string_free(text, FALSE);
+}
+
+gboolean ltn_flow_save(const LtnFlow *flow, const char *path, GError **error) {
+  g_autofree char *text = ltn_flow_to_text(flow);
+  /* A link is kept, and what it points to is replaced. */
+  g_autofree char *target = realpath(path, NULL);
+  GStatBuf old;
+  int mode = g_stat(path, &old) == 0 ? (int)(old.st_mode & 0777) : 0666;
+  if (g_file_set_contents_full(target ? target : path, text, -1,
+                               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode,
+                               error))
+    return TRUE;
+  ltn_error_locate(error, LTN_IN_FILE(path));
+  return FALSE;
+}
