@@ -19,6 +19,9 @@ typedef struct {
   LtnSource *clock;
   /* All the sources of the run (LtnSource), none of whose files may be replaced. May be NULL. */
   const GPtrArray *sources;
+  /* The frames cannot be had again: the file is written in place, in a form that plays even if the
+   * program is killed, and once it holds a frame it is never removed. */
+  gboolean live;
 } LtnSinkInput;
 
 /* Refuses all that can be refused before a frame. @settings are those of a file-sink, whose own

@@ -10,6 +10,7 @@ typedef struct {
   GCancellable *cancellable; /* Ends any wait, also on a pipe or a network. May be NULL. */
   LtnWarnFunc warn;          /* May be NULL. */
   gpointer warn_data;
+  gboolean salvage; /* A clip that is cut short ends there, with a warning and not an error. */
 } LtnMediaContext;
 
 typedef struct LtnSource LtnSource;
@@ -21,6 +22,7 @@ typedef struct {
   LtnRatio rate;     /* Frames a second; nominal where they are uneven. */
   LtnRatio tick;     /* That of every stamp. */
   gint64 frames;     /* An estimate, for showing progress, or -1. */
+  gboolean live;     /* Its frames come as they happen, and it may never end. */
 } LtnSourceInfo;
 
 /* @settings are those of a file-source, whose own path is not used. @rate is for frames that have

@@ -1,0 +1,147 @@
+/* The bytes of a file or a pipe. */
+#include "ltn-input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+struct LtnInput {
+  int fd;
+  struct stat file;
+  gint64 size;
+  gint64 fetched; /* The position of the byte after those in the buffer. */
+  GCancellable *cancellable;
+  GError *failure;
+  gsize start, end;
+  guint8 buffer[LTN_INPUT_AHEAD];
+};
+
+static gboolean open_file(LtnInput *input, const char *path, GError **error) {
+  gboolean standard = g_str_equal(path, "-");
+  /* Opening a named pipe would otherwise wait for its writer, past any interruption. */
+  input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                       : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (input->fd < 0 || fstat(input->fd, &input->file) < 0)
+    return ltn_file_fail(error, NULL, "read it");
+  if (S_ISDIR(input->file.st_mode))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                    "it is a folder; name numbered pictures in it like f%%04d.png");
+  if (isatty(input->fd))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it is a terminal, not a clip");
+  input->size = S_ISREG(input->file.st_mode) && !standard ? input->file.st_size : -1;
+  return TRUE;
+}
+
+LtnInput *ltn_input_open(const char *path, GCancellable *cancellable, GError **error) {
+  g_autoptr(LtnInput) input = g_new0(LtnInput, 1);
+  input->cancellable = cancellable;
+  return open_file(input, path, error) ? g_steal_pointer(&input) : NULL;
+}
+
+void ltn_input_free(LtnInput *input) {
+  if (input->fd >= 0)
+    close(input->fd);
+  g_clear_error(&input->failure);
+  g_free(input);
+}
+
+const struct stat *ltn_input_file(const LtnInput *input) {
+  return &input->file;
+}
+
+gint64 ltn_input_size(const LtnInput *input) {
+  return input->size;
+}
+
+gint64 ltn_input_tell(const LtnInput *input) {
+  return input->fetched - (gint64)(input->end - input->start);
+}
+
+void ltn_input_seek(LtnInput *input, gint64 position) {
+  input->fetched = position;
+  input->start = input->end = 0;
+}
+
+gboolean ltn_input_read_at(LtnInput *input, gint64 position, void *data, gsize size) {
+  return pread(input->fd, data, size, position) == (gssize)size;
+}
+
+static gsize fetch(LtnInput *input, void *data, gsize size) {
+  gboolean named = input->size >= 0;
+  while (!input->failure && ltn_check_cancelled(input->cancellable, &input->failure)) {
+    if (!named && !ltn_file_wait(input->fd, G_IO_IN, input->cancellable, &input->failure))
+      break;
+    gssize got = named ? pread(input->fd, data, size, input->fetched) : read(input->fd, data, size);
+    if (got >= 0) {
+      input->fetched += got;
+      return got;
+    }
+    if (errno != EINTR && errno != EAGAIN)
+      ltn_file_fail(&input->failure, NULL, "read it");
+  }
+  return 0;
+}
+
+const guint8 *ltn_input_peek(LtnInput *input, gsize size) {
+  while (input->end - input->start < size) {
+    memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+    input->end -= input->start;
+    input->start = 0;
+    gsize got = fetch(input, input->buffer + input->end, sizeof input->buffer - input->end);
+    if (got == 0)
+      return NULL;
+    input->end += got;
+  }
+  return input->buffer + input->start;
+}
+
+gboolean ltn_input_starts_with(LtnInput *input, const char *text) {
+  const guint8 *ahead = ltn_input_peek(input, strlen(text));
+  return ahead && memcmp(ahead, text, strlen(text)) == 0;
+}
+
+int ltn_input_byte(LtnInput *input) {
+  return ltn_input_peek(input, 1) ? input->buffer[input->start++] : -1;
+}
+
+gsize ltn_input_read_some(LtnInput *input, void *data, gsize size) {
+  if (input->start == input->end && size >= sizeof input->buffer)
+    return fetch(input, data, size);
+  if (!ltn_input_peek(input, 1))
+    return 0;
+  size = MIN(size, input->end - input->start);
+  memcpy(data, input->buffer + input->start, size);
+  input->start += size;
+  return size;
+}
+
+gboolean ltn_input_read(LtnInput *input, void *data, gsize size) {
+  for (gsize done = 0; done < size;) {
+    gsize got = ltn_input_read_some(input, (guint8 *)data + done, size - done);
+    if (got == 0)
+      return FALSE;
+    done += got;
+  }
+  return TRUE;
+}
+
+gboolean ltn_input_may_hold(const LtnInput *input, double size) {
+  return input->size < 0 || size <= input->size - ltn_input_tell(input);
+}
+
+gboolean ltn_input_line(LtnInput *input, char *line, gsize size) {
+  gsize length = 0;
+  int byte;
+  while ((byte = ltn_input_byte(input)) >= 0 && byte != '\n' && length + 1 < size)
+    line[length++] = byte;
+  line[length] = '\0';
+  return byte == '\n';
+}
+
+gboolean ltn_input_check(const LtnInput *input, GError **error) {
+  if (!input->failure)
+    return TRUE;
+  g_clear_error(error);
+  g_propagate_error(error, g_error_copy(input->failure));
+  return FALSE;
+}

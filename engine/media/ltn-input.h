@@ -1,0 +1,50 @@
+/* The bytes of a file or a pipe, with a look ahead. Large reads go straight to their place.
+ *
+ * A failure to read looks like the end, and is kept: so a parser needs only one way to stop, and
+ * whoever called it asks ltn_input_check() for the true cause. */
+#pragma once
+
+#include "ltn-file.h"
+
+enum {
+  LTN_INPUT_AHEAD = 4096
+};
+
+typedef struct LtnInput LtnInput;
+
+/* "-" is standard input. @cancellable must outlive it. */
+LtnInput *ltn_input_open(const char *path, GCancellable *cancellable, GError **error);
+void ltn_input_free(LtnInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnInput, ltn_input_free)
+
+const struct stat *ltn_input_file(const LtnInput *input);
+
+/* The length of a named file, in which it can seek, or -1. */
+gint64 ltn_input_size(const LtnInput *input);
+gint64 ltn_input_tell(const LtnInput *input);
+void ltn_input_seek(LtnInput *input, gint64 position);
+
+/* Reads from a named file without moving. FALSE unless all of @size is there. */
+gboolean ltn_input_read_at(LtnInput *input, gint64 position, void *data, gsize size);
+
+/* Shows the next @size bytes, up to LTN_INPUT_AHEAD, or NULL if the input ends before them. */
+const guint8 *ltn_input_peek(LtnInput *input, gsize size);
+gboolean ltn_input_starts_with(LtnInput *input, const char *text);
+
+/* The next byte, or -1 at the end. */
+int ltn_input_byte(LtnInput *input);
+
+/* Reads what is at hand, up to @size, waiting only for the first byte. 0 is the end. */
+gsize ltn_input_read_some(LtnInput *input, void *data, gsize size);
+
+/* FALSE unless all of @size came. */
+gboolean ltn_input_read(LtnInput *input, void *data, gsize size);
+
+/* FALSE if a named file has fewer than @size bytes left. */
+gboolean ltn_input_may_hold(const LtnInput *input, double size);
+
+/* Reads a line without its end. FALSE if the input or @size ends first. */
+gboolean ltn_input_line(LtnInput *input, char *line, gsize size);
+
+/* FALSE if reading has failed or was interrupted. That error replaces any in *error. */
+gboolean ltn_input_check(const LtnInput *input, GError **error);

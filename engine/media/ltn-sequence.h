@@ -1,0 +1,12 @@
+/* The names of numbered sequences: one %d or %0Nd in a file's own name. */
+#pragma once
+
+#include "ltn-error.h"
+
+/* FALSE too if a file has that very name. */
+gboolean ltn_path_is_sequence(const char *path);
+
+char *ltn_sequence_path(const char *pattern, gint64 number);
+
+/* The numbers (gint64) of the files that exist, rising. */
+GArray *ltn_sequence_list(const char *pattern, GError **error);
