@@ -16,4 +16,19 @@ enum {
 
   LTN_MAX_UNIT_OUTPUTS = 8,
   LTN_MAX_UNIT_PASSES = 64,
+  /* Images and parameters of a shader, together. */
+  LTN_MAX_UNIT_INPUTS = 1024,
+
+  /* Bytes in a name or a number. */
+  LTN_MAX_TOKEN_BYTES = 1024,
+  /* Tokens in a shader's file, and in the shader once it is preprocessed. */
+  LTN_MAX_SHADER_TOKENS = 1 << 20,
+  /* Tokens that macros take and give on the way there. */
+  LTN_MAX_MACRO_TOKENS = 1 << 21,
+  /* Tokens in a pass with its calls written out, as a driver writes them. */
+  LTN_MAX_SHADER_WEIGHT = 1 << 23,
+  /* Of brackets, statements, calls and macros' arguments, each. */
+  LTN_MAX_SHADER_NESTING = 200,
+  LTN_MAX_INCLUDE_DEPTH = 32,
+  LTN_MAX_INCLUDES = 4096,
 };

@@ -1,0 +1,165 @@
+/* Size formulas, such as "floor($WIDTH / $factor)". */
+#include "ltn-expression.h"
+#include "ltn-shader-private.h"
+#include "ltn-text.h"
+
+#include <math.h>
+
+static const char *const sides[] = {"WIDTH", "HEIGHT"};
+
+typedef struct {
+  const LtnShader *shader;
+  const LtnSizeScope *scope; /* NULL while only checking. */
+  gboolean *used;
+} Evaluation;
+
+gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
+                           LtnFormulas *formulas, GError **error) {
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
+    JsonNode *side = ltn_json_member(object, sides[i]);
+    if (!side || formulas->sides[i] || g_strcmp0(ltn_json_string(side), "") == 0)
+      continue;
+    g_autofree char *text = g_strdup(ltn_json_string(side)) ?: ltn_json_to_string(side);
+    if (!(formulas->sides[i] = ltn_tokens_scan(shader->strings, text, place, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void ltn_formulas_clear(LtnFormulas *formulas) {
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    g_clear_pointer(&formulas->sides[i], g_array_unref);
+}
+
+/* Reads ".x" or the like, as its position among the first @count of @parts. */
+static gboolean read_part(LtnExpression *expression, const char *const *parts, guint count,
+                          guint *part, GError **error) {
+  const LtnToken *at = expression->at;
+  for (*part = 0; ltn_token_is(at, ".") && *part < count; ++*part) {
+    if (g_ascii_strcasecmp(at[1].text, parts[*part]) == 0) {
+      expression->at += 2;
+      return TRUE;
+    }
+  }
+  return ltn_token_fail(error, at, "$%s is more than one number; write $%s.%s or $%s.%s",
+                        at[-1].text, at[-1].text, parts[0], at[-1].text, parts[1]);
+}
+
+static gboolean read_param(LtnExpression *expression, guint index, double *value, GError **error) {
+  static const char *const parts[] = {"x", "y", "z", "w"};
+  const Evaluation *evaluation = expression->data;
+  guint size = ltn_unit_param(evaluation->shader->unit, index)->size, part = 0;
+  if (size > 1 && !read_part(expression, parts, size, &part, error))
+    return FALSE;
+  if (evaluation->scope)
+    *value = evaluation->scope->values[index].numbers[part];
+  else
+    evaluation->used[index] = TRUE;
+  return TRUE;
+}
+
+static gboolean read_input(LtnExpression *expression, guint index, double *value, GError **error) {
+  static const char *const parts[] = {"width", "height"};
+  const LtnSizeScope *scope = ((const Evaluation *)expression->data)->scope;
+  guint part = 0;
+  if (!read_part(expression, parts, G_N_ELEMENTS(parts), &part, error))
+    return FALSE;
+  if (scope)
+    *value = part ? scope->inputs[index].height : scope->inputs[index].width;
+  return TRUE;
+}
+
+static gboolean refuse_name(const LtnUnit *unit, const LtnToken *name, GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    g_ptr_array_add(names, (gpointer)sides[i]);
+  for (guint i = 0; i < unit->params->len; i++)
+    g_ptr_array_add(names, ltn_unit_param(unit, i)->name);
+  for (guint i = 0; i < unit->inputs->len; i++)
+    g_ptr_array_add(names, ltn_unit_input(unit, i)->name);
+  g_autofree char *hint = ltn_text_suggest(name->text, names);
+  return ltn_token_fail(error, name, "there is no $%s%s", name->text, hint);
+}
+
+static gboolean read_operand(LtnExpression *expression, double *value, GError **error) {
+  if (!ltn_token_is(expression->at, "$") || expression->at[1].kind != LTN_TOKEN_WORD)
+    return ltn_expression_literal(expression, value, error);
+  const Evaluation *evaluation = expression->data;
+  const LtnUnit *unit = evaluation->shader->unit;
+  const LtnToken *name = expression->at + 1;
+  expression->at += 2;
+  *value = NAN;
+  if (ltn_word_in(name->text, "WIDTH HEIGHT")) {
+    if (evaluation->scope)
+      *value =
+          name->text[0] == 'W' ? evaluation->scope->size.width : evaluation->scope->size.height;
+    return TRUE;
+  }
+  int index = ltn_unit_find_param(unit, name->text, NULL);
+  if (index >= 0)
+    return read_param(expression, index, value, error);
+  index = ltn_unit_find_input(unit, name->text, NULL);
+  return index >= 0 ? read_input(expression, index, value, error) : refuse_name(unit, name, error);
+}
+
+static gboolean evaluate_side(Evaluation *evaluation, const LtnTokens *formula, const char *side,
+                              double *value, GError **error) {
+  const LtnToken *first = ltn_tokens_first(formula);
+  LtnExpression expression = {first, FALSE, read_operand, evaluation};
+  g_autoptr(GError) cause = NULL;
+  if (!ltn_expression_read(&expression, value, &cause) ||
+      (expression.at->kind && !ltn_token_expected(expression.at, "an operator", &cause)))
+    return ltn_fail(error, cause->code, ltn_token_place(first), "in the formula for %s: %s", side,
+                    ltn_error_cause(cause));
+  return !evaluation->scope || !isnan(*value) ||
+         ltn_token_fail(error, first, "the formula for %s gives no number; does it divide by zero?",
+                        side);
+}
+
+static gboolean evaluate(Evaluation *evaluation, const LtnFormulas *formulas, double *values,
+                         GError **error) {
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    if (formulas->sides[i] &&
+        !evaluate_side(evaluation, formulas->sides[i], sides[i], &values[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean ltn_formulas_check(LtnShader *shader, GError **error) {
+  shader->sizes_use = g_new0(gboolean, shader->unit->params->len);
+  Evaluation evaluation = {shader, NULL, shader->sizes_use};
+  double values[2];
+  for (guint i = 0; i < shader->passes->len; i++)
+    if (!evaluate(&evaluation, &ltn_shader_pass_entry(shader, i)->size, values, error))
+      return FALSE;
+  return evaluate(&evaluation, &shader->size, values, error);
+}
+
+static gboolean find_size(const LtnShader *shader, const LtnFormulas *formulas,
+                          const LtnSizeScope *scope, LtnSize *size, GError **error) {
+  double values[] = {scope->size.width, scope->size.height};
+  if (!evaluate(&(Evaluation){shader, scope}, formulas, values, error))
+    return FALSE;
+  /* 100 * 0.29 falls just short of 29. */
+  double width = fmax(floor(values[0] + 1e-6), 1), height = fmax(floor(values[1] + 1e-6), 1);
+  if (!ltn_size_check(width, height, error)) {
+    ltn_error_locate(error, LTN_IN_FILE(shader->file));
+    return FALSE;
+  }
+  *size = (LtnSize){(int)width, (int)height};
+  return TRUE;
+}
+
+gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *scope, LtnSize *size,
+                                GError **error) {
+  return find_size(shader, &shader->size, scope, size, error);
+}
+
+gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSizeScope *scope,
+                              LtnSize *size, GError **error) {
+  return find_size(shader, &ltn_shader_pass_entry(shader, pass)->size, scope, size, error);
+}
+
+gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param) {
+  return shader->sizes_use[param];
+}
