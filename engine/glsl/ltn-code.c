@@ -81,20 +81,28 @@ const char *ltn_code_text(const LtnCode *code) {
   return code->text->str;
 }
 
+static gboolean restore_name(const GMatchInfo *match, GString *text, gpointer position) {
+  g_autofree char *found = g_match_info_fetch(match, 0);
+  if (g_ascii_isdigit(found[3])) {
+    *(guint *)position = g_ascii_strtoull(found + 3, NULL, 10);
+    return FALSE;
+  }
+  const char *name = found;
+  for (guint i = 0; i < G_N_ELEMENTS(host_names); i++)
+    if (g_str_equal(found, host_names[i][0]))
+      name = host_names[i][1];
+  g_string_append(text, name);
+  return FALSE;
+}
+
 /* Takes the prefixes off. @position receives the instance of a name that had one. */
 static char *restore_names(const char *message, guint *position) {
-  g_autoptr(GRegex) prefix = g_regex_new("\\bltn(\\d+)[a-z]?\\d*[U_]", 0, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  if (g_regex_match(prefix, message, 0, &match)) {
-    g_autofree char *digits = g_match_info_fetch(match, 1);
-    *position = g_ascii_strtoull(digits, NULL, 10);
-  }
-  g_autofree char *bare = g_regex_replace_literal(prefix, message, -1, 0, "", 0, NULL);
-  GString *text = g_string_new(bare);
-  for (guint i = 0; i < G_N_ELEMENTS(host_names); i++)
-    g_string_replace(text, host_names[i][0], host_names[i][1], 0);
-  g_strdelimit(text->str, "`", '\'');
-  return g_strstrip(g_string_free(text, FALSE));
+  g_autoptr(GRegex) ours = g_regex_new("\\bltn(\\d+[a-z]?\\d*[U_]|_\\w+)", 0, 0, NULL);
+  char *text = g_regex_replace_eval(ours, message, -1, 0, 0, restore_name, position, NULL);
+  char *list = strstr(text, "; candidates are:");
+  if (list)
+    *list = '\0';
+  return g_strstrip(g_strdelimit(text, "`", '\''));
 }
 
 typedef struct {

@@ -2,6 +2,8 @@
  * nothing else. */
 #include "ltn-declaration.h"
 
+#include "ltn-limits.h"
+
 /* Older GLSL let the second kind be names. */
 static const char qualifiers[] =
     "const in out inout uniform varying attribute highp mediump lowp precision invariant";
@@ -59,6 +61,14 @@ void ltn_declarator_first(LtnDeclarator *declarator, LtnToken *first) {
   if (type->kind == LTN_TOKEN_WORD)
     declarator->type_end = skip_dimensions(members ? members + members->span + 1 : type + 1);
   read_name(declarator, declarator->type_end);
+}
+
+gboolean ltn_declarator_check(const LtnDeclarator *declarator, GError **error) {
+  const LtnToken *members = ltn_declarator_members(declarator);
+  return declarator->type_end - declarator->first - (members ? members->span : 0) <=
+             LTN_MAX_TYPE_TOKENS ||
+         ltn_fail(error, LTN_ERROR_LIMIT, ltn_token_place(declarator->first),
+                  "a type and its qualifiers have more than %d tokens", LTN_MAX_TYPE_TOKENS);
 }
 
 gboolean ltn_declarator_next(LtnDeclarator *declarator) {

@@ -22,6 +22,9 @@ gboolean ltn_declaration_starts(const LtnToken *token);
 /* Reads the qualifiers, the type and the first name. */
 void ltn_declarator_first(LtnDeclarator *declarator, LtnToken *first);
 
+/* Each name that is declared repeats the work of its type, so the type's length is limited. */
+gboolean ltn_declarator_check(const LtnDeclarator *declarator, GError **error);
+
 /* Moves to the name after the comma, if there is one. */
 gboolean ltn_declarator_next(LtnDeclarator *declarator);
 

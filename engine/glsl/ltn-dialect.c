@@ -81,7 +81,8 @@ static gboolean visit(Adapter *adapter, LtnToken *at, VisitFunc func) {
 
 static gboolean find_entry(Adapter *adapter, const LtnDeclarator *first, const LtnToken *end) {
   for (Entry entry = ENTRY_MAIN; entry < adapter->entry; entry++) {
-    if (ltn_token_is(first->name, entries[entry]) && ltn_token_is(end - 1, "}")) {
+    if (ltn_token_is(first->name, entries[entry]) && ltn_token_is(end - 1, "}") &&
+        (entry != ENTRY_SHADERTOY || ltn_token_is(first->type, "void"))) {
       adapter->entry = entry;
       adapter->place = ltn_token_place(first->name);
     }
@@ -280,8 +281,12 @@ static gboolean adapt_declaration(Adapter *adapter, const LtnDeclarator *first,
   }
   LtnDeclarator declarator = *first;
   do {
-    if (!adapt_variable(adapter, &declarator, storage, end - 1))
+    if (!ltn_declarator_check(first, adapter->error) ||
+        !adapt_variable(adapter, &declarator, storage, end - 1))
       return FALSE;
+    if (adapter->output->len > LTN_MAX_SHADER_TOKENS)
+      return ltn_fail(adapter->error, LTN_ERROR_LIMIT, ltn_token_place(declarator.name),
+                      "the shader has more than %d tokens", LTN_MAX_SHADER_TOKENS);
   } while (ltn_declarator_next(&declarator));
   return TRUE;
 }

@@ -179,14 +179,15 @@ static gboolean read_param(Header *header, const char *name, JsonNode *item, Ltn
 static gboolean read_input(Header *header, const char *name, JsonNode *item) {
   static const LtnSupply supplies[] = {LTN_SUPPLY_WIRE, LTN_SUPPLY_AUDIO, LTN_SUPPLY_AUDIO_FFT};
   static const LtnParamType types[] = {LTN_PARAM_FLOAT, LTN_PARAM_BOOL,  LTN_PARAM_EVENT,
-                                       LTN_PARAM_INT,   LTN_PARAM_POINT, LTN_PARAM_COLOR};
+                                       LTN_PARAM_INT,   LTN_PARAM_POINT, LTN_PARAM_COLOR,
+                                       LTN_PARAM_INT};
   guint type = 0;
   if (!ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
   if (!ltn_json_member(item, "TYPE"))
     return refuse(header, "the input '%s' has no TYPE", name);
-  if (!read_word(header, item, "TYPE", "image audio audioFFT float bool event long point2D color",
-                 &type))
+  if (!read_word(header, item, "TYPE",
+                 "image audio audioFFT float bool event long point2D color int", &type))
     return FALSE;
   if (type >= G_N_ELEMENTS(supplies))
     return read_param(header, name, item, types[type - G_N_ELEMENTS(supplies)]);
@@ -202,8 +203,9 @@ static gboolean read_imported(Header *header, const char *name, JsonNode *item) 
   if (ltn_json_array(ltn_json_member(item, "PATH")))
     return ltn_fail(header->error, LTN_ERROR_UNSUPPORTED, header->place,
                     "'%s' is a cube map, and only flat images can be imported", name);
+  /* Some units list their own targets here. */
   if (!string_of(item, "PATH"))
-    return refuse(header, "the imported image '%s' has no PATH", name);
+    return TRUE;
   if (!ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
   LtnSlot *slot = ltn_shader_add_slot(header->shader, name);

@@ -144,6 +144,8 @@ static gboolean parse_members(Parser *parser, LtnToken *open) {
 
 static gboolean parse_type(Parser *parser, const LtnDeclarator *declarator) {
   LtnToken *type = declarator->type, *members = ltn_declarator_members(declarator);
+  if (!ltn_declarator_check(declarator, parser->error))
+    return FALSE;
   for (LtnToken *at = declarator->first; at < type; at++)
     at->omitted |= ltn_word_in(at->text, "highp mediump lowp");
   if (!members)
@@ -395,7 +397,8 @@ static gboolean parse_any_statement(Parser *parser) {
   if (ltn_word_in(first->text, "for while do") ||
       (ltn_token_is(first, "switch") && ltn_token_is(first + 1, "(")))
     return parse_control(parser);
-  if (ltn_token_is(first, "case") ||
+  if ((ltn_token_is(first, "case") && !strchr(first[1].text, '=') &&
+       !ltn_token_is(first + 1, ".")) ||
       (ltn_token_is(first, "default") && ltn_token_is(first + 1, ":")))
     return parse_label(parser);
   if (!ltn_word_in(first->text, "return discard break continue"))

@@ -64,8 +64,10 @@ static Value argument(LtnPositions *positions, const LtnToken *call, guint index
 static Value of_parameter(LtnPositions *positions, const LtnName *name) {
   const GPtrArray *calls = positions->uses[name->function->id].calls;
   Value value = UNKNOWN;
-  /* Past so many, finding each argument would cost more than the proof is worth. */
-  for (guint i = 0; calls && name->index < 16 && i < calls->len; i++) {
+  /* Each parameter of each overload looks at every call, so the proof is not tried for many. */
+  if (!calls || name->index >= 16 || name->function->definitions->len > 16)
+    return UNKNOWN;
+  for (guint i = 0; i < calls->len; i++) {
     Value given = argument(positions, calls->pdata[i], name->index);
     if (i == 0)
       value = given;

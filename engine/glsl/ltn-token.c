@@ -37,7 +37,7 @@ static gsize break_length(const char *at) {
 static char *join_lines(const char *text, GArray *breaks) {
   GString *joined = g_string_new(NULL);
   while (*text) {
-    gsize slash = *text == '\\' ? 1 + strspn(text + 1, " \t") : 0;
+    gsize slash = *text == '\\';
     gsize length = break_length(text + slash);
     if (!length) {
       g_string_append_c(joined, *text++);

@@ -15,7 +15,7 @@ static const struct {
     {"iTime iGlobalTime u_time uTime time", "TIME", 1, 1},
     {"iTimeDelta u_delta", "TIMEDELTA", 1, 1},
     {"iFrame u_frame", "FRAMEINDEX", 1, 1},
-    {"iDate u_date", "DATE", 4, 4},
+    {"iDate u_date", "DATE - vec4(0.0, 1.0, 0.0, 0.0)", 4, 4},
     {"width", "RENDERSIZE.x", 1, 1},
     {"height", "RENDERSIZE.y", 1, 1},
     {"u_pixelDensity", "1.0", 1, 1},

@@ -21,6 +21,8 @@ enum {
 
   /* Bytes in a name or a number. */
   LTN_MAX_TOKEN_BYTES = 1024,
+  /* Tokens in the qualifiers and type of a declaration. */
+  LTN_MAX_TYPE_TOKENS = 128,
   /* Tokens in a shader's file, and in the shader once it is preprocessed. */
   LTN_MAX_SHADER_TOKENS = 1 << 20,
   /* Tokens that macros take and give on the way there. */
