@@ -68,22 +68,27 @@ static gboolean notice_change(LtnFitter *fitter, const LtnFormat *format, GError
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "frame %" G_GINT64_FORMAT " is %s, but the first is %s", source->next, from,
                     to);
-  LtnFormat wide = *first;
-  ltn_format_widen(&wide, format);
-  gboolean lossless = !first->yuv && ltn_size_equal(format->size, first->size) &&
-                      ltn_format_same_samples(&wide, first);
-  if (!fitter->warned && !lossless)
+  if (!fitter->warned)
     ltn_media_warn(&source->context, source->name,
                    "it changes to %s at frame %" G_GINT64_FORMAT ", and is fitted to %s", from,
                    source->next, to);
-  fitter->warned |= !lossless;
+  fitter->warned = TRUE;
   return TRUE;
+}
+
+static gboolean holds(const LtnFormat *format, const LtnFormat *other) {
+  LtnFormat wide = *format;
+  ltn_format_widen(&wide, other);
+  return !format->yuv && !other->yuv && format->depth < 32 && other->depth < 32 &&
+         ltn_size_equal(format->size, other->size) && ltn_format_same_samples(&wide, format);
 }
 
 LtnFrame *ltn_fitter_fit(LtnFitter *fitter, LtnFrame *frame, GError **error) {
   const LtnFormat *first = &fitter->source->info.format;
   if (ltn_format_same_samples(&frame->format, first))
     return ltn_frame_ref(frame);
+  if (holds(first, &frame->format))
+    return ltn_frame_widen(frame, first, error);
   if (!notice_change(fitter, &frame->format, error))
     return NULL;
   double wider = shape_of(&frame->format) / shape_of(first);

@@ -153,6 +153,10 @@ gboolean ltn_output_write_frame(LtnOutput *output, const LtnFrame *frame, GError
   return TRUE;
 }
 
+const char *ltn_output_hidden_path(const LtnOutput *output) {
+  return output->temporary;
+}
+
 gboolean ltn_output_can_seek(const LtnOutput *output) {
   return output->shared_flags < 0;
 }

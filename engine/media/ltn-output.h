@@ -24,6 +24,9 @@ gboolean ltn_output_write(LtnOutput *output, const void *data, gsize size, GErro
 /* Writes the rows of every plane, without their padding. */
 gboolean ltn_output_write_frame(LtnOutput *output, const LtnFrame *frame, GError **error);
 
+/* Where a file is until it has its final name; otherwise NULL. */
+const char *ltn_output_hidden_path(const LtnOutput *output);
+
 gboolean ltn_output_can_seek(const LtnOutput *output);
 
 /* As lseek(). */

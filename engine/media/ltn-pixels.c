@@ -1,6 +1,8 @@
 /* Work on the samples of frames in memory. */
 #include "ltn-pixels.h"
 
+#include <math.h>
+
 enum {
   FIRST_HD_HEIGHT = 720,
   /* A transposition works in squares of this side, which stay in the cache. */
@@ -80,6 +82,53 @@ LtnFrame *ltn_frame_letterbox(const LtnFrame *picture, const LtnFormat *format, 
              ltn_format_row_bytes(&picture->format, p));
   }
   return frame;
+}
+
+/* Samples of packed rows, as 0..1. */
+static float load(const void *row, gsize at, guint depth) {
+  if (depth == 32)
+    return ((const float *)row)[at];
+  return (depth == 8 ? ((const guint8 *)row)[at] : ((const guint16 *)row)[at]) /
+         (float)((1 << depth) - 1);
+}
+
+static void store(void *row, gsize at, guint depth, float value) {
+  if (depth == 32)
+    ((float *)row)[at] = value;
+  else if (depth == 8)
+    ((guint8 *)row)[at] = lrintf(MIN(value, 1) * 255);
+  else
+    ((guint16 *)row)[at] = lrintf(MIN(value, 1) * ((1 << depth) - 1));
+}
+
+static LtnFrame *repack(const LtnFrame *frame, const LtnFormat *to, gboolean divide,
+                        GError **error) {
+  const LtnFormat *from = &frame->format;
+  LtnFrame *copy = ltn_frame_new(to, error);
+  guint colors = to->channels - ltn_format_has_alpha(to);
+  for (int y = 0; copy && y < to->size.height; y++) {
+    const void *in = ltn_frame_row(frame, 0, y);
+    void *out = ltn_frame_row(copy, 0, y);
+    for (gsize x = 0; x < (gsize)to->size.width; x++) {
+      gsize at = x * from->channels;
+      float alpha = ltn_format_has_alpha(from) ? load(in, at + from->channels - 1, from->depth) : 1;
+      for (guint c = 0; c < colors; c++)
+        store(out, x * to->channels + c, to->depth,
+              load(in, at + (from->channels > 2 ? c : 0), from->depth) /
+                  (divide && alpha > 0 ? alpha : 1));
+      if (colors < to->channels)
+        store(out, x * to->channels + colors, to->depth, alpha);
+    }
+  }
+  return copy;
+}
+
+LtnFrame *ltn_frame_unpremultiply(const LtnFrame *frame, GError **error) {
+  return repack(frame, &frame->format, TRUE, error);
+}
+
+LtnFrame *ltn_frame_widen(const LtnFrame *frame, const LtnFormat *format, GError **error) {
+  return repack(frame, format, FALSE, error);
 }
 
 LtnTurn ltn_turn_from_exif(int orientation) {

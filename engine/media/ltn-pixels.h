@@ -26,6 +26,12 @@ void ltn_frame_clear_chroma(LtnFrame *frame);
 LtnFrame *ltn_frame_letterbox(const LtnFrame *picture, const LtnFormat *format, int x, int y,
                               GError **error);
 
+/* These two take packed frames. The first divides colors by alpha. */
+LtnFrame *ltn_frame_unpremultiply(const LtnFrame *frame, GError **error);
+
+/* The same picture in a @format that has no less color, alpha or depth. */
+LtnFrame *ltn_frame_widen(const LtnFrame *frame, const LtnFormat *format, GError **error);
+
 /* How a stored picture becomes upright: first transposed, then mirrored. */
 typedef struct {
   gboolean transpose;

@@ -69,7 +69,7 @@ static gboolean choose_format(SequenceSource *self, GError **error) {
   source->info.format = first->info.format;
   source->profile = g_steal_pointer(&first->profile);
   guint others[] = {self->numbers->len / 2, self->numbers->len - 1};
-  for (guint i = 0; i < G_N_ELEMENTS(others) && LTN_HAVE_FFMPEG; i++) {
+  for (guint i = 0; i < G_N_ELEMENTS(others); i++) {
     g_autoptr(LtnSource) other = open_member(self, others[i], &quiet, NULL);
     if (other)
       ltn_format_widen(&source->info.format, &other->info.format);

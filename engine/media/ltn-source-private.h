@@ -39,6 +39,7 @@ struct LtnSource {
   GBytes *profile; /* An ICC profile that describes the frames, if it was not applied. */
 
   gint64 next;
+  gboolean skipping; /* Frames are being read only to get past them. */
   gboolean ended;
   gboolean cut; /* It is known to be cut short, and is being salvaged. */
 };

@@ -178,10 +178,12 @@ gboolean ltn_source_seek(LtnSource *source, gint64 index, GError **error) {
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_IN_FILE(source->name),
                     "a pipe or a live stream cannot go back to an earlier frame");
   }
-  while (source->next < index && !source->ended) {
+  gboolean done = TRUE;
+  source->skipping = TRUE;
+  while (done && source->next < index && !source->ended) {
     g_autoptr(LtnFrame) skipped = NULL;
-    if (!ltn_source_read(source, &skipped, &(LtnStamp){0}, error))
-      return FALSE;
+    done = ltn_source_read(source, &skipped, &(LtnStamp){0}, error);
   }
-  return TRUE;
+  source->skipping = FALSE;
+  return done;
 }

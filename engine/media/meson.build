@@ -16,9 +16,47 @@ media_sources = files(
   'ltn-y4m.c',
 )
 
+ffmpeg_deps = []
+have_ffmpeg = true
+foreach name, version : {
+  'libavformat': '59.27', 'libavcodec': '59.37', 'libavutil': '57.28', 'libswscale': '6.7',
+  'libswresample': '4.7',
+}
+  found = dependency(name, version: '>= ' + version, required: get_option('ffmpeg'),
+    include_type: 'system')
+  ffmpeg_deps += found
+  have_ffmpeg = have_ffmpeg and found.found()
+endforeach
+lcms_dep = dependency('lcms2', required: get_option('lcms'), include_type: 'system')
+
+media_deps = [model_dep]
+if have_ffmpeg
+  media_deps += ffmpeg_deps + [lcms_dep]
+  media_sources += files(
+    'ltn-av-codec.c',
+    'ltn-av-demux.c',
+    'ltn-av-develop.c',
+    'ltn-av-frame.c',
+    'ltn-av-index.c',
+    'ltn-av-metadata.c',
+    'ltn-av-picture-sink.c',
+    'ltn-av-sink.c',
+    'ltn-av-sound.c',
+    'ltn-av-source.c',
+    'ltn-av-transcode.c',
+    'ltn-av.c',
+    'ltn-icc.c',
+    'ltn-inspect.c',
+    'ltn-palette.c',
+  )
+endif
+
 media_lib = static_library('ltn-media', media_sources,
-  c_args: ['-DLTN_HAVE_FFMPEG=0'],
-  dependencies: model_dep,
+  c_args: [
+    '-DLTN_HAVE_FFMPEG=@0@'.format(have_ffmpeg.to_int()),
+    '-DLTN_HAVE_LCMS=@0@'.format(lcms_dep.found().to_int()),
+  ],
+  dependencies: media_deps,
 )
 
 media_dep = declare_dependency(

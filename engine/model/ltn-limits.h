@@ -14,6 +14,9 @@ enum {
   LTN_MAX_SIDE = 65536,
   LTN_MAX_PIXELS = 1 << 28,
 
+  /* How long a network stream may be silent. */
+  LTN_MAX_NETWORK_SECONDS = 15,
+
   LTN_MAX_UNIT_OUTPUTS = 8,
   LTN_MAX_UNIT_PASSES = 64,
   /* Images and parameters of a shader, together. */

@@ -1,0 +1,17 @@
+/* Turns what a decoder gives into the frames that a source promises: upright, with straight alpha
+ * and true tags, in sRGB if they had a profile, and all like the first. */
+#pragma once
+
+#include "ltn-av.h"
+#include "ltn-inspect.h"
+#include "ltn-source-private.h"
+
+typedef struct LtnDeveloper LtnDeveloper;
+
+/* @facts are NULL for video. Only @source must outlive it. */
+LtnDeveloper *ltn_developer_new(LtnSource *source, const AVStream *stream,
+                                const LtnPictureFacts *facts);
+void ltn_developer_free(LtnDeveloper *developer);
+
+/* The first call sets the source's format and profile. */
+LtnFrame *ltn_developer_develop(LtnDeveloper *developer, AVFrame *decoded, GError **error);

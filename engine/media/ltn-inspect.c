@@ -1,0 +1,144 @@
+/* Reads orientation and signs of truncation from the bytes of files. */
+#include "ltn-inspect.h"
+
+enum {
+  TIFF_ORIENTATION = 274,
+  TIFF_EXTRA_SAMPLES = 338,
+  JPEG_APP1 = 0xe1,
+  JPEG_APP2 = 0xe2,
+  JPEG_END = 0xd9,
+  JPEG_SCAN = 0xda,
+  TS_SYNC = 0x47,
+};
+
+typedef struct {
+  const guint8 *data;
+  gsize size;
+} Span;
+
+static Span slice(Span span, guint64 start, guint64 size) {
+  start = MIN(start, span.size);
+  return (Span){span.data + start, MIN(size, span.size - start)};
+}
+
+static gboolean has(Span span, guint64 at, const char *text) {
+  Span part = slice(span, at, strlen(text));
+  return part.size == strlen(text) && memcmp(part.data, text, part.size) == 0;
+}
+
+/* 0 past the end. */
+static guint64 number(Span span, guint64 at, guint size, gboolean little) {
+  Span part = slice(span, at, size);
+  guint64 value = 0;
+  for (guint i = 0; part.size == size && i < size; i++)
+    value = value << 8 | part.data[little ? size - 1 - i : i];
+  return value;
+}
+
+/* The value of a tag in the first directory of a TIFF or EXIF block, or 0. */
+static int tiff_tag(Span tiff, guint tag) {
+  if (has(tiff, 0, "Exif"))
+    tiff = slice(tiff, 6, G_MAXSIZE);
+  gboolean little = has(tiff, 0, "II");
+  guint64 directory = number(tiff, 4, 4, little);
+  for (guint i = 0; i < number(tiff, directory, 2, little); i++) {
+    Span entry = slice(tiff, directory + 2 + 12 * i, 12);
+    if (number(entry, 0, 2, little) == tag)
+      return number(entry, 8, number(entry, 2, 2, little) == 4 ? 4 : 2, little) & G_MAXUINT16;
+  }
+  return 0;
+}
+
+static LtnPictureFacts inspect_jpeg(Span file) {
+  LtnPictureFacts facts = {0};
+  guint64 at = 2, marker;
+  while (number(file, at, 1, FALSE) == 0xff &&
+         (marker = number(file, at + 1, 1, FALSE)) != JPEG_SCAN) {
+    Span body = slice(file, at + 4, number(file, at + 2, 2, FALSE));
+    if (marker == JPEG_APP1 && has(body, 0, "Exif") && !facts.orientation)
+      facts.orientation = tiff_tag(body, TIFF_ORIENTATION);
+    facts.parent |= marker == JPEG_APP2 && has(body, 0, "MPF");
+    at += marker == 0xff ? 1 : 2 + number(file, at + 2, 2, FALSE);
+  }
+  Span scans = slice(file, at, G_MAXSIZE);
+  facts.cut = !memmem(scans.data, scans.size, (guint8[]){0xff, JPEG_END}, 2);
+  return facts;
+}
+
+static LtnPictureFacts inspect_png(Span file) {
+  LtnPictureFacts facts = {.cut = TRUE};
+  for (guint64 at = 8; at < file.size && facts.cut; at += 12 + number(file, at, 4, FALSE)) {
+    if (has(file, at + 4, "eXIf"))
+      facts.orientation = tiff_tag(slice(file, at + 8, G_MAXSIZE), TIFF_ORIENTATION);
+    facts.cut = !has(file, at + 4, "IEND");
+  }
+  return facts;
+}
+
+static LtnPictureFacts inspect_webp(Span file) {
+  LtnPictureFacts facts = {.cut = number(file, 4, 4, TRUE) + 8 > file.size};
+  for (guint64 at = 12; at < file.size; at += 8 + (number(file, at + 4, 4, TRUE) + 1) / 2 * 2) {
+    if (has(file, at, "EXIF"))
+      facts.orientation = tiff_tag(slice(file, at + 8, G_MAXSIZE), TIFF_ORIENTATION);
+    facts.animated |= has(file, at, "ANIM");
+  }
+  return facts;
+}
+
+LtnPictureFacts ltn_inspect_picture(const guint8 *data, gsize size) {
+  Span file = {data, size};
+  if (has(file, 0, "\xff\xd8"))
+    return inspect_jpeg(file);
+  if (has(file, 0, "\x89PNG"))
+    return inspect_png(file);
+  if (has(file, 0, "RIFF") && has(file, 8, "WEBP"))
+    return inspect_webp(file);
+  if (has(file, 0, "II*") || (has(file, 0, "MM") && has(file, 3, "*")))
+    return (LtnPictureFacts){.orientation = tiff_tag(file, TIFF_ORIENTATION),
+                             .premultiplied = tiff_tag(file, TIFF_EXTRA_SAMPLES) == 1};
+  return (LtnPictureFacts){0};
+}
+
+/* Where the EBML element with a four-byte name at @at ends; 0 if it does not say. */
+static guint64 ebml_end(Span head, guint64 at) {
+  guint first = number(head, at + 4, 1, FALSE);
+  if (!first)
+    return 0;
+  guint width = 9 - g_bit_storage(first);
+  guint64 unknown = (G_GUINT64_CONSTANT(1) << 7 * width) - 1;
+  guint64 size = number(head, at + 4, width, FALSE) & unknown;
+  return size == unknown ? 0 : at + 4 + width + size;
+}
+
+/* Packets are 188 bytes, to which Blu-ray puts 4 in front and DVB 16 behind. */
+static gboolean ends_in_ts_packet(Span head, guint64 size) {
+  static const struct { guint sync, size; } kinds[] = {{0, 188}, {4, 192}, {0, 204}};
+  for (guint k = 0; k < G_N_ELEMENTS(kinds); k++) {
+    guint packets = 0;
+    while (number(head, kinds[k].sync + packets * kinds[k].size, 1, FALSE) == TS_SYNC)
+      packets++;
+    if (packets >= 4)
+      return size % kinds[k].size != 0;
+  }
+  return FALSE;
+}
+
+gboolean ltn_inspect_is_cut(LtnInput *input) {
+  guint8 first[1024], last[64];
+  gint64 size = ltn_input_size(input);
+  Span head = {first, MIN(sizeof first, (guint64)size)};
+  Span tail = {last, MIN(sizeof last, (guint64)size)};
+  if (size < 0 || !ltn_input_read_at(input, 0, first, head.size) ||
+      !ltn_input_read_at(input, size - tail.size, last, tail.size))
+    return FALSE;
+  if (has(head, 0, "RIFF"))
+    return number(head, 4, 4, TRUE) != G_MAXUINT32 && number(head, 4, 4, TRUE) > (guint64)size;
+  if (has(head, 0, "\x1a\x45\xdf\xa3"))
+    return has(head, ebml_end(head, 0), "\x18\x53\x80\x67") &&
+           ebml_end(head, ebml_end(head, 0)) > (guint64)size;
+  if (has(head, 0, "GIF8"))
+    return !memmem(last, tail.size, "\0;", 2);
+  if (has(head, 0, "\x89PNG"))
+    return !memmem(last, tail.size, "IEND", 4);
+  return ends_in_ts_packet(head, size);
+}
