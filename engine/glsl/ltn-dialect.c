@@ -105,6 +105,11 @@ static LtnParam *add_param(Adapter *adapter, const char *name, LtnParamType type
   return param;
 }
 
+/* Many plain shaders began on Shadertoy. */
+static gboolean has_shadertoy_names(const Adapter *adapter) {
+  return adapter->entry == ENTRY_SHADERTOY || !adapter->shader->has_header;
+}
+
 static void begin_shadertoy(Adapter *adapter) {
   gboolean all = (adapter->entry == ENTRY_SHADERTOY && !adapter->shader->has_header) ||
                  mentions(adapter, "iChannelResolution");
@@ -167,14 +172,36 @@ static void add_companions(Adapter *adapter) {
   }
 }
 
+/* A cube map is a number, by which textureCube() finds its faces. They lie as in OpenGL. */
+static void add_cubes(Adapter *adapter) {
+  const GPtrArray *cubes = adapter->shader->cubes;
+  add_code(adapter,
+           "vec4 textureCube(int cube, vec3 d) {"
+           "  vec3 a = abs(d);"
+           "  int axis = a.x >= max(a.y, a.z) ? 0 : a.y >= a.z ? 1 : 2;"
+           "  int face = 6 * cube + 2 * axis + int(d[axis] < 0.0);"
+           "  vec2 p = axis == 0 ? vec2(-d.z / d.x, d.y / a.x)"
+           "         : axis == 1 ? vec2(d.x / a.y, -d.z / d.y) : vec2(d.x / d.z, d.y / a.z);");
+  for (guint face = 0; face < 6 * cubes->len; face++)
+    add_code(adapter, "if (face == %u) return textureLod(%s_%u, p * 0.5 + 0.5, 0.0);", face,
+             (const char *)cubes->pdata[face / 6], face % 6);
+  add_code(adapter,
+           "return vec4(0.0); }"
+           "vec4 textureCube(int cube, vec3 d, float bias) { return textureCube(cube, d); }");
+  for (guint i = 0; i < cubes->len; i++)
+    add_code(adapter, "const int %s = %u;", (const char *)cubes->pdata[i], i);
+}
+
 static void begin(Adapter *adapter) {
   if (adapter->stage == LTN_STAGE_VERTEX)
     begin_vertex(adapter);
   else if (adapter->entry == ENTRY_TRANSITION)
     begin_transition(adapter);
-  else if (adapter->entry == ENTRY_SHADERTOY || !adapter->shader->has_header)
+  else if (has_shadertoy_names(adapter))
     begin_shadertoy(adapter);
   add_companions(adapter);
+  if (adapter->shader->cubes->len > 0)
+    add_cubes(adapter);
   if (adapter->stage == LTN_STAGE_FRAGMENT && mentions(adapter, "gl_TexCoord"))
     add_code(adapter, "vec4 gl_TexCoord[1] = vec4[1](vec4(isf_FragNormCoord, 0.0, 1.0));");
 }
@@ -187,18 +214,20 @@ static const char *find_note(const LtnDeclarator *declarator, const LtnToken *se
   return semicolon->note;
 }
 
+static gboolean is_given(const Adapter *adapter, const char *name) {
+  if (adapter->entry == ENTRY_TRANSITION)
+    return g_str_equal(name, "ratio");
+  return has_shadertoy_names(adapter) &&
+         ltn_word_in(name, "iChannelTime iChannelResolution iFrameRate iSampleRate");
+}
+
+/* Templates declare samplers of every kind, and those that cannot be ports may go if unused. */
 static gboolean adapt_uniform(Adapter *adapter, const LtnDeclarator *declarator,
                               const LtnToken *semicolon) {
-  const char *name = declarator->name->text;
-  gboolean given =
-      adapter->entry == ENTRY_TRANSITION
-          ? g_str_equal(name, "ratio")
-          : ltn_word_in(name, "iChannelTime iChannelResolution iFrameRate iSampleRate") &&
-                (adapter->entry == ENTRY_SHADERTOY || !adapter->shader->has_header);
-  gboolean idle = ltn_type_is_sampler(declarator->type->text) &&
-                  !g_str_has_prefix(declarator->type->text, "sampler2D") &&
-                  mentions(adapter, name) == 1;
-  return given || idle ||
+  const char *type = declarator->type->text, *name = declarator->name->text;
+  gboolean idle =
+      ltn_type_is_sampler(type) && !g_str_equal(type, "sampler2D") && mentions(adapter, name) == 1;
+  return idle || is_given(adapter, name) ||
          ltn_uniform_adapt(adapter->shader, declarator, find_note(declarator, semicolon),
                            adapter->output, adapter->error);
 }

@@ -199,19 +199,38 @@ static gboolean read_input(Header *header, const char *name, JsonNode *item) {
   return read_sampling(header, item, &slot->image);
 }
 
-static gboolean read_imported(Header *header, const char *name, JsonNode *item) {
-  if (ltn_json_array(ltn_json_member(item, "PATH")))
-    return ltn_fail(header->error, LTN_ERROR_UNSUPPORTED, header->place,
-                    "'%s' is a cube map, and only flat images can be imported", name);
-  /* Some units list their own targets here. */
-  if (!string_of(item, "PATH"))
-    return TRUE;
+static gboolean import(Header *header, const char *name, const char *path, JsonNode *item) {
   if (!ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
   LtnSlot *slot = ltn_shader_add_slot(header->shader, name);
   slot->supply = LTN_SUPPLY_FILE;
-  slot->path = g_strdup(string_of(item, "PATH"));
+  slot->path = g_strdup(path);
   return read_sampling(header, item, &slot->image);
+}
+
+static gboolean import_cube(Header *header, const char *name, JsonArray *paths, JsonNode *item) {
+  if (name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] || !g_ascii_isalpha(*name))
+    return refuse(header, "the cube map '%s' must have a name that GLSL allows", name);
+  for (guint i = 0; i < 6; i++) {
+    g_autofree char *face = g_strdup_printf("%s_%u", name, i);
+    const char *path = json_array_get_length(paths) == 6
+                           ? ltn_json_string(json_array_get_element(paths, i))
+                           : NULL;
+    if (!path)
+      return refuse(header, "the PATH of the cube map '%s' must list six files", name);
+    if (!import(header, face, path, item))
+      return FALSE;
+  }
+  g_ptr_array_add(header->shader->cubes, g_string_chunk_insert(header->shader->strings, name));
+  return TRUE;
+}
+
+/* Some units list their own targets here, with no path. */
+static gboolean read_imported(Header *header, const char *name, JsonNode *item) {
+  JsonArray *faces = ltn_json_array(ltn_json_member(item, "PATH"));
+  if (faces)
+    return import_cube(header, name, faces, item);
+  return !string_of(item, "PATH") || import(header, name, string_of(item, "PATH"), item);
 }
 
 static LtnSlot *read_target(Header *header, const char *name, JsonNode *item) {

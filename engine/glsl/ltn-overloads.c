@@ -51,29 +51,30 @@ static const char *type_of(char letter, guint size) {
   return types[strchr(letters, letter) - letters][size];
 }
 
-static char *signature_of(const LtnDeclarator *definition) {
+static void add_parameter(GString *signature, const char *type, guint index) {
+  g_string_append_printf(signature, "%s%s p%u", index ? ", " : "", type, index);
+}
+
+static char *signature_of(const LtnDeclarator *definition, guint count) {
   GString *signature = g_string_new(NULL);
-  const LtnToken *close = definition->end + definition->end->span;
-  for (LtnToken *at = definition->end + 1; at < close; at = ltn_token_item_end(at) + 1) {
-    LtnDeclarator parameter;
-    ltn_declarator_first(&parameter, at);
-    g_string_append_printf(signature, "%s%s %c", signature->len ? ", " : "", parameter.type->text,
-                           'a' +
-                               (signature->len ? signature->str[signature->len - 1] - 'a' + 1 : 0));
+  LtnDeclarator parameter = *definition;
+  for (guint i = 0; i < count; i++) {
+    ltn_declarator_first(&parameter, parameter.end + 1);
+    add_parameter(signature, parameter.type->text, i);
   }
   return g_string_free(signature, FALSE);
 }
 
 static void write_form(LtnCode *code, const LtnName *function, const char *alias, const char *form,
                        guint size, GHashTable *defined) {
+  static const char *const arguments[] = {"", "p0", "p0, p1", "p0, p1, p2"};
   GString *signature = g_string_new(NULL);
   for (guint i = 0; i < function->index; i++)
-    g_string_append_printf(signature, "%s%s %c", i ? ", " : "", type_of(form[i + 1], size),
-                           'a' + i);
+    add_parameter(signature, type_of(form[i + 1], size), i);
   char *parameters = g_string_free(signature, FALSE);
   if (g_hash_table_add(defined, parameters))
-    ltn_code_printf(code, "%s %s(%s) { return %s(%.*s); }\n", type_of(form[0], size), alias,
-                    parameters, function->text, (int)function->index * 3 - 2, "a, b, c");
+    ltn_code_printf(code, "%s %s(%s) { return %s(%s); }\n", type_of(form[0], size), alias,
+                    parameters, function->text, arguments[function->index]);
 }
 
 void ltn_overloads_write(LtnCode *code, const LtnName *function, const char *alias) {
@@ -82,8 +83,8 @@ void ltn_overloads_write(LtnCode *code, const LtnName *function, const char *ali
     return;
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < function->definitions->len; i++)
-    g_hash_table_add(defined,
-                     signature_of(&g_array_index(function->definitions, LtnDeclarator, i)));
+    g_hash_table_add(defined, signature_of(&g_array_index(function->definitions, LtnDeclarator, i),
+                                           function->index));
   g_auto(GStrv) forms = g_strsplit(all, " ", -1);
   for (char **form = forms; *form; form++)
     for (guint size = 0; size < 4 && strlen(*form) == function->index + 1; size++)

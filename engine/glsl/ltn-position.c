@@ -117,8 +117,9 @@ static Value construct(LtnPositions *positions, const LtnToken *type) {
 }
 
 static Value of_call(LtnPositions *positions, const LtnToken *call) {
-  if (!call->name && ltn_word_in(call->text, "float vec2 vec3 vec4 int ivec2"))
-    return construct(positions, call);
+  if (!call->name)
+    return ltn_word_in(call->text, "float vec2 vec3 vec4 int ivec2") ? construct(positions, call)
+                                                                     : UNKNOWN;
   int image = ltn_token_image_read(call);
   if (image >= 0 && call->name->kind == LTN_NAME_READ_SIZE)
     return pair(SIZE, image + 1);

@@ -29,6 +29,7 @@ struct LtnShader {
   gboolean has_header;
   LtnUnit *unit;    /* Its inputs are added once all the slots are known. */
   GPtrArray *slots; /* LtnSlot */
+  GPtrArray *cubes; /* The names of cube maps, each of which is the slots NAME_0 to NAME_5. */
   GArray *passes;   /* LtnPassEntry */
   LtnFormulas size;
   gboolean *sizes_use; /* One for each parameter. */

@@ -25,6 +25,7 @@ static LtnShader *new_shader(const char *name) {
   shader->slots = g_ptr_array_new_with_free_func(free_slot);
   shader->passes = g_array_new(FALSE, TRUE, sizeof(LtnPassEntry));
   g_array_set_clear_func(shader->passes, clear_pass);
+  shader->cubes = g_ptr_array_new();
   shader->extensions = g_ptr_array_new();
   return shader;
 }
@@ -34,6 +35,7 @@ static void clear_shader(gpointer data) {
   g_clear_pointer(&shader->fragment, ltn_module_free);
   g_clear_pointer(&shader->vertex, ltn_module_free);
   g_ptr_array_unref(shader->extensions);
+  g_ptr_array_unref(shader->cubes);
   g_free(shader->sizes_use);
   ltn_formulas_clear(&shader->size);
   g_array_unref(shader->passes);

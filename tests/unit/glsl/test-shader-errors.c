@@ -180,7 +180,7 @@ static void test_damage(void) {
       "F(o,) . x , gl_FragCoord . xy ) ; } if ( PASSINDEX == 0 ) return ; else do gl_FragData [ 0 "
       "] "
       "= texelFetch ( t , ivec2 ( uv * IMG_SIZE ( t ) ) , 0 ) ; while ( false ) ; }";
-  g_autoptr(LtnShader) whole = parse(sample);
+  ltn_shader_unref(parse(sample));
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   g_auto(GStrv) words = g_strsplit(sample, " ", -1);
   int count = (int)g_strv_length(words);
