@@ -1,0 +1,14 @@
+lateen = executable('lateen',
+  files(
+    'lateen.c',
+    'ltn-cli.c',
+    'ltn-command-check.c',
+    'ltn-command-devices.c',
+    'ltn-command-plan.c',
+    'ltn-command-run.c',
+    'ltn-command-units.c',
+    'ltn-job.c',
+    'ltn-progress.c',
+  ),
+  dependencies: [run_dep, gl_dep],
+)

@@ -6,3 +6,14 @@
 /* @device is a number from ltn_gl_list_devices() or a part of a renderer's name; NULL takes the
  * first GPU, or else the CPU. It returns at once, and a lack of GL is a problem of every reply. */
 LtnExecutor *ltn_gl_executor_new(const char *device);
+
+typedef struct {
+  char *renderer;
+  char *version;
+  gboolean software; /* It draws on the CPU. */
+  int max_side;
+} LtnGlDevice;
+
+/* The devices (LtnGlDevice) that offer GL 3.3 or later, GPUs first. With none, the error says what
+ * to install. The calling thread must have no GL context of its own. */
+GPtrArray *ltn_gl_list_devices(GError **error);

@@ -1,0 +1,18 @@
+epoxy_dep = dependency('epoxy', include_type: 'system')
+
+gl_lib = static_library('ltn-gl',
+  files(
+    'ltn-gl-context.c',
+    'ltn-gl-drawing.c',
+    'ltn-gl-executor.c',
+    'ltn-gl-programs.c',
+    'ltn-gl-textures.c',
+  ),
+  dependencies: [plan_dep, epoxy_dep, dependency('dl')],
+)
+
+gl_dep = declare_dependency(
+  link_with: gl_lib,
+  include_directories: '.',
+  dependencies: model_dep,
+)

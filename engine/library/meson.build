@@ -1,0 +1,15 @@
+library_lib = static_library('ltn-library',
+  files(
+    'ltn-catalog.c',
+    'ltn-closure.c',
+    'ltn-library.c',
+  ),
+  link_with: units_lib,
+  dependencies: [glsl_dep, media_dep],
+)
+
+library_dep = declare_dependency(
+  link_with: library_lib,
+  include_directories: '.',
+  dependencies: model_dep,
+)

@@ -136,6 +136,11 @@ LtnPlace ltn_flow_place(const LtnFlow *flow, const LtnNode *node) {
                     (int)CLAMP(line, 0, G_MAXINT), node->id};
 }
 
+gboolean ltn_is_flow_name(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && g_ascii_strcasecmp(dot, ".flow") == 0;
+}
+
 #define ID_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 
 gboolean ltn_id_is_valid(const char *id) {

@@ -9,6 +9,9 @@ enum {
   LTN_FLOW_VERSION = 1,
 };
 
+/* In a closed flow, the type of a shader is this and the name of its file. */
+#define LTN_CLOSED_TYPE_PREFIX "file:"
+
 typedef struct {
   char *id;
   JsonNode *keys; /* An object of all but the id. "params" and "inputs", if there, are objects. */
@@ -73,6 +76,9 @@ void ltn_flow_set(LtnFlow *flow, const char *key, const char *member, JsonNode *
 
 /* Where @node was written. The strings are the flow's. */
 LtnPlace ltn_flow_place(const LtnFlow *flow, const LtnNode *node);
+
+/* Whether @path ends in .flow, in any case. */
+gboolean ltn_is_flow_name(const char *path);
 
 gboolean ltn_id_is_valid(const char *id);
 

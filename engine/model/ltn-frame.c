@@ -101,9 +101,11 @@ LtnFrame *ltn_frame_new(const LtnFormat *format, GError **error) {
   if (!ltn_size_check(format->size.width, format->size.height, error))
     return NULL;
   g_autoptr(LtnFrame) frame = ltn_frame_wrap(format, NULL, g_free);
+  /* GL counts the length of a row in whole pixels. */
+  gsize unit = !format->yuv && format->channels == 3 ? 3 * ROW_ALIGNMENT : ROW_ALIGNMENT;
   gsize offsets[4] = {0}, total = 0;
   for (guint p = 0; p < ltn_format_planes(format); p++) {
-    frame->strides[p] = (ltn_format_row_bytes(format, p) + ROW_ALIGNMENT - 1) & -ROW_ALIGNMENT;
+    frame->strides[p] = (ltn_format_row_bytes(format, p) + unit - 1) / unit * unit;
     offsets[p] = total;
     total += frame->strides[p] * (ltn_format_plane_size(format, p).height + 1);
   }

@@ -69,6 +69,12 @@ char *ltn_text_read(const char *path, gboolean lenient, GError **error) {
   return NULL;
 }
 
+char *ltn_path_identity(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+  g_autofree char *real = realpath(folder, NULL);
+  return real ? g_build_filename(real, name, NULL) : g_strdup(path);
+}
+
 void ltn_text_append_number(GString *text, double number) {
   static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
   char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -1,0 +1,18 @@
+plan_lib = static_library('ltn-plan',
+  files(
+    'ltn-convert.c',
+    'ltn-fuse.c',
+    'ltn-lower.c',
+    'ltn-pass-text.c',
+    'ltn-plan-print.c',
+    'ltn-plan.c',
+    'ltn-scene.c',
+  ),
+  dependencies: glsl_dep,
+)
+
+plan_dep = declare_dependency(
+  link_with: plan_lib,
+  include_directories: '.',
+  dependencies: glsl_dep,
+)

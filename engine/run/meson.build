@@ -1,0 +1,17 @@
+run_lib = static_library('ltn-run',
+  files(
+    'ltn-feed.c',
+    'ltn-inspect.c',
+    'ltn-player.c',
+    'ltn-preview.c',
+    'ltn-render.c',
+    'ltn-setup.c',
+  ),
+  dependencies: [library_dep, media_dep],
+)
+
+run_dep = declare_dependency(
+  link_with: run_lib,
+  include_directories: '.',
+  dependencies: [library_dep, media_dep],
+)

@@ -1,0 +1,17 @@
+/* A progress bar on standard error, if that is a terminal, and warnings that do not tear it. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  GMutex lock;
+  gint64 started;
+  gint64 drawn; /* When the bar was last drawn, or 0 if it is not showing. */
+} LtnProgress;
+
+/* An LtnProgressFunc and an LtnWarnFunc, for a zeroed LtnProgress. */
+void ltn_progress_show(gint64 done, gint64 total, gpointer progress);
+void ltn_progress_warn(const char *message, gpointer progress);
+
+/* Takes the bar away. With @frames above 1, a line that sums up takes its place. */
+void ltn_progress_end(LtnProgress *progress, gint64 frames, double seconds);

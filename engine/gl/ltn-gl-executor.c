@@ -1,0 +1,228 @@
+/* The GL thread, which meets requests one at a time. */
+#include "ltn-gl-executor.h"
+
+#include "ltn-gl-drawing.h"
+
+/* All that only the GL thread touches. */
+typedef struct {
+  LtnGlContext *context;
+  GError *no_context;
+  LtnGlPrograms *programs;
+  LtnGlTextures *textures;
+
+  LtnScene *scene;
+  LtnPlanOptions options;
+  double date[4];
+  LtnFrame **frames; /* By vertex index. */
+  gint64 last_index;
+
+  LtnGlDrawing *drawing;
+  GArray *wanted; /* The outputs that it draws. */
+} Engine;
+
+#define LTN_TYPE_GL_EXECUTOR (ltn_gl_executor_get_type())
+G_DECLARE_FINAL_TYPE(LtnGlExecutor, ltn_gl_executor, LTN, GL_EXECUTOR, LtnExecutor)
+
+struct _LtnGlExecutor {
+  LtnExecutor parent;
+  char *device;
+  GThread *thread;
+  GAsyncQueue *jobs;
+  int cancellations;
+};
+
+G_DEFINE_FINAL_TYPE(LtnGlExecutor, ltn_gl_executor, LTN_TYPE_EXECUTOR)
+
+typedef struct {
+  LtnRequest *request; /* NULL ends the thread. */
+  int cancellations;   /* How many there had been when it was sent. */
+} Job;
+
+static void drop_drawing(Engine *engine) {
+  g_clear_pointer(&engine->drawing, ltn_gl_drawing_free);
+  g_clear_pointer(&engine->wanted, g_array_unref);
+}
+
+static void drop_scene(Engine *engine) {
+  drop_drawing(engine);
+  for (guint i = 0; engine->scene && i < engine->scene->graph->vertices->len; i++)
+    g_clear_pointer(&engine->frames[i], ltn_frame_unref);
+  g_clear_pointer(&engine->frames, g_free);
+  g_clear_pointer(&engine->scene, ltn_scene_free);
+}
+
+static void report_wires(const LtnScene *scene, LtnReply *reply) {
+  for (guint i = 0; i < scene->graph->vertices->len; i++)
+    ltn_parcels_add(reply->wires, ltn_graph_vertex(scene->graph, i)->node->id)->wire =
+        scene->facts[i].wire;
+}
+
+static void load(Engine *engine, const LtnRequest *request, LtnReply *reply) {
+  LtnScene *scene = ltn_scene_new(request->text, request->inputs, engine->scene, reply->problems);
+  drop_scene(engine);
+  reply->renderer = g_strdup(engine->context->device.renderer);
+  reply->backend = g_strdup("fragment");
+  if (!scene)
+    return;
+  engine->scene = scene;
+  engine->frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
+  engine->options = engine->context->limits;
+  engine->options.no_fuse = request->no_fuse;
+  memcpy(engine->date, request->date, sizeof engine->date);
+  report_wires(scene, reply);
+}
+
+static void set(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+  gboolean resized = FALSE;
+  if (ltn_scene_set(engine->scene, request->node, request->param, request->text, &resized, error))
+    report_wires(engine->scene, reply);
+  if (resized)
+    drop_drawing(engine);
+}
+
+static gboolean same_outputs(const GArray *a, const GArray *b) {
+  for (guint i = 0; a->len == b->len && i < a->len; i++) {
+    const LtnParcel *first = ltn_parcels_at(a, i), *second = ltn_parcels_at(b, i);
+    if (!g_str_equal(first->node, second->node) ||
+        !ltn_format_same_samples(&first->format, &second->format) ||
+        first->format.transfer != second->format.transfer)
+      return FALSE;
+  }
+  return a->len == b->len;
+}
+
+static gboolean prepare(Engine *engine, const LtnRequest *request, LtnReply *reply) {
+  if (!engine->drawing || !same_outputs(engine->wanted, request->outputs)) {
+    drop_drawing(engine);
+    engine->wanted = g_array_ref(request->outputs);
+    engine->drawing = ltn_gl_drawing_new(engine->scene, engine->wanted, &engine->options,
+                                         engine->programs, engine->textures, reply->problems);
+  }
+  if (engine->drawing)
+    reply->passes = ltn_plan_count_draws(ltn_gl_drawing_plan(engine->drawing));
+  return engine->drawing != NULL;
+}
+
+static gboolean take_frames(Engine *engine, const GArray *inputs, GError **error) {
+  for (guint i = 0; i < inputs->len; i++) {
+    const LtnParcel *input = ltn_parcels_at(inputs, i);
+    const LtnVertex *source = ltn_graph_find(engine->scene->graph, input->node);
+    if (!source ||
+        (input->frame && !ltn_format_same_samples(&input->frame->format,
+                                                  &engine->scene->facts[source->index].format)))
+      return ltn_fail(error, LTN_ERROR_INVALID, (LtnPlace){.node = input->node},
+                      "its frame is not of the format that was loaded");
+    g_clear_pointer(&engine->frames[source->index], ltn_frame_unref);
+    engine->frames[source->index] = input->frame ? ltn_frame_ref(input->frame) : NULL;
+  }
+  return TRUE;
+}
+
+static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+  if (request->index != engine->last_index)
+    ltn_gl_textures_advance(engine->textures);
+  engine->last_index = request->index;
+  if (take_frames(engine, request->inputs, error) && prepare(engine, request, reply))
+    ltn_gl_drawing_draw(engine->drawing, request, engine->date, engine->frames, reply, error);
+}
+
+static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+  LtnRequestKind kind = request->kind;
+  if (!engine->context) {
+    g_propagate_error(error, g_error_copy(engine->no_context));
+  } else if (kind == LTN_REQUEST_LOAD) {
+    load(engine, request, reply);
+  } else if (kind == LTN_REQUEST_RESET) {
+    ltn_gl_textures_reset(engine->textures);
+  } else if (kind == LTN_REQUEST_FINISH) {
+    drop_scene(engine);
+    ltn_gl_textures_adopt(engine->textures, NULL, error);
+  } else if (!engine->scene) {
+    ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "no flow is loaded");
+  } else if (kind == LTN_REQUEST_SET) {
+    set(engine, request, reply, error);
+  } else if (kind == LTN_REQUEST_SUBMIT) {
+    submit(engine, request, reply, error);
+  } else if (prepare(engine, request, reply)) {
+    reply->plan = ltn_plan_to_text(ltn_gl_drawing_plan(engine->drawing));
+  }
+}
+
+static void start_engine(Engine *engine, const char *device) {
+  engine->context = ltn_gl_context_new(device, &engine->no_context);
+  if (!engine->context)
+    return;
+  /* The core profile draws nothing without a vertex array, even an empty one. */
+  GLuint vertex_array = 0;
+  glGenVertexArrays(1, &vertex_array);
+  glBindVertexArray(vertex_array);
+  engine->programs = ltn_gl_programs_new();
+  engine->textures = ltn_gl_textures_new();
+}
+
+static void stop_engine(Engine *engine) {
+  drop_scene(engine);
+  g_clear_pointer(&engine->textures, ltn_gl_textures_free);
+  g_clear_pointer(&engine->programs, ltn_gl_programs_free);
+  g_clear_pointer(&engine->context, ltn_gl_context_free);
+  g_clear_error(&engine->no_context);
+}
+
+static gpointer serve(gpointer data) {
+  LtnGlExecutor *self = data;
+  Engine engine = {0};
+  start_engine(&engine, self->device);
+  for (;;) {
+    g_autofree Job *job = g_async_queue_pop(self->jobs);
+    if (!job->request)
+      break;
+    LtnReply *reply = ltn_reply_new(job->request->kind);
+    g_autoptr(GError) error = NULL;
+    if (job->cancellations != g_atomic_int_get(&self->cancellations))
+      ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
+    else
+      meet(&engine, job->request, reply, &error);
+    ltn_request_free(job->request);
+    ltn_problems_take(reply->problems, &error);
+    ltn_executor_deliver(LTN_EXECUTOR(self), reply);
+  }
+  stop_engine(&engine);
+  return NULL;
+}
+
+static void ltn_gl_executor_send(LtnExecutor *executor, LtnRequest *request) {
+  LtnGlExecutor *self = LTN_GL_EXECUTOR(executor);
+  Job job = {request, g_atomic_int_get(&self->cancellations)};
+  g_async_queue_push(self->jobs, g_memdup2(&job, sizeof job));
+}
+
+static void ltn_gl_executor_cancel(LtnExecutor *executor) {
+  g_atomic_int_inc(&LTN_GL_EXECUTOR(executor)->cancellations);
+}
+
+static void ltn_gl_executor_finalize(GObject *object) {
+  LtnGlExecutor *self = LTN_GL_EXECUTOR(object);
+  ltn_gl_executor_cancel(LTN_EXECUTOR(self));
+  ltn_gl_executor_send(LTN_EXECUTOR(self), NULL);
+  g_thread_join(self->thread);
+  g_async_queue_unref(self->jobs);
+  g_free(self->device);
+  G_OBJECT_CLASS(ltn_gl_executor_parent_class)->finalize(object);
+}
+
+static void ltn_gl_executor_class_init(LtnGlExecutorClass *class) {
+  G_OBJECT_CLASS(class)->finalize = ltn_gl_executor_finalize;
+  LTN_EXECUTOR_CLASS(class)->send = ltn_gl_executor_send;
+  LTN_EXECUTOR_CLASS(class)->cancel = ltn_gl_executor_cancel;
+}
+
+static void ltn_gl_executor_init(LtnGlExecutor *self) {
+  self->jobs = g_async_queue_new();
+}
+
+LtnExecutor *ltn_gl_executor_new(const char *device) {
+  LtnGlExecutor *self = g_object_new(LTN_TYPE_GL_EXECUTOR, NULL);
+  self->device = g_strdup(device);
+  self->thread = g_thread_new("lateen-gl", serve, self);
+  return LTN_EXECUTOR(self);
+}

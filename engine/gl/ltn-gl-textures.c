@@ -1,0 +1,225 @@
+/* Textures, the framebuffer, samplers and transfers. */
+#include "ltn-gl-textures.h"
+
+#include "ltn-limits.h"
+
+typedef struct {
+  GLuint id;
+  LtnSlot slot; /* It owns the name of the state. */
+  gboolean fresh;
+  gboolean drawn; /* Into, since feedback last advanced. */
+  LtnFrame *uploaded;
+} Texture;
+
+struct LtnGlTextures {
+  GArray *textures; /* Texture, by slot. Each LTN_SLOT_BEFORE is followed by its LTN_SLOT_AFTER. */
+  GLuint framebuffer;
+  guint attached;
+  GLuint samplers[LTN_FILTER_NEAREST + 1][LTN_WRAP_ZERO + 1];
+};
+
+static const GLenum layouts[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+
+static const struct {
+  GLenum type;
+  GLint storage[4]; /* By channels. */
+} texels[] = {
+    [LTN_TEXEL_BYTE] = {GL_UNSIGNED_BYTE, {GL_R8, GL_RG8, GL_RGB8, GL_RGBA8}},
+    [LTN_TEXEL_WORD] = {GL_UNSIGNED_SHORT, {GL_R16, GL_RG16, GL_RGB16, GL_RGBA16}},
+    [LTN_TEXEL_HALF] = {GL_HALF_FLOAT, {GL_R16F, GL_RG16F, GL_RGB16F, GL_RGBA16F}},
+    [LTN_TEXEL_FLOAT] = {GL_FLOAT, {GL_R32F, GL_RG32F, GL_RGB32F, GL_RGBA32F}},
+};
+
+static Texture *texture_at(const LtnGlTextures *textures, guint slot) {
+  return &g_array_index(textures->textures, Texture, slot);
+}
+
+static void clear_texture(gpointer data) {
+  Texture *texture = data;
+  glDeleteTextures(1, &texture->id);
+  g_free((char *)texture->slot.state);
+  g_clear_pointer(&texture->uploaded, ltn_frame_unref);
+}
+
+static GArray *new_texture_array(void) {
+  GArray *array = g_array_new(FALSE, TRUE, sizeof(Texture));
+  g_array_set_clear_func(array, clear_texture);
+  return array;
+}
+
+static GLuint new_sampler(LtnFilter filter, LtnWrap wrap) {
+  static const GLint wraps[] = {[LTN_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+                                [LTN_WRAP_REPEAT] = GL_REPEAT,
+                                [LTN_WRAP_MIRROR] = GL_MIRRORED_REPEAT,
+                                [LTN_WRAP_ZERO] = GL_CLAMP_TO_BORDER};
+  GLint sampling = filter == LTN_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
+  GLuint sampler = 0;
+  glGenSamplers(1, &sampler);
+  glSamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, sampling);
+  glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, sampling);
+  glSamplerParameteri(sampler, GL_TEXTURE_WRAP_S, wraps[wrap]);
+  glSamplerParameteri(sampler, GL_TEXTURE_WRAP_T, wraps[wrap]);
+  return sampler;
+}
+
+LtnGlTextures *ltn_gl_textures_new(void) {
+  LtnGlTextures *textures = g_new0(LtnGlTextures, 1);
+  textures->textures = new_texture_array();
+  glGenFramebuffers(1, &textures->framebuffer);
+  glBindFramebuffer(GL_FRAMEBUFFER, textures->framebuffer);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glDisable(GL_DITHER);
+  for (LtnFilter filter = 0; filter <= LTN_FILTER_NEAREST; filter++)
+    for (LtnWrap wrap = 0; wrap <= LTN_WRAP_ZERO; wrap++)
+      textures->samplers[filter][wrap] = new_sampler(filter, wrap);
+  return textures;
+}
+
+void ltn_gl_textures_free(LtnGlTextures *textures) {
+  g_array_unref(textures->textures);
+  glDeleteFramebuffers(1, &textures->framebuffer);
+  for (LtnFilter filter = 0; filter <= LTN_FILTER_NEAREST; filter++)
+    glDeleteSamplers(LTN_WRAP_ZERO + 1, textures->samplers[filter]);
+  g_free(textures);
+}
+
+void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint count) {
+  GLenum buffers[LTN_MAX_UNIT_OUTPUTS];
+  for (guint i = 0; i < MAX(count, textures->attached); i++) {
+    buffers[i] = GL_COLOR_ATTACHMENT0 + i;
+    glFramebufferTexture2D(GL_FRAMEBUFFER, buffers[i], GL_TEXTURE_2D,
+                           i < count ? texture_at(textures, slots[i])->id : 0, 0);
+  }
+  textures->attached = count;
+  if (count == 0)
+    return;
+  Texture *first = texture_at(textures, slots[0]);
+  first->drawn = TRUE;
+  glDrawBuffers((GLsizei)count, buffers);
+  glViewport(0, 0, first->slot.size.width, first->slot.size.height);
+}
+
+static void fill(LtnGlTextures *textures, guint slot) {
+  Texture *texture = texture_at(textures, slot);
+  float value = texture->slot.fill;
+  ltn_gl_textures_target(textures, &slot, 1);
+  glClearBufferfv(GL_COLOR, 0, (const float[]){value, value, value, value});
+  texture->fresh = TRUE;
+}
+
+static GLuint new_texture(const LtnSlot *slot) {
+  GLuint id = 0;
+  glGenTextures(1, &id);
+  glBindTexture(GL_TEXTURE_2D, id);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
+  glTexImage2D(GL_TEXTURE_2D, 0, texels[slot->texel].storage[slot->channels - 1], slot->size.width,
+               slot->size.height, 0, layouts[slot->channels - 1], texels[slot->texel].type, NULL);
+  return id;
+}
+
+static gboolean fits(const LtnSlot *a, const LtnSlot *b) {
+  return a->kind == b->kind && ltn_size_equal(a->size, b->size) && a->channels == b->channels &&
+         a->texel == b->texel && a->fill == b->fill && g_strcmp0(a->state, b->state) == 0;
+}
+
+static Texture take_over(GArray *old, const LtnSlot *slot) {
+  Texture texture = {.slot = *slot};
+  for (guint i = 0; i < old->len; i++) {
+    Texture *candidate = &g_array_index(old, Texture, i);
+    if (candidate->id && fits(&candidate->slot, slot)) {
+      texture = (Texture){candidate->id, *slot, candidate->fresh, candidate->drawn};
+      candidate->id = 0;
+      break;
+    }
+  }
+  texture.slot.state = g_strdup(slot->state);
+  return texture;
+}
+
+gboolean ltn_gl_textures_adopt(LtnGlTextures *textures, const LtnPlan *plan, GError **error) {
+  ltn_gl_textures_target(textures, NULL, 0);
+  GArray *old = textures->textures;
+  textures->textures = new_texture_array();
+  for (guint i = 0; plan && i < plan->slots->len; i++) {
+    Texture texture = take_over(old, ltn_plan_slot(plan, i));
+    g_array_append_val(textures->textures, texture);
+  }
+  g_array_unref(old);
+
+  for (guint i = 0; i < textures->textures->len; i++) {
+    Texture *texture = texture_at(textures, i);
+    if (texture->id)
+      continue;
+    texture->id = new_texture(&texture->slot);
+    if (!ltn_gl_check("making textures", error)) {
+      g_array_set_size(textures->textures, 0);
+      return FALSE;
+    }
+    if (texture->slot.kind == LTN_SLOT_CONSTANT || texture->slot.kind == LTN_SLOT_BEFORE)
+      fill(textures, i);
+  }
+  return TRUE;
+}
+
+void ltn_gl_textures_advance(LtnGlTextures *textures) {
+  for (guint i = 0; i < textures->textures->len; i++) {
+    Texture *before = texture_at(textures, i), *after = before + 1;
+    if (before->slot.kind != LTN_SLOT_BEFORE || !after->drawn)
+      continue;
+    GLuint id = before->id;
+    before->id = after->id;
+    after->id = id;
+    before->fresh = after->drawn = FALSE;
+  }
+}
+
+void ltn_gl_textures_reset(LtnGlTextures *textures) {
+  for (guint i = 0; i < textures->textures->len; i++) {
+    if (texture_at(textures, i)->slot.kind == LTN_SLOT_BEFORE) {
+      fill(textures, i);
+      texture_at(textures, i + 1)->drawn = FALSE;
+    }
+  }
+}
+
+gboolean ltn_gl_textures_is_fresh(const LtnGlTextures *textures, guint slot) {
+  return texture_at(textures, slot)->fresh;
+}
+
+void ltn_gl_textures_bind(LtnGlTextures *textures, guint unit, const LtnBinding *binding) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, texture_at(textures, binding->slot)->id);
+  glBindSampler(unit, textures->samplers[binding->filter][binding->wrap]);
+}
+
+static gsize texel_bytes(const LtnPlaneCopy *copy, const LtnFrame *frame) {
+  return (gsize)copy->channels * ltn_format_sample_bytes(&frame->format);
+}
+
+void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame) {
+  Texture *texture = texture_at(textures, copy->slot);
+  if (texture->uploaded == frame)
+    return;
+  g_clear_pointer(&texture->uploaded, ltn_frame_unref);
+  texture->uploaded = ltn_frame_ref(frame);
+
+  /* GL takes a stride in whole texels; any other goes up a row at a time. */
+  LtnSize size = texture->slot.size;
+  gsize stride = frame->strides[copy->plane], bytes = texel_bytes(copy, frame);
+  int rows = stride % bytes == 0 ? size.height : 1;
+  glBindTexture(GL_TEXTURE_2D, texture->id);
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)(stride / bytes));
+  for (int y = 0; y < size.height; y += rows)
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, y, size.width, rows, layouts[copy->channels - 1],
+                    texels[texture->slot.texel].type, frame->planes[copy->plane] + y * stride);
+}
+
+void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame) {
+  const LtnSlot *slot = &texture_at(textures, copy->slot)->slot;
+  gsize stride = frame->strides[copy->plane];
+  ltn_gl_textures_target(textures, &copy->slot, 1);
+  glPixelStorei(GL_PACK_ROW_LENGTH, (GLint)(stride * copy->row_step / texel_bytes(copy, frame)));
+  glReadPixels(0, 0, slot->size.width, slot->size.height, layouts[copy->channels - 1],
+               texels[slot->texel].type, frame->planes[copy->plane] + copy->first_row * stride);
+}

@@ -1,0 +1,32 @@
+/* The textures behind a plan's slots, and the moving of planes to and from them. Textures outlast
+ * plans: a new plan takes over those that fit it, and with them its feedback. */
+#pragma once
+
+#include "ltn-gl-context.h"
+
+typedef struct LtnGlTextures LtnGlTextures;
+
+LtnGlTextures *ltn_gl_textures_new(void);
+void ltn_gl_textures_free(LtnGlTextures *textures);
+
+/* Gives each slot of @plan a texture, and deletes the rest. A NULL plan has no slots. */
+gboolean ltn_gl_textures_adopt(LtnGlTextures *textures, const LtnPlan *plan, GError **error);
+
+/* Moves feedback on by a frame, by exchanging its textures. */
+void ltn_gl_textures_advance(LtnGlTextures *textures);
+
+/* Clears feedback to zero, and marks it as fresh until it next advances. */
+void ltn_gl_textures_reset(LtnGlTextures *textures);
+gboolean ltn_gl_textures_is_fresh(const LtnGlTextures *textures, guint slot);
+
+/* Binds a slot to the texture unit @unit. */
+void ltn_gl_textures_bind(LtnGlTextures *textures, guint unit, const LtnBinding *binding);
+
+/* Makes the @count @slots what is drawn into. */
+void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint count);
+
+/* Does nothing if the slot holds that frame already. */
+void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame);
+
+/* @frame must come from ltn_frame_new(). */
+void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame);

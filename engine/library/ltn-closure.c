@@ -1,0 +1,323 @@
+/* Flattens a flow and its sub-flows into one closed flow. */
+#include "ltn-closure.h"
+
+#include "ltn-definition.h"
+#include "ltn-limits.h"
+
+/* Gives a "size" to nodes that do no drawing of their own. */
+#define RESAMPLER "<lateen>/common/resample.glsl"
+
+/* One use of a flow: the top one, or a sub-flow at one node. */
+typedef struct Scope Scope;
+struct Scope {
+  const LtnGraph *graph;
+  const LtnDefinition *definition; /* NULL at the top, as are the next two. */
+  const Scope *parent;
+  const LtnVertex *instance;
+  char *prefix;
+  Scope **children; /* By vertex. */
+  LtnPrecision precision;
+  LtnSize size; /* For units with no wired input; 0x0 leaves it to the top flow. */
+};
+
+typedef struct {
+  LtnLibrary *library;
+  LtnClosure *closure;
+  GPtrArray *scopes;
+  GHashTable *units; /* By closed type. */
+  guint vertices;
+  GError *error;
+} Closer;
+
+static void expand(Closer *closer, Scope *scope, const LtnSettings *given);
+static char *wire_from(Closer *closer, const Scope *scope, LtnLink link);
+
+static void free_scope(gpointer data) {
+  Scope *scope = data;
+  g_free(scope->prefix);
+  g_free(scope->children);
+  g_free(scope);
+}
+
+static Scope *add_scope(Closer *closer, Scope fields) {
+  fields.children = g_new0(Scope *, fields.graph->vertices->len);
+  Scope *scope = g_memdup2(&fields, sizeof fields);
+  g_ptr_array_add(closer->scopes, scope);
+  return scope;
+}
+
+static char *closed_id(const Scope *scope, const LtnVertex *vertex) {
+  return g_strconcat(scope->prefix, vertex->node->id, NULL);
+}
+
+static LtnPrecision precision_of(const Scope *scope, const LtnVertex *vertex) {
+  return vertex->precision ? vertex->precision : scope->precision;
+}
+
+static void set_size(LtnNode *node, LtnSize size) {
+  if (size.width > 0)
+    ltn_node_set(node, "size", NULL,
+                 ltn_json_new_numbers((const double[]){size.width, size.height}, 2));
+}
+
+static LtnNode *add_node(Closer *closer, const Scope *scope, const LtnVertex *origin,
+                         const char *id, const char *type) {
+  LtnNode *node = ltn_node_new(id, type);
+  if (scope->graph->flow->path)
+    ltn_node_set(node, "origin", "file", ltn_json_new_string(scope->graph->flow->path));
+  ltn_node_set(node, "origin", "line", ltn_json_new_number(origin->node->line));
+  if (precision_of(scope, origin))
+    ltn_node_set(node, "precision", NULL,
+                 ltn_json_new_string(ltn_precision_name(precision_of(scope, origin))));
+  ltn_flow_insert(closer->closure->flow, -1, node);
+  return node;
+}
+
+static void embed_text(gpointer name, gpointer text, gpointer flow) {
+  ltn_flow_set(flow, "files", name, ltn_json_new_string(text));
+}
+
+/* Takes in a shader's files, and gives its closed type. */
+static char *embed(Closer *closer, const LtnDefinition *definition) {
+  char *type = g_strconcat(LTN_CLOSED_TYPE_PREFIX, definition->file, NULL);
+  if (g_hash_table_insert(closer->units, g_strdup(type), definition->unit))
+    g_hash_table_foreach(definition->texts, embed_text, closer->closure->flow);
+  return type;
+}
+
+static void add_imports(Closer *closer, const Scope *scope, const LtnVertex *vertex, LtnNode *node,
+                        const LtnDefinition *definition) {
+  for (guint i = 0; i < definition->unit->inputs->len; i++) {
+    const LtnPort *port = ltn_unit_input(definition->unit, i);
+    if (port->supply != LTN_SUPPLY_FILE)
+      continue;
+    char *id = g_strdup_printf("%s/import-%u", node->id, i);
+    add_node(closer, scope, vertex, id, "file-source");
+    ltn_node_set(node, "inputs", port->name, ltn_json_new_string(id));
+    g_hash_table_insert(closer->closure->paths, id,
+                        ltn_flow_resolve(&(LtnFlow){.path = definition->file}, port->path));
+  }
+}
+
+static gboolean has_wire(const LtnVertex *vertex) {
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++)
+    if (vertex->inputs[i].vertex)
+      return TRUE;
+  return FALSE;
+}
+
+static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex,
+                     const LtnSettings *settings) {
+  const LtnUnit *unit = settings->unit;
+  const LtnDefinition *shader = ltn_library_definition(closer->library, unit);
+  g_autofree char *id = closed_id(scope, vertex);
+  g_autofree char *type = shader ? embed(closer, shader) : g_strdup(ltn_node_type(vertex->node));
+  LtnNode *node = add_node(closer, scope, vertex, id, type);
+  for (guint i = 0; i < unit->params->len; i++) {
+    const LtnParam *param = ltn_unit_param(unit, i);
+    const LtnValue *value = &settings->values[i];
+    if (ltn_value_equal(value, &param->initial))
+      continue;
+    if (param->type == LTN_PARAM_PATH)
+      g_hash_table_insert(closer->closure->paths, g_strdup(id), g_strdup(value->text));
+    else
+      ltn_node_set(node, "params", param->name, ltn_param_write(param, value));
+  }
+  if (shader || unit->kind == LTN_UNIT_DELAY)
+    set_size(node, vertex->size.width > 0 || has_wire(vertex) ? vertex->size : scope->size);
+  if (shader)
+    add_imports(closer, scope, vertex, node, shader);
+}
+
+static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,
+                        const LtnSettings *settings) {
+  const LtnDefinition *definition = ltn_library_definition(closer->library, settings->unit);
+  const LtnGraph *graph = definition->graph;
+  LtnSize size = ltn_flow_get(graph->flow, "size", NULL) ? graph->size : scope->size;
+  Scope *inner = add_scope(
+      closer, (Scope){graph, definition, scope, vertex,
+                      .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
+                      .precision = vertex->precision ?: graph->precision ?: scope->precision,
+                      .size = vertex->size.width > 0 ? vertex->size : size});
+  scope->children[vertex->index] = inner;
+  expand(closer, inner, settings);
+}
+
+/* A vertex's own values, under those that the node of its sub-flow gives. */
+static void settle(const Scope *scope, const LtnVertex *vertex, const LtnSettings *given,
+                   LtnSettings *settings) {
+  LtnUnit *unit = vertex->settings.unit;
+  *settings = (LtnSettings){ltn_unit_ref(unit), g_new0(LtnValue, unit->params->len)};
+  for (guint i = 0; i < unit->params->len; i++)
+    ltn_library_resolve_value(scope->graph->flow, vertex, i, &settings->values[i]);
+  for (guint i = 0; given && i < scope->graph->exposed->len; i++) {
+    const LtnExposed *exposed = &g_array_index(scope->graph->exposed, LtnExposed, i);
+    if (exposed->vertex == vertex &&
+        !ltn_value_equal(&given->values[i], &ltn_unit_param(given->unit, i)->initial)) {
+      ltn_value_clear(&settings->values[exposed->param]);
+      ltn_value_copy(&given->values[i], &settings->values[exposed->param]);
+    }
+  }
+}
+
+static gboolean is_leaf(const Scope *scope, const LtnVertex *vertex) {
+  LtnUnitKind kind = vertex->settings.unit->kind;
+  return !vertex->bypass && kind != LTN_UNIT_FLOW && kind != LTN_UNIT_INPUT &&
+         kind != LTN_UNIT_OUTPUT && !(kind == LTN_UNIT_VIEWER && scope->parent);
+}
+
+static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
+  for (guint i = 0; !closer->error && i < scope->graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(scope->graph, i);
+    g_auto(LtnSettings) settings = {0};
+    settle(scope, vertex, given, &settings);
+    if (++closer->vertices > LTN_MAX_NODES)
+      ltn_set_error(&closer->error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                    "with its sub-flows it has more than the limit of %d nodes", LTN_MAX_NODES);
+    else if (is_leaf(scope, vertex))
+      add_leaf(closer, scope, vertex, &settings);
+    else if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_FLOW))
+      add_subflow(closer, scope, vertex, &settings);
+  }
+}
+
+/* Where a wire stands on its way up through ports and bypasses. */
+typedef struct {
+  const Scope *scope;
+  LtnLink link;
+} Trace;
+
+static Trace step_through(Trace at) {
+  const LtnVertex *vertex = at.link.vertex;
+  const Scope *scope = at.scope, *inner = scope->children[vertex->index];
+  guint port = 0;
+  if (inner)
+    return (Trace){inner, {inner->definition->outputs->pdata[at.link.output]}};
+  if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_INPUT) && scope->parent &&
+      g_ptr_array_find(scope->definition->inputs, vertex, &port))
+    return (Trace){scope->parent, scope->instance->inputs[port]};
+  return (Trace){scope,
+                 ltn_unit_count_wired(vertex->settings.unit) ? vertex->inputs[0] : (LtnLink){0}};
+}
+
+static char *name_of_output(Trace at) {
+  g_autofree char *id = closed_id(at.scope, at.link.vertex);
+  const LtnUnit *unit = at.link.vertex->settings.unit;
+  return at.link.output == 0
+             ? g_steal_pointer(&id)
+             : g_strconcat(id, ".", ltn_unit_output(unit, at.link.output)->name, NULL);
+}
+
+static void set_input(LtnNode *node, const char *port, char *wire) {
+  if (wire)
+    ltn_node_set(node, "inputs", port, ltn_json_new_string(wire));
+  g_free(wire);
+}
+
+static gboolean needs_resampler(const LtnVertex *vertex) {
+  return vertex->size.width > 0 && !vertex->bypass && !ltn_vertex_is(vertex, LTN_UNIT_SHADER) &&
+         !ltn_vertex_is(vertex, LTN_UNIT_DELAY);
+}
+
+/* The id of a node that gives what passes @at the size that its vertex asks for. */
+static char *resampled(Closer *closer, Trace at) {
+  const LtnVertex *vertex = at.link.vertex;
+  char *id = g_strdup_printf("%s%s/~size%u", at.scope->prefix, vertex->node->id, at.link.output);
+  if (ltn_flow_find(closer->closure->flow, id))
+    return id;
+  g_autofree char *type = embed(closer, ltn_library_builtin_file(closer->library, RESAMPLER));
+  LtnNode *node = add_node(closer, at.scope, vertex, id, type);
+  set_size(node, vertex->size);
+  if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE)) {
+    set_input(node, "in", name_of_output(at));
+  } else {
+    Trace next = step_through(at);
+    set_input(node, "in", wire_from(closer, next.scope, next.link));
+  }
+  return id;
+}
+
+/* The closed name of what really feeds @link, or NULL. */
+static char *wire_from(Closer *closer, const Scope *scope, LtnLink link) {
+  Trace at = {scope, link};
+  for (guint steps = 0; at.link.vertex && !closer->error; steps++) {
+    if (needs_resampler(at.link.vertex))
+      return resampled(closer, at);
+    if (is_leaf(at.scope, at.link.vertex))
+      return name_of_output(at);
+    if (steps > LTN_MAX_UNIT_OUTPUTS * closer->vertices)
+      ltn_set_error(&closer->error, LTN_ERROR_INVALID,
+                    ltn_flow_place(scope->graph->flow, link.vertex->node),
+                    "it is in a cycle that has no delay");
+    at = step_through(at);
+  }
+  return NULL;
+}
+
+static void wire_scope(Closer *closer, const Scope *scope) {
+  for (guint v = 0; v < scope->graph->vertices->len; v++) {
+    LtnVertex *vertex = ltn_graph_vertex(scope->graph, v);
+    if (!is_leaf(scope, vertex))
+      continue;
+    g_autofree char *id = closed_id(scope, vertex);
+    for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++)
+      set_input(ltn_flow_find(closer->closure->flow, id),
+                ltn_unit_input(vertex->settings.unit, i)->name,
+                needs_resampler(vertex) ? resampled(closer, (Trace){scope, {vertex}})
+                                        : wire_from(closer, scope, vertex->inputs[i]));
+  }
+}
+
+static void flatten(Closer *closer, const LtnGraph *graph) {
+  static const char *const kept[] = {"size", "rate", "precision"};
+  LtnFlow *closed = closer->closure->flow;
+  expand(closer, add_scope(closer, (Scope){graph, .prefix = g_strdup("")}), NULL);
+  for (guint i = 0; !closer->error && i < closer->scopes->len; i++)
+    wire_scope(closer, closer->scopes->pdata[i]);
+  for (guint i = 0; i < G_N_ELEMENTS(kept); i++)
+    ltn_flow_set(closed, kept[i], NULL, ltn_json_copy(ltn_flow_get(graph->flow, kept[i], NULL)));
+  if (graph->clock && !graph->clock->bypass)
+    ltn_flow_set(closed, "clock", NULL, ltn_json_new_string(graph->clock->node->id));
+}
+
+static LtnUnit *describe_embedded(const LtnFlow *flow, const LtnNode *node, gpointer units,
+                                  GError **error) {
+  return ltn_unit_ref(g_hash_table_lookup(units, ltn_node_type(node)));
+}
+
+LtnClosure *ltn_closure_new(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {
+  g_autoptr(LtnProblems) found = ltn_problems_new();
+  g_autoptr(LtnGraph) graph = ltn_library_bind(library, flow, found);
+  g_autoptr(LtnClosure) closure = g_new0(LtnClosure, 1);
+  closure->flow = ltn_flow_new(NULL);
+  closure->flow->closed = TRUE;
+  closure->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+
+  g_autoptr(GPtrArray) scopes = g_ptr_array_new_with_free_func(free_scope);
+  g_autoptr(GHashTable) units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Closer closer = {library, closure, scopes, units};
+  if (found->len == 0)
+    flatten(&closer, graph);
+  ltn_error_locate(&closer.error, LTN_IN_FILE(flow->path));
+  ltn_problems_take(found, &closer.error);
+  /* Only now do the cycles that pass through sub-flows show. */
+  if (found->len == 0)
+    closure->graph = ltn_graph_new(closure->flow, describe_embedded, units, found);
+  ltn_problems_extend(problems, found);
+  return found->len == 0 ? g_steal_pointer(&closure) : NULL;
+}
+
+void ltn_closure_free(LtnClosure *closure) {
+  g_clear_pointer(&closure->graph, ltn_graph_free);
+  ltn_flow_free(closure->flow);
+  g_hash_table_unref(closure->paths);
+  g_free(closure);
+}
+
+const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex) {
+  return g_hash_table_lookup(closure->paths, vertex->node->id);
+}
+
+LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex) {
+  return ltn_flow_place(closure->flow, vertex->node);
+}

@@ -1,0 +1,21 @@
+/* Closing a flow: making one that holds all that an executor needs, and names no path. */
+#pragma once
+
+#include "ltn-library.h"
+
+typedef struct {
+  LtnFlow *flow;     /* Closed. */
+  LtnGraph *graph;   /* Of that flow. */
+  GHashTable *paths; /* What the closed flow leaves out: the path of a source or sink, by id. */
+} LtnClosure;
+
+/* Validates @flow, flattens its sub-flows, wires past what is bypassed, and takes in the text of
+ * its shaders. Gives NULL if it adds to @problems. */
+LtnClosure *ltn_closure_new(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems);
+void ltn_closure_free(LtnClosure *closure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnClosure, ltn_closure_free)
+
+/* NULL if the node has none. */
+const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex);
+
+LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex);

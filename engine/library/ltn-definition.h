@@ -1,0 +1,32 @@
+/* What stands behind a unit that is not built into the model. Private to the library. */
+#pragma once
+
+#include "ltn-library.h"
+
+typedef struct {
+  char *file;
+  LtnUnit *unit; /* NULL if there is an error. */
+  GError *error;
+  GHashTable *texts;  /* The text of each file that was read, by name. */
+  GHashTable *stamps; /* The stamp of each file that was asked for, by name. */
+
+  /* Of a sub-flow. The graph's input and output vertices stand in the order of the unit's ports. */
+  LtnFlow *flow;
+  LtnGraph *graph;
+  GPtrArray *inputs;
+  GPtrArray *outputs;
+
+  guint checked; /* The round in which it was last found to be current. */
+  gboolean loading;
+  gboolean in_place; /* Its text is a node's "source". */
+} LtnDefinition;
+
+/* The definition behind a unit that the last ltn_library_bind() gave to a vertex. */
+const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *unit);
+
+/* The definition of a built-in shader file, without starting a round. */
+const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file);
+
+/* The value of a vertex's parameter, with a path made into one that can be opened. */
+void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,
+                               LtnValue *value);

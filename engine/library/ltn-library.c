@@ -1,0 +1,331 @@
+/* Turns the types that nodes name into units, and keeps them while their files stay the same. */
+#include "ltn-definition.h"
+
+#include "ltn-builtins.h"
+#include "ltn-catalog.h"
+#include "ltn-limits.h"
+#include "ltn-shader.h"
+#include "ltn-source.h"
+#include "ltn-text.h"
+
+struct LtnLibrary {
+  GHashTable *definitions; /* By the identity of their file. */
+  GHashTable *by_unit;     /* Those that were used in this round. */
+  GPtrArray *user_entries; /* Scanned when first needed in a round. */
+  /* Each public call is a round, in which a file is looked at once however many nodes name it. */
+  guint round;
+  guint depth;
+};
+
+static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
+                              GError **error);
+
+static void forget(LtnDefinition *definition) {
+  g_clear_pointer(&definition->unit, ltn_unit_unref);
+  g_clear_error(&definition->error);
+  g_hash_table_remove_all(definition->texts);
+  g_hash_table_remove_all(definition->stamps);
+  g_ptr_array_set_size(definition->inputs, 0);
+  g_ptr_array_set_size(definition->outputs, 0);
+  g_clear_pointer(&definition->graph, ltn_graph_free);
+  g_clear_pointer(&definition->flow, ltn_flow_free);
+}
+
+static void free_definition(gpointer data) {
+  LtnDefinition *definition = data;
+  forget(definition);
+  g_hash_table_unref(definition->texts);
+  g_hash_table_unref(definition->stamps);
+  g_ptr_array_unref(definition->inputs);
+  g_ptr_array_unref(definition->outputs);
+  g_free(definition->file);
+  g_free(definition);
+}
+
+LtnLibrary *ltn_library_new(void) {
+  LtnLibrary *library = g_new0(LtnLibrary, 1);
+  library->definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_definition);
+  library->by_unit = g_hash_table_new(NULL, NULL);
+  return library;
+}
+
+static void start_round(LtnLibrary *library) {
+  library->round++;
+  g_hash_table_remove_all(library->by_unit);
+  g_clear_pointer(&library->user_entries, g_ptr_array_unref);
+}
+
+void ltn_library_free(LtnLibrary *library) {
+  g_clear_pointer(&library->user_entries, g_ptr_array_unref);
+  g_hash_table_unref(library->by_unit);
+  g_hash_table_unref(library->definitions);
+  g_free(library);
+}
+
+static const GPtrArray *user_entries(LtnLibrary *library) {
+  if (!library->user_entries)
+    library->user_entries = ltn_catalog_scan_user();
+  return library->user_entries;
+}
+
+static char *read_for(const char *name, gpointer data, GError **error) {
+  LtnDefinition *definition = data;
+  if (definition->in_place && g_str_has_suffix(name, ".vs")) {
+    ltn_set_error(error, LTN_ERROR_IO, LTN_IN_FILE(name), "text in a flow has no vertex shader");
+    return NULL;
+  }
+  g_hash_table_insert(definition->stamps, g_strdup(name), ltn_catalog_stamp(name));
+  char *text = ltn_catalog_read(name, TRUE, error);
+  if (text)
+    g_hash_table_insert(definition->texts, g_strdup(name), g_strdup(text));
+  return text;
+}
+
+static void load_shader(LtnDefinition *definition, const char *source) {
+  GError **error = &definition->error;
+  g_autofree char *text = source ? g_strdup(source) : read_for(definition->file, definition, error);
+  if (!text)
+    return;
+  g_hash_table_insert(definition->texts, g_strdup(definition->file), g_strdup(text));
+  g_autoptr(LtnShader) shader =
+      ltn_shader_parse(definition->file, text, read_for, definition, error);
+  if (shader)
+    definition->unit = ltn_unit_ref(ltn_shader_unit(shader));
+}
+
+void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,
+                               LtnValue *value) {
+  const LtnParam *declared = ltn_unit_param(vertex->settings.unit, param);
+  const char *text = vertex->settings.values[param].text;
+  ltn_value_copy(&vertex->settings.values[param], value);
+  /* A default is resolved already, by the sub-flow that it comes from. */
+  if (declared->type == LTN_PARAM_PATH && text[0] && !ltn_media_is_stream(text) &&
+      ltn_node_get(vertex->node, "params", declared->name)) {
+    g_free(value->text);
+    value->text = ltn_flow_resolve(flow, text);
+  }
+}
+
+static LtnUnit *describe_graph(LtnDefinition *definition) {
+  const LtnGraph *graph = definition->graph;
+  LtnUnit *unit =
+      ltn_unit_new(LTN_UNIT_FLOW, ltn_json_string(ltn_flow_get(graph->flow, "description", NULL)));
+  for (guint i = 0; i < graph->vertices->len; i++) {
+    LtnVertex *vertex = ltn_graph_vertex(graph, i);
+    unit->delays |= vertex->settings.unit->delays;
+    if (ltn_vertex_is(vertex, LTN_UNIT_INPUT)) {
+      ltn_unit_add_input(unit, vertex->node->id);
+      g_ptr_array_add(definition->inputs, vertex);
+    } else if (ltn_vertex_is(vertex, LTN_UNIT_OUTPUT)) {
+      ltn_unit_add_output(unit, vertex->node->id);
+      g_ptr_array_add(definition->outputs, vertex);
+    }
+  }
+  for (guint i = 0; i < graph->exposed->len; i++) {
+    const LtnExposed *exposed = &g_array_index(graph->exposed, LtnExposed, i);
+    LtnParam *param = ltn_param_copy(ltn_unit_param(exposed->vertex->settings.unit, exposed->param),
+                                     exposed->name);
+    g_clear_pointer(&param->label, g_free);
+    ltn_value_clear(&param->initial);
+    ltn_library_resolve_value(graph->flow, exposed->vertex, exposed->param, &param->initial);
+    g_ptr_array_add(unit->params, param);
+  }
+  return unit;
+}
+
+static void load_flow(LtnLibrary *library, LtnDefinition *definition) {
+  g_autofree char *text = ltn_catalog_read(definition->file, FALSE, &definition->error);
+  definition->flow = text ? ltn_flow_parse(text, definition->file, &definition->error) : NULL;
+  if (!definition->flow)
+    return;
+  g_autoptr(LtnProblems) problems = ltn_problems_new();
+  definition->loading = TRUE;
+  library->depth++;
+  definition->graph = ltn_graph_new(definition->flow, describe_node, library, problems);
+  library->depth--;
+  definition->loading = FALSE;
+  if (problems->len > 0)
+    definition->error = g_ptr_array_steal_index(problems, 0);
+  else
+    definition->unit = describe_graph(definition);
+}
+
+static gboolean is_current(const LtnDefinition *definition, const char *source) {
+  if (source && g_strcmp0(source, g_hash_table_lookup(definition->texts, definition->file)) != 0)
+    return FALSE;
+  GHashTableIter files;
+  gpointer name, stamp;
+  g_hash_table_iter_init(&files, definition->stamps);
+  while (g_hash_table_iter_next(&files, &name, &stamp)) {
+    g_autofree char *now = ltn_catalog_stamp(name);
+    if (!g_str_equal(now, stamp))
+      return FALSE;
+  }
+  return definition->checked > 0;
+}
+
+static LtnDefinition *definition_of(LtnLibrary *library, const char *file) {
+  g_autofree char *identity = ltn_path_identity(file);
+  LtnDefinition *definition = g_hash_table_lookup(library->definitions, identity);
+  if (definition)
+    return definition;
+  definition = g_new0(LtnDefinition, 1);
+  definition->file = g_strdup(file);
+  definition->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  definition->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  definition->inputs = g_ptr_array_new();
+  definition->outputs = g_ptr_array_new();
+  g_hash_table_insert(library->definitions, g_steal_pointer(&identity), definition);
+  return definition;
+}
+
+/* A sub-flow is read in every round, since its unit depends on those inside it. */
+static void refresh(LtnLibrary *library, LtnDefinition *definition, const char *source) {
+  gboolean is_flow = !source && ltn_is_flow_name(definition->file);
+  if (definition->checked != library->round && (is_flow || !is_current(definition, source))) {
+    forget(definition);
+    definition->in_place = source != NULL;
+    if (is_flow)
+      load_flow(library, definition);
+    else
+      load_shader(definition, source);
+  }
+  definition->checked = library->round;
+}
+
+static LtnUnit *describe_file(LtnLibrary *library, const char *file, const char *source,
+                              GError **error) {
+  LtnDefinition *definition = definition_of(library, file);
+  if (definition->loading) {
+    ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "%s is used inside itself", file);
+    return NULL;
+  }
+  if (library->depth > LTN_MAX_FLOW_DEPTH) {
+    ltn_set_error(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "sub-flows are nested more than %d deep",
+                  LTN_MAX_FLOW_DEPTH);
+    return NULL;
+  }
+  refresh(library, definition, source);
+  if (!definition->unit) {
+    g_propagate_error(error, g_error_copy(definition->error));
+    return NULL;
+  }
+  g_hash_table_insert(library->by_unit, definition->unit, definition);
+  return ltn_unit_ref(definition->unit);
+}
+
+static void refuse_type(LtnLibrary *library, const LtnFlow *flow, const char *type,
+                        GError **error) {
+  g_autofree char *beside = flow ? ltn_flow_resolve(flow, type) : g_strdup(type);
+  if (g_file_test(beside, G_FILE_TEST_IS_REGULAR)) {
+    ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                  "unknown type '%s'; for the file of that name, write './%s'", type, type);
+    return;
+  }
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (const char *const *name = ltn_builtin_names(); *name; name++)
+    g_ptr_array_add(names, (gpointer)*name);
+  const GPtrArray *lists[] = {ltn_catalog_builtin(), user_entries(library)};
+  for (guint list = 0; list < G_N_ELEMENTS(lists); list++)
+    for (guint i = 0; i < lists[list]->len; i++)
+      g_ptr_array_add(names, ((LtnCatalogEntry *)lists[list]->pdata[i])->type);
+  g_autofree char *hint = ltn_text_suggest(type, names);
+  ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "unknown type '%s'%s", type,
+                hint[0] ? hint : "; `lateen units` lists the types");
+}
+
+static LtnUnit *describe_type(LtnLibrary *library, const LtnFlow *flow, const char *type,
+                              GError **error) {
+  if (ltn_builtin_unit(type))
+    return ltn_unit_ref(ltn_builtin_unit(type));
+  if (strchr(type, '/')) {
+    g_autofree char *file = flow ? ltn_flow_resolve(flow, type) : g_strdup(type);
+    return describe_file(library, file, NULL, error);
+  }
+  const LtnCatalogEntry *entry = ltn_catalog_find(
+      g_str_has_prefix(type, "user:") ? user_entries(library) : ltn_catalog_builtin(), type);
+  if (!entry && error)
+    refuse_type(library, flow, type, error);
+  return entry ? describe_file(library, entry->file, NULL, error) : NULL;
+}
+
+static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
+                              GError **error) {
+  const char *source = ltn_json_string(ltn_node_get(node, "source", NULL));
+  g_autofree char *name = source ? g_strconcat(flow->path ?: "", "#", node->id, NULL) : NULL;
+  LtnUnit *unit = source ? describe_file(data, name, source, error)
+                         : describe_type(data, flow, ltn_node_type(node), error);
+  if (unit || !error)
+    return unit;
+  /* A line of a shader is place enough. Anything else is told as a fault of this node. */
+  LtnPlace place = ltn_error_place(*error);
+  if (place.node || place.line == 0) {
+    g_autoptr(GError) inner = g_steal_pointer(error);
+    ltn_set_error(error, inner->code, LTN_NOWHERE, "%s", inner->message);
+  }
+  return NULL;
+}
+
+LtnUnit *ltn_library_describe(LtnLibrary *library, const LtnFlow *flow, const char *type,
+                              GError **error) {
+  start_round(library);
+  return describe_type(library, flow, type, error);
+}
+
+LtnGraph *ltn_library_bind(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {
+  start_round(library);
+  return ltn_graph_new(flow, describe_node, library, problems);
+}
+
+const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *unit) {
+  return g_hash_table_lookup(library->by_unit, unit);
+}
+
+const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file) {
+  LtnDefinition *definition = definition_of(library, file);
+  refresh(library, definition, NULL);
+  g_assert_no_error(definition->error);
+  return definition;
+}
+
+static void free_listing(gpointer data) {
+  LtnListing *listing = data;
+  g_free(listing->type);
+  g_free(listing->family);
+  g_clear_pointer(&listing->unit, ltn_unit_unref);
+  g_clear_error(&listing->error);
+  g_free(listing);
+}
+
+static void add_listing(LtnLibrary *library, GPtrArray *listings, const char *type,
+                        const char *family) {
+  LtnListing *listing = g_new0(LtnListing, 1);
+  listing->type = g_strdup(type);
+  listing->family = g_strdup(family);
+  listing->unit = describe_type(library, NULL, type, &listing->error);
+  g_ptr_array_add(listings, listing);
+}
+
+static int compare_listings(gconstpointer a, gconstpointer b) {
+  const LtnListing *first = *(LtnListing *const *)a, *second = *(LtnListing *const *)b;
+  return strcmp(first->family, second->family) ?: strcmp(first->type, second->type);
+}
+
+GPtrArray *ltn_library_list(LtnLibrary *library) {
+  start_round(library);
+  GPtrArray *listings = g_ptr_array_new_with_free_func(free_listing);
+  for (const char *const *name = ltn_builtin_names(); *name; name++) {
+    LtnUnitKind kind = ltn_builtin_unit(*name)->kind;
+    gboolean is_io = kind == LTN_UNIT_SOURCE || kind == LTN_UNIT_SINK || kind == LTN_UNIT_VIEWER;
+    add_listing(library, listings, *name, is_io ? "io" : "flow");
+  }
+  const GPtrArray *lists[] = {ltn_catalog_builtin(), user_entries(library)};
+  for (guint list = 0; list < G_N_ELEMENTS(lists); list++) {
+    for (guint i = 0; i < lists[list]->len; i++) {
+      const LtnCatalogEntry *entry = lists[list]->pdata[i];
+      add_listing(library, listings, entry->type, entry->family);
+    }
+  }
+  g_ptr_array_sort(listings, compare_listings);
+  return listings;
+}

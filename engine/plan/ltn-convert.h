@@ -1,0 +1,23 @@
+/* The GLSL that turns a file's samples into a wire's RGBA, and back. Private to the planner. Each
+ * function writes statements that change the vec4 variable named @pixel. */
+#pragma once
+
+#include "ltn-code.h"
+#include "ltn-frame.h"
+
+/* The functions that those statements call. */
+void ltn_convert_write_helpers(LtnCode *code);
+
+/* From samples as a texture gives them, in the order of the format's channels, to RGBA. */
+void ltn_convert_write_decode(LtnCode *code, const char *pixel, const LtnFormat *format);
+
+/* From the format's transfer and primaries to those of a display. */
+void ltn_convert_write_display(LtnCode *code, const char *pixel, const LtnFormat *format);
+
+/* From RGBA whose transfer is @from to what a render target must be given to hold the format's
+ * samples. */
+void ltn_convert_write_encode(LtnCode *code, const char *pixel, const LtnFormat *format,
+                              LtnTransfer from);
+
+/* An expression for a sample of the chroma plane @sampler, interpolated at the ivec2 @at. */
+char *ltn_convert_smooth_chroma(const char *sampler, const char *at, const LtnFormat *format);

@@ -1,0 +1,194 @@
+/* Gathers steps into passes. Going from the outputs back, a step joins its readers' pass if they
+ * are all in one and want only their own pixel. So no step is computed twice, and a diamond costs
+ * what a chain does. */
+#include "ltn-steps.h"
+
+enum {
+  /* Drivers take more than linear time to compile, so a pass stops growing at these. */
+  MOST_STEPS = 48,
+  MOST_WEIGHT = 24000,
+  /* A pass that writes YUV has its code inlined once for each pixel of a block. */
+  MOST_WEIGHT_IN_BLOCKS = 2000,
+  CONVERSION_WEIGHT = 60,
+  HOST_UNIFORMS = 8,
+};
+
+/* What a pass has used up. */
+typedef struct {
+  guint steps;
+  guint weight;
+  guint samplers;
+  guint uniforms;
+  guint loops;
+} Load;
+
+typedef struct {
+  const LtnPlanOptions *options;
+  const LtnScene *scene;
+  GHashTable *loads; /* By pass. */
+} Fuser;
+
+LtnStep *ltn_pass_step(const LtnPass *pass, guint index) {
+  return pass->steps->pdata[index];
+}
+
+LtnStep *ltn_pass_root(const LtnPass *pass) {
+  return ltn_pass_step(pass, pass->steps->len - 1);
+}
+
+LtnSize ltn_encode_block(const LtnFormat *format) {
+  return format->yuv ? (LtnSize){4, 1 << format->shift_y} : (LtnSize){1, 1};
+}
+
+static const LtnShaderPass *code_of(const LtnStep *step) {
+  return step->shader ? ltn_shader_pass(step->shader, step->shader_pass) : NULL;
+}
+
+guint ltn_step_weight(const LtnStep *step) {
+  return step->shader ? MAX(1, MIN(code_of(step)->weight, MOST_WEIGHT + 1)) : CONVERSION_WEIGHT;
+}
+
+static Load load_of(const Fuser *fuser, const LtnStep *step) {
+  Load load = {1, ltn_step_weight(step), 0, step->taps->len + 1};
+  for (guint i = 0; i < step->taps->len; i++) {
+    const LtnTap *tap = ltn_step_tap(step, i);
+    load.samplers += tap->read && (tap->step || !tap->by_value);
+  }
+  if (step->kind == LTN_STEP_DECODE)
+    load.samplers = ltn_format_planes(&fuser->scene->facts[step->vertex->index].format);
+  if (step->shader) {
+    load.uniforms += step->vertex->settings.unit->params->len;
+    load.loops = code_of(step)->loops != FALSE;
+  }
+  return load;
+}
+
+/* Each tap is counted as a sampler until what it taps joins the pass. */
+static Load load_with(const Fuser *fuser, const LtnPass *pass, const LtnStep *step) {
+  const Load *now = g_hash_table_lookup(fuser->loads, pass);
+  Load more = load_of(fuser, step);
+  return (Load){now->steps + more.steps, now->weight + more.weight,
+                now->samplers + more.samplers - step->readers->len, now->uniforms + more.uniforms,
+                now->loops + more.loops};
+}
+
+static gboolean is_alone(const Fuser *fuser, const LtnStep *step) {
+  return fuser->options->alone && fuser->options->alone[step->vertex->index];
+}
+
+static gboolean has_vertex_shader(const LtnStep *step) {
+  return step->shader && ltn_shader_has_vertex(step->shader);
+}
+
+static const char *objection_of_readers(const Fuser *fuser, const LtnStep *step) {
+  const LtnPass *pass = ((LtnStep *)step->readers->pdata[0])->pass;
+  for (guint r = 0; r < step->readers->len; r++) {
+    const LtnStep *reader = step->readers->pdata[r];
+    for (guint i = 0; i < reader->taps->len; i++) {
+      const LtnTap *tap = ltn_step_tap(reader, i);
+      if (tap->step == step && !tap->by_value)
+        return ltn_size_equal(step->size, reader->size) ? "it is read at other pixels"
+                                                        : "it is read at another size";
+    }
+    if (is_alone(fuser, step) || is_alone(fuser, reader))
+      return "the fused shader did not compile";
+    if (reader->pass != pass)
+      return "more than one pass reads it";
+  }
+  return NULL;
+}
+
+static const char *objection_of_pass(const Fuser *fuser, const LtnPass *pass, const LtnStep *step) {
+  /* Until the pass is finished, its steps stand last first. */
+  const LtnPlanOutput *output = ltn_pass_step(pass, 0)->output;
+  gboolean in_blocks = output && output->format.yuv;
+  Load load = load_with(fuser, pass, step);
+  if (output && step->shader && code_of(step)->needs_fragments)
+    return "its derivatives need one upright fragment to a pixel";
+  /* llvmpipe stops looping after a fixed count in an invocation, which fusing must not lower. */
+  if (load.loops > (in_blocks ? 0 : 1))
+    return "its loop needs an invocation to itself";
+  if (load.samplers > fuser->options->max_samplers)
+    return "the pass would have too many textures";
+  if (load.uniforms + HOST_UNIFORMS > fuser->options->max_uniforms)
+    return "the pass would have too many uniforms";
+  if (load.steps > MOST_STEPS || load.weight > (in_blocks ? MOST_WEIGHT_IN_BLOCKS : MOST_WEIGHT))
+    return "the pass would be too long to compile quickly";
+  return NULL;
+}
+
+/* Why @step cannot join its readers' pass, or NULL. */
+static const char *objection(const Fuser *fuser, const LtnStep *step) {
+  if (step->kind == LTN_STEP_ENCODE)
+    return "it is an output";
+  if (step->kind == LTN_STEP_RECALL)
+    return "it starts feedback";
+  if (step->recalled_by)
+    return "it is kept for the next frame";
+  if (fuser->options->no_fuse)
+    return "fusion is off";
+  if (step->outputs > 1)
+    return "it has several outputs";
+  if (has_vertex_shader(step))
+    return "it has a vertex shader";
+  return objection_of_readers(fuser, step)
+             ?: objection_of_pass(fuser, ((LtnStep *)step->readers->pdata[0])->pass, step);
+}
+
+static gboolean is_steady(const LtnStep *step) {
+  for (guint r = 0; r < step->readers->len; r++) {
+    const LtnStep *reader = step->readers->pdata[r];
+    if (reader->steady && step->kind != LTN_STEP_RECALL)
+      return TRUE;
+  }
+  return step->kind == LTN_STEP_ENCODE || step->recalled_by;
+}
+
+static void reverse(GPtrArray *array) {
+  for (guint i = 0; i < array->len / 2; i++) {
+    gpointer item = array->pdata[i];
+    array->pdata[i] = array->pdata[array->len - 1 - i];
+    array->pdata[array->len - 1 - i] = item;
+  }
+}
+
+static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **error) {
+  step->steady = is_steady(step);
+  step->reason = objection(fuser, step);
+  Load load;
+  if (step->reason) {
+    step->pass = g_new0(LtnPass, 1);
+    *step->pass =
+        (LtnPass){step->size, .first_frame_only = !step->steady, .steps = g_ptr_array_new()};
+    g_ptr_array_add(plan->passes, step->pass);
+    load = load_of(fuser, step);
+  } else {
+    step->pass = ((LtnStep *)step->readers->pdata[0])->pass;
+    load = load_with(fuser, step->pass, step);
+  }
+  g_ptr_array_add(step->pass->steps, step);
+  g_hash_table_insert(fuser->loads, step->pass, g_memdup2(&load, sizeof load));
+  return load.samplers <= fuser->options->max_samplers ||
+         ltn_fail(error, LTN_ERROR_LIMIT, ltn_scene_place(plan->scene, step->vertex),
+                  "it reads %u images at once, and this device allows %u", load.samplers,
+                  fuser->options->max_samplers);
+}
+
+gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error) {
+  g_autoptr(GHashTable) loads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  Fuser fuser = {options, plan->scene, loads};
+  for (guint i = plan->steps->len; i-- > 0;) {
+    LtnStep *step = plan->steps->pdata[i];
+    gboolean drawn = step->live && (step->kind != LTN_STEP_RECALL || step->taps->len > 0);
+    if (drawn && !place_step(&fuser, plan, step, error))
+      return FALSE;
+  }
+  reverse(plan->passes);
+  for (guint p = 0; p < plan->passes->len; p++) {
+    LtnPass *pass = plan->passes->pdata[p];
+    reverse(pass->steps);
+    for (guint i = 0; i < pass->steps->len; i++)
+      ltn_pass_step(pass, i)->position = i;
+  }
+  return TRUE;
+}

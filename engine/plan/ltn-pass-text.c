@@ -1,0 +1,429 @@
+/* Writes the shader of a pass, and lists what must be bound to it. The shader is one function that
+ * runs the steps for a pixel, and a main() that calls it for each pixel of a fragment's block.
+ * Names come from positions in the pass, so that passes of one structure share a program. */
+#include "ltn-steps.h"
+
+#include "ltn-convert.h"
+
+enum {
+  /* Samples in a texel of a plane that is read in blocks. */
+  BLOCK_WIDTH = 4,
+  MOST_COPY_TAPS = 4,
+};
+
+typedef struct {
+  LtnPlan *plan;
+  LtnPass *pass;
+  const LtnStep *root;
+  LtnCode *code;
+  GArray *instances; /* LtnInstance, for the shader steps in order. */
+} Writer;
+
+static void clear_binding(gpointer binding) {
+  g_free(((LtnBinding *)binding)->name);
+}
+
+static void clear_instance(gpointer instance) {
+  g_free((gpointer)((LtnInstance *)instance)->by_value);
+}
+
+/* Takes the binding's name. */
+static void bind(Writer *writer, LtnBinding binding) {
+  g_array_append_val(writer->pass->bindings, binding);
+}
+
+static guint slot_of(Writer *writer, const LtnTap *tap) {
+  if (tap->step)
+    return tap->step->slots[tap->output];
+  return ltn_plan_add_slot(
+      writer->plan,
+      (LtnSlot){LTN_SLOT_CONSTANT, {1, 1}, 4, LTN_TEXEL_FLOAT, tap->silence ? 0.5f : 0});
+}
+
+static void bind_tap(Writer *writer, char *name, const LtnTap *tap) {
+  LtnFilter filter = tap->by_value ? LTN_FILTER_NEAREST : tap->filter;
+  bind(writer, (LtnBinding){LTN_BIND_TEXTURE, name, slot_of(writer, tap), filter, tap->wrap});
+}
+
+static gboolean is_fetched(const Writer *writer, const LtnTap *tap) {
+  return tap->step && (tap->step->pass != writer->pass || tap->step->kind == LTN_STEP_RECALL);
+}
+
+static char *sampler_name(const LtnStep *step, guint index) {
+  return g_strdup_printf("ltn_in%u_%u", step->position, index);
+}
+
+/* The expression for a tap that is read at the pixel itself. */
+static char *value_of(const Writer *writer, const LtnStep *step, guint index) {
+  const LtnTap *tap = ltn_step_tap(step, index);
+  if (!tap->step)
+    return g_strdup(tap->silence ? "vec4(0.5)" : "vec4(0.0)");
+  if (!is_fetched(writer, tap))
+    return g_strdup_printf("ltn_v%u_0", tap->step->position);
+  g_autofree char *sampler = sampler_name(step, index);
+  return g_strdup_printf("texelFetch(%s, ltn_at, 0)", sampler);
+}
+
+static const LtnFormat *format_of(const Writer *writer, const LtnStep *decode) {
+  return &writer->plan->scene->facts[decode->vertex->index].format;
+}
+
+static LtnTexel texel_of(const LtnFormat *format) {
+  return format->depth == 8    ? LTN_TEXEL_BYTE
+         : format->depth == 32 ? LTN_TEXEL_FLOAT
+                               : LTN_TEXEL_WORD;
+}
+
+/* Whether a source's planes line up with the blocks that the pass writes, so that main() can fetch
+ * the samples of a whole block with one texel from each row of each plane. */
+static gboolean is_read_in_blocks(const Writer *writer, const LtnStep *step) {
+  if (step->kind != LTN_STEP_DECODE || !writer->root->output)
+    return FALSE;
+  const LtnFormat *in = format_of(writer, step), *out = &writer->root->output->format;
+  return in->yuv && out->yuv && in->shift_x == out->shift_x && in->shift_y == out->shift_y &&
+         (step->nearest_chroma || in->shift_x + in->shift_y == 0) &&
+         in->size.width % BLOCK_WIDTH == 0 && in->size.height % (1 << in->shift_y) == 0;
+}
+
+static gboolean is_chroma(guint plane) {
+  return plane == 1 || plane == 2;
+}
+
+static guint samples_in_block_row(const LtnFormat *format, guint plane) {
+  return is_chroma(plane) ? BLOCK_WIDTH >> format->shift_x : BLOCK_WIDTH;
+}
+
+static guint rows_in_block(const LtnFormat *format, guint plane) {
+  return is_chroma(plane) ? 1 : 1 << format->shift_y;
+}
+
+static void declare_decode(Writer *writer, const LtnStep *step) {
+  const LtnFormat *format = format_of(writer, step);
+  gboolean in_blocks = is_read_in_blocks(writer, step);
+  for (guint plane = 0; plane < ltn_format_planes(format); plane++) {
+    LtnSlot slot = {LTN_SLOT_TRANSFER, ltn_format_plane_size(format, plane),
+                    format->yuv ? 1 : format->channels, texel_of(format)};
+    if (in_blocks) {
+      slot.channels = samples_in_block_row(format, plane);
+      slot.size.width /= (int)slot.channels;
+    }
+    LtnPlaneCopy upload = {
+        ltn_plan_add_slot(writer->plan, slot), step->vertex, plane, slot.channels, 0, 1};
+    g_array_append_val(writer->plan->uploads, upload);
+    char *name = sampler_name(step, plane);
+    ltn_code_printf(writer->code, "uniform sampler2D %s;\n", name);
+    bind(writer, (LtnBinding){LTN_BIND_TEXTURE, name, upload.slot, LTN_FILTER_NEAREST});
+  }
+  if (in_blocks)
+    ltn_code_printf(writer->code, "vec4 ltn_raw%u;\n", step->position);
+  if (ltn_settings_is(&step->vertex->settings, "end", "clear")) {
+    char *name = g_strdup_printf("ltn_present%u", step->position);
+    ltn_code_printf(writer->code, "uniform float %s;\n", name);
+    bind(writer, (LtnBinding){LTN_BIND_PRESENT, name, .vertex = step->vertex});
+  }
+}
+
+static char *fetch_plane(const LtnStep *step, const LtnFormat *format, guint plane) {
+  g_autofree char *sampler = sampler_name(step, plane);
+  if (plane >= format->channels)
+    return g_strdup("1.0");
+  if (!is_chroma(plane) || format->shift_x + format->shift_y == 0)
+    return g_strdup_printf("texelFetch(%s, ltn_row_at, 0).r", sampler);
+  if (!step->nearest_chroma)
+    return ltn_convert_smooth_chroma(sampler, "ltn_row_at", format);
+  return g_strdup_printf("texelFetch(%s, ltn_row_at >> ivec2(%u, %u), 0).r", sampler,
+                         format->shift_x, format->shift_y);
+}
+
+static void write_decode(Writer *writer, const LtnStep *step, const char *pixel) {
+  const LtnFormat *format = format_of(writer, step);
+  const LtnSettings *settings = &step->vertex->settings;
+  LtnCode *code = writer->code;
+  if (is_read_in_blocks(writer, step)) {
+    ltn_code_printf(code, "  vec4 %s = ltn_raw%u;\n", pixel, step->position);
+  } else if (!format->yuv) {
+    ltn_code_printf(code, "  vec4 %s = texelFetch(ltn_in%u_0, ltn_row_at, 0);\n", pixel,
+                    step->position);
+  } else {
+    ltn_code_printf(code, "  vec4 %s;\n", pixel);
+    for (guint plane = 0; plane < 4; plane++) {
+      g_autofree char *sample = fetch_plane(step, format, plane);
+      ltn_code_printf(code, "  %s[%u] = %s;\n", pixel, plane, sample);
+    }
+  }
+  ltn_convert_write_decode(code, pixel, format);
+  if (ltn_scene_converts_color(writer->plan->scene, step->vertex))
+    ltn_convert_write_display(code, pixel, format);
+  if (format->depth != 32 && ltn_settings_number(settings, "clamp") != 0)
+    ltn_code_printf(code, "  %s = clamp(%s, 0.0, 1.0);\n", pixel, pixel);
+  if (ltn_settings_is(settings, "end", "clear"))
+    ltn_code_printf(code, "  if (ltn_present%u == 0.0) %s = vec4(0.0);\n", step->position, pixel);
+}
+
+static void declare_taps(Writer *writer, const LtnStep *step) {
+  for (guint i = 0; i < step->taps->len; i++) {
+    const LtnTap *tap = ltn_step_tap(step, i);
+    /* A shader declares the samplers that it reads by itself. */
+    if (tap->by_value ? !is_fetched(writer, tap) : step->kind == LTN_STEP_SHADER)
+      continue;
+    char *name = sampler_name(step, i);
+    ltn_code_printf(writer->code, "uniform sampler2D %s;\n", name);
+    bind_tap(writer, name, tap);
+  }
+}
+
+/* Enough bilinear taps that shrinking by up to eight passes over no pixel. */
+static int copy_taps(int from, int to) {
+  return CLAMP((from + 2 * to - 1) / (2 * to), 1, MOST_COPY_TAPS);
+}
+
+static void write_copy(Writer *writer, const LtnStep *step, const char *pixel) {
+  const LtnTap *tap = ltn_step_tap(step, 0);
+  if (tap->by_value) {
+    g_autofree char *value = value_of(writer, step, 0);
+    ltn_code_printf(writer->code, "  vec4 %s = %s;\n", pixel, value);
+    return;
+  }
+  int across = copy_taps(tap->size.width, step->size.width);
+  int down = copy_taps(tap->size.height, step->size.height);
+  ltn_code_printf(writer->code, "  vec4 %s = vec4(0.0);\n", pixel);
+  for (int i = 0; i < across * down; i++)
+    ltn_code_printf(writer->code,
+                    "  %s += texture(ltn_in%u_0, (vec2(ltn_at) + (vec2(%d, %d) + 0.5) / "
+                    "vec2(%d, %d)) / ltn_size) / %d.0;\n",
+                    pixel, step->position, i % across, i / across, across, down, across * down);
+}
+
+static void bind_instance(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+  for (guint i = 0; i < step->vertex->settings.unit->params->len; i++)
+    bind(writer, (LtnBinding){LTN_BIND_PARAM, ltn_shader_symbol(instance, LTN_SYMBOL_PARAM, i),
+                              .vertex = step->vertex, .param = i});
+  for (guint i = 0; i < step->taps->len; i++) {
+    const LtnTap *tap = ltn_step_tap(step, i);
+    bind(writer, (LtnBinding){LTN_BIND_SIZE, ltn_shader_symbol(instance, LTN_SYMBOL_SIZE, i),
+                              .size = tap->size});
+    if (tap->read && !tap->by_value)
+      bind_tap(writer, ltn_shader_symbol(instance, LTN_SYMBOL_SAMPLER, i), tap);
+  }
+}
+
+static void write_call(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+  static const char *const widen[] = {".rrr, 1.0", ".rg, 0.0, 1.0", ".rgb, 1.0", ""};
+  for (guint i = 0; i < step->taps->len; i++) {
+    if (!ltn_step_tap(step, i)->by_value)
+      continue;
+    g_autofree char *name = ltn_shader_symbol(instance, LTN_SYMBOL_VALUE, i);
+    g_autofree char *value = value_of(writer, step, i);
+    ltn_code_printf(writer->code, "  %s = %s;\n", name, value);
+  }
+  g_autofree char *entry = ltn_shader_symbol(instance, LTN_SYMBOL_ENTRY, 0);
+  ltn_code_printf(writer->code, "  %s();\n", entry);
+  gboolean is_last = step->shader_pass + 1 == ltn_shader_count_passes(step->shader);
+  for (guint i = 0; i < step->outputs; i++) {
+    g_autofree char *name = ltn_shader_symbol(instance, LTN_SYMBOL_OUTPUT, i);
+    guint channels = is_last ? ltn_unit_output(step->vertex->settings.unit, i)->channels : 4;
+    ltn_code_printf(writer->code, "  vec4 ltn_v%u_%u = vec4(%s%s);\n", step->position, i, name,
+                    widen[channels - 1]);
+  }
+}
+
+static void write_step(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+  g_autofree char *pixel = g_strdup_printf("ltn_v%u_0", step->position);
+  if (step->kind == LTN_STEP_SHADER)
+    write_call(writer, step, instance);
+  else if (step->kind == LTN_STEP_DECODE)
+    write_decode(writer, step, pixel);
+  else
+    write_copy(writer, step, pixel);
+  if (step->output)
+    ltn_convert_write_encode(writer->code, pixel, &step->output->format,
+                             writer->plan->scene->facts[step->vertex->index].wire.origin.transfer);
+  for (guint i = 0; step->quantize && i < step->outputs; i++)
+    ltn_code_printf(writer->code, "  ltn_v%u_%u = ltn_to_bytes(ltn_v%u_%u);\n", step->position, i,
+                    step->position, i);
+}
+
+/* ltn_at counts rows from the bottom, as units do, and ltn_row_at from the top, as frames do. */
+static void write_pixel_function(Writer *writer) {
+  const LtnStep *root = writer->root;
+  ltn_code_printf(writer->code,
+                  "vec4 ltn_to_bytes(vec4 c) {\n"
+                  "  c = clamp(mix(c, vec4(0.0), isnan(c)), 0.0, 1.0);\n"
+                  "  return floor(c * 255.0 + 0.5) / 255.0;\n"
+                  "}\n"
+                  "vec4 ltn_pixel(ivec2 ltn_at) {\n"
+                  "  ivec2 ltn_row_at = ivec2(ltn_at.x, int(ltn_size.y) - 1 - ltn_at.y);\n"
+                  "  ltn_coord = vec4(vec2(ltn_at) + 0.5, 0.5, 1.0);\n"
+                  "  ltn_norm = ltn_coord.xy / ltn_size;\n");
+  const LtnInstance *instance = (const LtnInstance *)writer->instances->data;
+  for (guint i = 0; i < writer->pass->steps->len; i++) {
+    const LtnStep *step = ltn_pass_step(writer->pass, i);
+    write_step(writer, step, step->shader ? instance++ : NULL);
+  }
+  for (guint i = 1; i < root->outputs; i++)
+    ltn_code_printf(writer->code, "  ltn_out%u = ltn_v%u_%u;\n", i, root->position, i);
+  ltn_code_printf(writer->code, "  return ltn_v%u_0;\n}\n", root->position);
+}
+
+static void add_download(Writer *writer, LtnPlaneCopy copy) {
+  const LtnFormat *format = &writer->root->output->format;
+  LtnSize block = ltn_encode_block(format);
+  LtnSize size = {(format->size.width + block.width - 1) / block.width,
+                  (format->size.height + block.height - 1) / block.height};
+  /* Drivers need not be able to draw into three channels. */
+  guint channels = copy.channels == 3 ? 4 : copy.channels;
+  copy.slot = ltn_plan_add_slot(writer->plan,
+                                (LtnSlot){LTN_SLOT_TRANSFER, size, channels, texel_of(format)});
+  g_array_append_val(writer->root->output->downloads, copy);
+  g_array_append_val(writer->pass->targets, copy.slot);
+}
+
+static void declare_targets(Writer *writer) {
+  const LtnStep *root = writer->root;
+  const LtnFormat *format = root->output ? &root->output->format : NULL;
+  if (!format)
+    g_array_append_vals(writer->pass->targets, root->slots, root->outputs);
+  else if (!format->yuv)
+    add_download(writer, (LtnPlaneCopy){.channels = format->channels, .row_step = 1});
+  for (guint plane = 0; format && format->yuv && plane < format->channels; plane++)
+    for (guint row = 0; row < rows_in_block(format, plane); row++)
+      add_download(writer, (LtnPlaneCopy){0, NULL, plane, samples_in_block_row(format, plane), row,
+                                          rows_in_block(format, plane)});
+  for (guint i = 0; i < writer->pass->targets->len; i++)
+    ltn_code_printf(writer->code, "layout(location = %u) out vec4 ltn_out%u;\n", i, i);
+}
+
+static void write_block_fetches(Writer *writer, const LtnStep *step) {
+  const LtnFormat *format = format_of(writer, step);
+  for (guint plane = 0; plane < format->channels; plane++)
+    for (guint row = 0, rows = rows_in_block(format, plane); row < rows; row++)
+      ltn_code_printf(writer->code,
+                      "  vec4 t%u_%u_%u = texelFetch(ltn_in%u_%u, "
+                      "ivec2(block.x, block.y * %u + %u), 0);\n",
+                      step->position, plane, row, step->position, plane, rows, row);
+}
+
+static void write_block_samples(Writer *writer, const LtnStep *step, int x, int y) {
+  const LtnFormat *format = format_of(writer, step);
+  for (guint plane = 0; plane < format->channels; plane++)
+    ltn_code_printf(writer->code, "  ltn_raw%u[%u] = t%u_%u_%d[%d];\n", step->position, plane,
+                    step->position, plane, is_chroma(plane) ? 0 : y,
+                    is_chroma(plane) ? x >> format->shift_x : x);
+}
+
+/* Gathers the pixels pX_Y into the targets. A chroma sample is the mean of the pixels it covers. */
+static void write_block_results(Writer *writer, const LtnFormat *format) {
+  const GArray *downloads = writer->root->output->downloads;
+  for (guint d = 0; d < downloads->len; d++) {
+    const LtnPlaneCopy *copy = &g_array_index(downloads, LtnPlaneCopy, d);
+    guint across = BLOCK_WIDTH / copy->channels, down = (1 << format->shift_y) / copy->row_step;
+    ltn_code_printf(writer->code, "  ltn_out%u = vec4(0.0);\n", d);
+    for (guint sample = 0; sample < copy->channels; sample++) {
+      ltn_code_printf(writer->code, "  ltn_out%u[%u] = (", d, sample);
+      for (guint i = 0; i < across * down; i++)
+        ltn_code_printf(writer->code, "%sp%u_%u", i ? " + " : "", sample * across + i % across,
+                        copy->first_row + i / across);
+      ltn_code_printf(writer->code, ")[%u] / %u.0;\n", copy->plane, across * down);
+    }
+  }
+}
+
+/* Past the picture's edge, a block repeats the last pixel. */
+static void write_block_main(Writer *writer, const LtnFormat *format) {
+  const LtnPass *pass = writer->pass;
+  LtnSize block = ltn_encode_block(format);
+  ltn_code_printf(writer->code,
+                  "  ivec2 block = ivec2(gl_FragCoord.xy), last = ivec2(ltn_size) - 1;\n");
+  for (guint i = 0; i < pass->steps->len; i++)
+    if (is_read_in_blocks(writer, ltn_pass_step(pass, i)))
+      write_block_fetches(writer, ltn_pass_step(pass, i));
+  for (int p = 0; p < block.width * block.height; p++) {
+    int x = p % block.width, y = p / block.width;
+    for (guint i = 0; i < pass->steps->len; i++)
+      if (is_read_in_blocks(writer, ltn_pass_step(pass, i)))
+        write_block_samples(writer, ltn_pass_step(pass, i), x, y);
+    ltn_code_printf(writer->code,
+                    "  vec4 p%d_%d = ltn_pixel(ivec2(min(block.x * %d + %d, last.x), "
+                    "max(last.y - block.y * %d - %d, 0)));\n",
+                    x, y, block.width, x, block.height, y);
+  }
+  write_block_results(writer, format);
+}
+
+static void write_main(Writer *writer) {
+  const LtnPlanOutput *output = writer->root->output;
+  ltn_code_printf(writer->code, "void main() {\n");
+  if (output && output->format.yuv)
+    write_block_main(writer, &output->format);
+  else
+    ltn_code_printf(writer->code,
+                    "  ltn_out0 = ltn_pixel(ivec2(gl_FragCoord.x, %sgl_FragCoord.y));\n",
+                    output ? "ltn_size.y - " : "");
+  /* Once the cap is reached, every later loop runs one round. The width hides this one's count. */
+  if (writer->pass->watched)
+    ltn_code_printf(writer->code,
+                    "  float rounds = 0.0;\n"
+                    "  for (float i = 0.0; i < min(ltn_size.x + 1.0, 2.0); i++) rounds += i;\n"
+                    "  if (rounds < 1.0) discard;\n");
+  ltn_code_printf(writer->code, "}\n");
+}
+
+static void add_instance(Writer *writer, const LtnStep *step) {
+  gboolean *by_value = g_new0(gboolean, step->taps->len + 1);
+  for (guint i = 0; i < step->taps->len; i++)
+    by_value[i] = ltn_step_tap(step, i)->by_value;
+  LtnInstance instance = {step->shader, step->shader_pass, writer->instances->len, by_value};
+  g_array_append_val(writer->instances, instance);
+  g_ptr_array_add(writer->pass->instance_nodes, step->vertex->node->id);
+  bind_instance(writer, step, &instance);
+}
+
+static LtnCode *write_instances(const GArray *array, LtnStage stage, int version) {
+  const LtnInstance *instances = (const LtnInstance *)array->data;
+  LtnCode *code = ltn_code_new();
+  ltn_shader_write_prelude(code, stage, version, instances, array->len);
+  for (guint i = 0; i < array->len; i++)
+    if (stage == LTN_STAGE_FRAGMENT || ltn_shader_has_vertex(instances[i].shader))
+      ltn_shader_write(code, stage, &instances[i]);
+  return code;
+}
+
+static const LtnVertex *looping_node(const LtnPass *pass) {
+  for (guint i = 0; i < pass->steps->len; i++) {
+    const LtnStep *step = ltn_pass_step(pass, i);
+    if (step->shader && ltn_shader_pass(step->shader, step->shader_pass)->loops)
+      return step->vertex;
+  }
+  return NULL;
+}
+
+void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *options) {
+  g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(LtnInstance));
+  g_array_set_clear_func(instances, clear_instance);
+  pass->bindings = g_array_new(FALSE, FALSE, sizeof(LtnBinding));
+  g_array_set_clear_func(pass->bindings, clear_binding);
+  pass->targets = g_array_new(FALSE, FALSE, sizeof(guint));
+  pass->instance_nodes = g_ptr_array_new();
+  Writer writer = {plan, pass, ltn_pass_root(pass), .instances = instances};
+
+  for (guint i = 0; i < pass->steps->len; i++)
+    if (ltn_pass_step(pass, i)->shader)
+      add_instance(&writer, ltn_pass_step(pass, i));
+  if (writer.root->shader && ltn_shader_has_vertex(writer.root->shader))
+    pass->vertex = write_instances(instances, LTN_STAGE_VERTEX, options->glsl_version);
+  if (options->caps_loops && !pass->vertex)
+    pass->watched = looping_node(pass);
+  writer.code = pass->fragment =
+      write_instances(instances, LTN_STAGE_FRAGMENT, options->glsl_version);
+
+  ltn_convert_write_helpers(writer.code);
+  for (guint i = 0; i < pass->steps->len; i++) {
+    const LtnStep *step = ltn_pass_step(pass, i);
+    if (step->kind == LTN_STEP_DECODE)
+      declare_decode(&writer, step);
+    declare_taps(&writer, step);
+  }
+  declare_targets(&writer);
+  write_pixel_function(&writer);
+  write_main(&writer);
+}

@@ -1,0 +1,128 @@
+/* How to draw some outputs of a scene: textures, and passes with their shader text. Making a plan
+ * calls no GL, and takes time in proportion to the flow. A plan points into its scene. */
+#pragma once
+
+#include "ltn-scene.h"
+
+/* What the device allows, and which optimizations are on. */
+typedef struct {
+  int glsl_version;
+  int max_side;
+  guint max_samplers;
+  guint max_uniforms;  /* Vectors in a fragment shader. */
+  gboolean caps_loops; /* It silently stops looping after some count, as llvmpipe does. */
+  gboolean no_fuse;
+  const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
+} LtnPlanOptions;
+
+/* What any GL 3.3 device has. */
+#define LTN_PLAN_OPTIONS_PORTABLE ((LtnPlanOptions){330, 16384, 16, 256})
+
+typedef enum {
+  LTN_TEXEL_BYTE,
+  LTN_TEXEL_WORD,
+  LTN_TEXEL_HALF,
+  LTN_TEXEL_FLOAT,
+} LtnTexel;
+
+typedef enum {
+  LTN_SLOT_SCRATCH,  /* Drawn, read, and then free for a later pass of the same frame. */
+  LTN_SLOT_TRANSFER, /* Holds a plane on its way in or out, with its top row first. */
+  LTN_SLOT_CONSTANT, /* One texel, whose channels all hold @fill. */
+  LTN_SLOT_BEFORE,   /* What the frame before left in LTN_SLOT_AFTER of the same @state. */
+  LTN_SLOT_AFTER,    /* Always the slot after its LTN_SLOT_BEFORE. */
+} LtnSlotKind;
+
+/* A texture. */
+typedef struct {
+  LtnSlotKind kind;
+  LtnSize size;
+  guint channels;
+  LtnTexel texel;
+  float fill;
+  const char *state; /* Names one piece of feedback, the same in every plan. */
+} LtnSlot;
+
+gsize ltn_slot_bytes(const LtnSlot *slot);
+
+/* Moves rows of a frame's plane to or from a slot: row @first_row, then every @row_step'th. */
+typedef struct {
+  guint slot;
+  const LtnVertex *source; /* Of an upload. */
+  guint plane;
+  guint channels; /* Samples that a texel has in the frame. */
+  guint first_row;
+  guint row_step;
+} LtnPlaneCopy;
+
+typedef enum {
+  LTN_BIND_TEXTURE, /* @slot, with @filter and @wrap. */
+  LTN_BIND_SIZE,    /* @size, as a vec2. */
+  LTN_BIND_PARAM,   /* Parameter @param of @vertex, as it is when the pass is drawn. */
+  LTN_BIND_PRESENT, /* 1.0 if the source @vertex has a frame, else 0.0. */
+} LtnBindKind;
+
+/* A uniform, and what it is set to. */
+typedef struct {
+  LtnBindKind kind;
+  char *name;
+  guint slot;
+  LtnFilter filter;
+  LtnWrap wrap;
+  LtnSize size;
+  const LtnVertex *vertex;
+  guint param;
+} LtnBinding;
+
+/* One draw. */
+typedef struct {
+  LtnSize size; /* In pixels. The targets are smaller where a fragment does a block of them. */
+  LtnCode *fragment;
+  LtnCode *vertex;  /* NULL for one triangle over the whole target. */
+  GArray *bindings; /* LtnBinding */
+  GArray *targets;  /* Slots (guint), one for each output of the fragment shader. */
+  /* The ids of the nodes of its shader instances, by position. */
+  GPtrArray *instance_nodes;
+  /* It only serves to start feedback. If its target is an LTN_SLOT_BEFORE, it runs when that state
+   * is fresh; otherwise when any is. */
+  gboolean first_frame_only;
+  /* If set, the node whose loops are watched: a fragment whose loops were cut short is discarded.
+   */
+  const LtnVertex *watched;
+  /* The planner's own: its steps, with the one that gives its result last. */
+  GPtrArray *steps;
+} LtnPass;
+
+/* The nodes that share in a pass's work, and for each its part of the whole. */
+guint ltn_pass_count_shares(const LtnPass *pass);
+const LtnVertex *ltn_pass_share(const LtnPass *pass, guint index, double *part);
+
+typedef struct {
+  const LtnVertex *vertex;
+  LtnFormat format;
+  const LtnVertex *same_as; /* A source whose frames are the result as they are, or NULL. */
+  GArray *downloads;        /* LtnPlaneCopy */
+} LtnPlanOutput;
+
+typedef struct {
+  const LtnScene *scene;
+  GArray *slots;     /* LtnSlot */
+  GArray *uploads;   /* LtnPlaneCopy */
+  GPtrArray *passes; /* LtnPass, in order. */
+  GArray *outputs;   /* LtnPlanOutput, in the order asked for. */
+  GPtrArray *steps;  /* The planner's own. */
+} LtnPlan;
+
+/* @wanted are parcels, as in LtnRequest.outputs. */
+LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlanOptions *options,
+                      GError **error);
+void ltn_plan_free(LtnPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnPlan, ltn_plan_free)
+
+const LtnSlot *ltn_plan_slot(const LtnPlan *plan, guint index);
+
+/* Draws in each frame after the first. */
+guint ltn_plan_count_draws(const LtnPlan *plan);
+
+/* Its passes, formats and memory, and why each pass could not go on into the next. */
+char *ltn_plan_to_text(const LtnPlan *plan);

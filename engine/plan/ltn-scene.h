@@ -1,0 +1,48 @@
+/* A closed flow that is ready to be planned: its shaders are parsed, and the size of every wire is
+ * known from the formats of its sources. */
+#pragma once
+
+#include "ltn-executor.h"
+#include "ltn-graph.h"
+#include "ltn-shader.h"
+
+enum {
+  /* The deepest samples that a half float holds. */
+  LTN_HALF_FLOAT_BITS = 10,
+};
+
+/* What is known of one vertex. */
+typedef struct {
+  const LtnShader *shader; /* NULL unless it is one. */
+  LtnFormat format;        /* Of a source's frames. */
+  LtnWire wire;            /* Of its first output, or of a sink's input. */
+  gboolean deep;           /* It descends from an array, or a source of more than 10 bits. */
+} LtnFacts;
+
+typedef struct {
+  LtnFlow *flow;
+  LtnGraph *graph;
+  LtnFacts *facts;     /* By vertex index. */
+  GHashTable *shaders; /* By type. */
+} LtnScene;
+
+/* @formats are parcels for the sources; one without is taken as RGBA of the flow's size. Shaders
+ * whose files are the same in @previous, which may be NULL, are not parsed again. Gives NULL if it
+ * adds to @problems. */
+LtnScene *ltn_scene_new(const char *closed_text, const GArray *formats, const LtnScene *previous,
+                        LtnProblems *problems);
+void ltn_scene_free(LtnScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnScene, ltn_scene_free)
+
+/* Sets a shader's parameter, or changes nothing. *resized tells whether a size may have changed,
+ * which outdates any plan. */
+gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, const char *json,
+                       gboolean *resized, GError **error);
+
+/* The size of each input of @vertex, in a new array; @unwired where it has no wire. */
+LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, LtnSize unwired);
+
+/* Whether a source's colors are converted on their way to its wire. */
+gboolean ltn_scene_converts_color(const LtnScene *scene, const LtnVertex *source);
+
+LtnPlace ltn_scene_place(const LtnScene *scene, const LtnVertex *vertex);

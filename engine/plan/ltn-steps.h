@@ -1,0 +1,80 @@
+/* The planner's stages, and the steps that they work on. Private to the planner.
+ *
+ *   ltn_lower()            nodes become steps: one for each pass of a unit and each conversion
+ *   ltn_fuse()             steps are gathered into passes
+ *   (ltn-plan.c)           the results that cross between passes get textures
+ *   ltn_pass_write_text()  each pass gets its shader and bindings */
+#pragma once
+
+#include "ltn-limits.h"
+#include "ltn-plan.h"
+
+typedef enum {
+  LTN_STEP_DECODE, /* A source's planes become RGBA. */
+  LTN_STEP_SHADER,
+  LTN_STEP_COPY,   /* Its one input, stretched if need be. */
+  LTN_STEP_RECALL, /* Feedback from the frame before. It is drawn only to start from its input. */
+  LTN_STEP_ENCODE, /* Its one input becomes an output's planes. */
+} LtnStepKind;
+
+typedef struct LtnStep LtnStep;
+
+/* One image as a step sees it. */
+typedef struct {
+  LtnStep *step;    /* NULL if it is not read, or if nothing feeds it. It then holds zeros, */
+  gboolean silence; /* or 0.5 if it is a waveform. */
+  guint output;
+  LtnSize size;
+  gboolean read;
+  gboolean by_value; /* Only the reader's own pixel is needed. */
+  LtnFilter filter;
+  LtnWrap wrap;
+} LtnTap;
+
+struct LtnStep {
+  LtnStepKind kind;
+  const LtnVertex *vertex;
+  LtnSize size;
+  LtnTexel texel;    /* How its result is stored, if it is. */
+  gboolean quantize; /* Its result is clamped and rounded to 8 bits. */
+  GArray *taps;      /* LtnTap; of a shader, one for each of its images. */
+  guint outputs;
+
+  const LtnShader *shader;
+  guint shader_pass;
+  gboolean nearest_chroma; /* Of a decode. */
+  LtnPlanOutput *output;   /* Of an encode. */
+  char *state;             /* Of a recall, which also has a @store. */
+  LtnStep *store;
+  const LtnStep *recalled_by; /* Its result is next frame's feedback. */
+
+  GPtrArray *readers; /* The live steps that tap it. */
+  gboolean live;
+  gboolean steady; /* It is needed in every frame, not just to start feedback. */
+  LtnPass *pass;
+  guint position;     /* In its pass. */
+  const char *reason; /* Why it ends its pass. */
+  guint slots[LTN_MAX_UNIT_OUTPUTS];
+  guint unread; /* Taps from other passes that are still to come. */
+};
+
+LtnTap *ltn_step_tap(const LtnStep *step, guint index);
+LtnStep *ltn_pass_step(const LtnPass *pass, guint index);
+LtnStep *ltn_pass_root(const LtnPass *pass);
+
+/* The pixels that one fragment of an encode does. */
+LtnSize ltn_encode_block(const LtnFormat *format);
+
+/* The size of its code, in tokens. */
+guint ltn_step_weight(const LtnStep *step);
+
+/* Fills in plan->steps, each after those that it taps, for plan->outputs. */
+gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error);
+
+/* Fills in plan->passes, with their steps. */
+gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error);
+
+guint ltn_plan_add_slot(LtnPlan *plan, LtnSlot slot);
+
+/* Also adds the slots, uploads and downloads of the pass's conversions. */
+void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *options);

@@ -1,0 +1,275 @@
+/* Reads the clock a frame at a time, and gives of each other source the frame that is current. */
+#include "ltn-feed.h"
+
+#include <math.h>
+
+/* Containers round timestamps to the millisecond, which must not make a frame late. */
+#define TOLERANCE 0.00051
+
+typedef struct {
+  char *id;
+  char *path;
+  LtnSettings settings;
+  LtnSource *source;
+
+  LtnFrame *current;
+  LtnStamp current_stamp;
+  LtnFrame *next; /* NULL at the end. */
+  LtnStamp next_stamp;
+  double length; /* In seconds; 0 until the end has been seen. */
+
+  LtnFrame *given; /* What the executor has. */
+} Track;
+
+struct LtnFeed {
+  LtnFeedInfo info;
+  GPtrArray *tracks;
+  char *named_clock;
+  LtnRatio flow_rate;
+  gint64 next_index; /* Without a clock. */
+  LtnStamp stamp;
+  double delta;
+  gboolean has_stamp;
+};
+
+static void free_track(gpointer data) {
+  Track *track = data;
+  g_clear_pointer(&track->current, ltn_frame_unref);
+  g_clear_pointer(&track->next, ltn_frame_unref);
+  g_clear_pointer(&track->given, ltn_frame_unref);
+  g_clear_pointer(&track->source, ltn_source_free);
+  ltn_settings_clear(&track->settings);
+  g_free(track->id);
+  g_free(track->path);
+  g_free(track);
+}
+
+static GPtrArray *needed_sources(const LtnGraph *graph, const GPtrArray *ends) {
+  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  ltn_graph_mark_upstream(graph->clock, needed);
+  for (guint i = 0; i < ends->len; i++)
+    ltn_graph_mark_upstream(ends->pdata[i], needed);
+  GPtrArray *sources = g_ptr_array_new();
+  for (guint i = 0; i < graph->vertices->len; i++)
+    if (needed[i] && ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_SOURCE))
+      g_ptr_array_add(sources, ltn_graph_vertex(graph, i));
+  return sources;
+}
+
+static gboolean open_track(LtnFeed *feed, const LtnClosure *closure, const LtnVertex *vertex,
+                           const LtnMediaContext *context, GError **error) {
+  Track *track = g_new0(Track, 1);
+  g_ptr_array_add(feed->tracks, track);
+  track->id = g_strdup(vertex->node->id);
+  track->path = g_strdup(ltn_closure_path(closure, vertex));
+  ltn_settings_copy(&vertex->settings, &track->settings);
+  if (!track->path)
+    return ltn_fail(error, LTN_ERROR_INVALID, ltn_closure_place(closure, vertex),
+                    "it has no file to read; set its path");
+  track->source = ltn_source_open(track->path, &track->settings, feed->flow_rate, context, error);
+  if (!track->source) {
+    ltn_error_locate(error, (LtnPlace){.node = track->id});
+    return FALSE;
+  }
+  g_ptr_array_add(feed->info.sources, track->source);
+
+  const LtnSourceInfo *info = ltn_source_info(track->source);
+  const LtnVertex *named = closure->graph->clock;
+  if (info->moving && (named ? named == vertex : !feed->info.clock))
+    feed->info =
+        (LtnFeedInfo){track->source, track->id, info->rate, info->tick, feed->info.sources};
+  return TRUE;
+}
+
+static const char *named_clock(const LtnClosure *closure) {
+  return closure->graph->clock ? closure->graph->clock->node->id : NULL;
+}
+
+LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean optional,
+                      const LtnMediaContext *context, GError **error) {
+  LtnRatio rate = closure->graph->rate;
+  g_autoptr(LtnFeed) feed = g_new0(LtnFeed, 1);
+  feed->info = (LtnFeedInfo){.rate = rate, .tick = {rate.den, rate.num}, g_ptr_array_new()};
+  feed->tracks = g_ptr_array_new_with_free_func(free_track);
+  feed->named_clock = g_strdup(named_clock(closure));
+  feed->flow_rate = rate;
+  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
+  for (guint i = 0; i < sources->len; i++) {
+    gboolean left_out = optional && !ltn_closure_path(closure, sources->pdata[i]);
+    if (!left_out && !open_track(feed, closure, sources->pdata[i], context, error))
+      return NULL;
+  }
+  return g_steal_pointer(&feed);
+}
+
+void ltn_feed_free(LtnFeed *feed) {
+  g_ptr_array_unref(feed->info.sources);
+  g_ptr_array_unref(feed->tracks);
+  g_free(feed->named_clock);
+  g_free(feed);
+}
+
+const LtnFeedInfo *ltn_feed_info(const LtnFeed *feed) {
+  return &feed->info;
+}
+
+gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const GPtrArray *ends) {
+  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
+  LtnRatio rate = closure->graph->rate;
+  if (sources->len != feed->tracks->len || rate.num != feed->flow_rate.num ||
+      rate.den != feed->flow_rate.den)
+    return FALSE;
+  /* Saving writes the clock down, which changes nothing. */
+  if (g_strcmp0(named_clock(closure), feed->named_clock) != 0 &&
+      g_strcmp0(named_clock(closure) ?: "", feed->info.clock_id) != 0)
+    return FALSE;
+  for (guint i = 0; i < sources->len; i++) {
+    const LtnVertex *vertex = sources->pdata[i];
+    const Track *track = feed->tracks->pdata[i];
+    if (!g_str_equal(track->id, vertex->node->id) ||
+        g_strcmp0(track->path, ltn_closure_path(closure, vertex)) != 0 ||
+        !ltn_settings_equal(&track->settings, &vertex->settings))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats) {
+  for (guint i = 0; i < feed->tracks->len; i++) {
+    const Track *track = feed->tracks->pdata[i];
+    ltn_parcels_add(formats, track->id)->format = ltn_source_info(track->source)->format;
+  }
+}
+
+static gboolean step_track(Track *track, GError **error) {
+  g_clear_pointer(&track->current, ltn_frame_unref);
+  track->current = g_steal_pointer(&track->next);
+  track->current_stamp = track->next_stamp;
+  if (!ltn_source_read(track->source, &track->next, &track->next_stamp, error))
+    return FALSE;
+  if (track->current && !track->next) {
+    LtnStamp end = track->current_stamp;
+    end.ticks += MAX(end.duration, 1);
+    track->length = ltn_stamp_seconds(&end);
+  }
+  return TRUE;
+}
+
+static gboolean start_track(Track *track, GError **error) {
+  if (track->current && !ltn_source_seek(track->source, 0, error))
+    return FALSE;
+  g_clear_pointer(&track->next, ltn_frame_unref);
+  if (!step_track(track, error))
+    return FALSE;
+  if (!track->next)
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(track->path), "it has no frames");
+  return step_track(track, error);
+}
+
+/* Makes the frame that shows at @time, in the track's own seconds, the current one. */
+static gboolean move_track(Track *track, double time, GError **error) {
+  gboolean behind = track->current && track->current_stamp.index > 0 &&
+                    time < ltn_stamp_seconds(&track->current_stamp);
+  if ((!track->current || behind) && !start_track(track, error))
+    return FALSE;
+  while (track->next && ltn_stamp_seconds(&track->next_stamp) <= time)
+    if (!step_track(track, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean follow_clock(Track *track, double now, LtnFrame **frame, GError **error) {
+  double time = now - ltn_settings_number(&track->settings, "start") + TOLERANCE;
+  gboolean moving = ltn_source_info(track->source)->moving;
+  gboolean loops = moving && ltn_settings_is(&track->settings, "end", "loop");
+  if (!(loops && track->length > 0) && !move_track(track, time, error))
+    return FALSE;
+  if (loops && track->length > 0 && !move_track(track, fmod(time, track->length), error))
+    return FALSE;
+  gboolean outside = time < 0 || (moving && track->length > 0 && time >= track->length);
+  *frame = outside && ltn_settings_is(&track->settings, "end", "clear") ? NULL : track->current;
+  return TRUE;
+}
+
+static Track *clock_track(const LtnFeed *feed) {
+  for (guint i = 0; i < feed->tracks->len; i++)
+    if (((Track *)feed->tracks->pdata[i])->source == feed->info.clock)
+      return feed->tracks->pdata[i];
+  return NULL;
+}
+
+static gboolean tick(LtnFeed *feed, gboolean *ended, GError **error) {
+  Track *clock = clock_track(feed);
+  LtnStamp stamp = {feed->next_index, feed->next_index, 1, feed->info.tick};
+  LtnFrame *frame = NULL;
+  if (clock && !ltn_source_read(clock->source, &frame, &stamp, error))
+    return FALSE;
+  *ended = clock && !frame;
+  if (*ended)
+    return TRUE;
+  if (clock) {
+    g_clear_pointer(&clock->current, ltn_frame_unref);
+    clock->current = frame;
+  }
+  feed->delta = feed->has_stamp ? ltn_stamp_seconds(&stamp) - ltn_stamp_seconds(&feed->stamp) : 0;
+  feed->stamp = stamp;
+  feed->has_stamp = TRUE;
+  feed->next_index = stamp.index + 1;
+  return TRUE;
+}
+
+/* The frame before is read too, so that TIMEDELTA is what it would be in a whole run. */
+gboolean ltn_feed_seek(LtnFeed *feed, gint64 index, GError **error) {
+  gboolean ended = FALSE;
+  if (index == feed->next_index)
+    return TRUE;
+  feed->next_index = MAX(index - 1, 0);
+  feed->has_stamp = FALSE;
+  if (feed->info.clock && !ltn_source_seek(feed->info.clock, feed->next_index, error))
+    return FALSE;
+  return index == 0 || tick(feed, &ended, error);
+}
+
+static LtnRequest *new_submit(const LtnFeed *feed) {
+  LtnRequest *request = ltn_request_new(LTN_REQUEST_SUBMIT);
+  request->index = feed->stamp.index;
+  request->time = ltn_stamp_seconds(&feed->stamp);
+  request->delta = feed->delta;
+  return request;
+}
+
+static void add_input(LtnRequest *request, const Track *track) {
+  ltn_parcels_add(request->inputs, track->id)->frame =
+      track->given ? ltn_frame_ref(track->given) : NULL;
+}
+
+gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GError **error) {
+  gboolean ended = FALSE;
+  *request = NULL;
+  if (!tick(feed, &ended, error))
+    return FALSE;
+  if (ended)
+    return TRUE;
+  g_autoptr(LtnRequest) submit = new_submit(feed);
+  for (guint i = 0; i < feed->tracks->len; i++) {
+    Track *track = feed->tracks->pdata[i];
+    LtnFrame *frame = track->current;
+    if (track->source != feed->info.clock && !follow_clock(track, submit->time, &frame, error))
+      return FALSE;
+    if (frame == track->given)
+      continue;
+    g_clear_pointer(&track->given, ltn_frame_unref);
+    track->given = frame ? ltn_frame_ref(frame) : NULL;
+    add_input(submit, track);
+  }
+  *request = g_steal_pointer(&submit);
+  *stamp = feed->stamp;
+  return TRUE;
+}
+
+LtnRequest *ltn_feed_again(const LtnFeed *feed) {
+  LtnRequest *request = new_submit(feed);
+  for (guint i = 0; i < feed->tracks->len; i++)
+    add_input(request, feed->tracks->pdata[i]);
+  return request;
+}

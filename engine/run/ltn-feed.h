@@ -1,0 +1,42 @@
+/* The sources of a run, kept in step with its clock. It blocks, and is used by one thread at a
+ * time. */
+#pragma once
+
+#include "ltn-closure.h"
+#include "ltn-executor.h"
+#include "ltn-source.h"
+
+typedef struct LtnFeed LtnFeed;
+
+typedef struct {
+  /* The moving source that sets the pace. Without one, frames come for ever at the flow's rate. */
+  LtnSource *clock;
+  const char *clock_id;
+  LtnRatio rate;
+  LtnRatio tick;
+  GPtrArray *sources; /* LtnSource */
+} LtnFeedInfo;
+
+/* Opens the flow's clock, and the sources that feed @ends (LtnVertex). With @optional, those that
+ * have no path are left out. It keeps nothing of @closure. */
+LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean optional,
+                      const LtnMediaContext *context, GError **error);
+void ltn_feed_free(LtnFeed *feed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnFeed, ltn_feed_free)
+
+const LtnFeedInfo *ltn_feed_info(const LtnFeed *feed);
+
+/* Whether ltn_feed_new() would open the same sources in the same way. */
+gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const GPtrArray *ends);
+
+/* Adds a parcel with each source's format. */
+void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats);
+
+/* Makes frame @index the next. */
+gboolean ltn_feed_seek(LtnFeed *feed, gint64 index, GError **error);
+
+/* Gives the SUBMIT request of the next frame, with the inputs that changed, or NULL at the end. */
+gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GError **error);
+
+/* The request of the last frame once more, with every input. */
+LtnRequest *ltn_feed_again(const LtnFeed *feed);

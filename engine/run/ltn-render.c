@@ -1,0 +1,276 @@
+/* A reader thread sends frames to the executor, and the caller's thread writes its replies. */
+#include "ltn-render.h"
+
+#include "ltn-setup.h"
+#include "ltn-text.h"
+
+enum {
+  /* One each being read, drawn and written, and one to even out their pace. */
+  FRAMES_IN_FLIGHT = 4,
+};
+
+typedef struct {
+  const LtnClosure *closure;
+  const LtnRenderOptions *options;
+  LtnExecutor *executor;
+  LtnRenderStats *stats;
+  LtnProblems *problems;
+
+  GCancellable *stop_reading;
+  GCancellable *stop_writing; /* NULL in a live run, which a cancel only ends. */
+  LtnFeed *feed;
+  GPtrArray *ends; /* LtnVertex */
+  GPtrArray *sinks;
+  GArray *outputs;
+  gint64 limit; /* Frames to read at most, or -1. */
+
+  GAsyncQueue *room;    /* A token for each frame that may be read. */
+  GAsyncQueue *pending; /* The stamp of each frame that was sent, and last one of index -1. */
+  GError *read_error;
+} Render;
+
+void ltn_render_stats_clear(LtnRenderStats *stats) {
+  g_free(stats->backend);
+  g_free(stats->renderer);
+  *stats = (LtnRenderStats){0};
+}
+
+static void warn(const Render *render, char *message) {
+  const LtnMediaContext *media = &render->options->media;
+  if (media->warn)
+    media->warn(message, media->warn_data);
+  g_free(message);
+}
+
+static void warn_of_unwired_units(const Render *render) {
+  const LtnGraph *graph = render->closure->graph;
+  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len);
+  for (guint i = 0; i < render->ends->len; i++)
+    ltn_graph_mark_upstream(render->ends->pdata[i], needed);
+  for (guint i = 0; i < graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(graph, i);
+    if (!needed[i] || ltn_unit_count_wired(vertex->settings.unit) == 0 || vertex->inputs[0].vertex)
+      continue;
+    g_autoptr(GError) note =
+        ltn_error_new(LTN_ERROR_INVALID, ltn_closure_place(render->closure, vertex),
+                      "its first input has no wire, and reads as transparent black");
+    warn(render, g_strdup(note->message));
+  }
+}
+
+static gboolean check_paths(const Render *render, GError **error) {
+  g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < render->ends->len; i++) {
+    const LtnVertex *end = render->ends->pdata[i];
+    const char *path = ltn_closure_path(render->closure, end);
+    LtnPlace place = ltn_closure_place(render->closure, end);
+    if (!path)
+      return ltn_fail(error, LTN_ERROR_INVALID, place,
+                      "it has no file to write; set its path, or give one with -o");
+    if (!g_str_equal(path, "/dev/null") && !g_hash_table_add(taken, ltn_path_identity(path)))
+      return ltn_fail(error, LTN_ERROR_INVALID, place, "another sink also writes %s", path);
+  }
+  return render->ends->len > 0 || ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                                           "the flow has no sink; add a file-sink node");
+}
+
+static gboolean open_sources(Render *render, GError **error) {
+  const LtnRenderOptions *options = render->options;
+  LtnMediaContext reading = options->media;
+  reading.cancellable = render->stop_reading;
+  render->feed = ltn_feed_new(render->closure, render->ends, FALSE, &reading, error);
+  if (!render->feed)
+    return FALSE;
+  LtnSource *clock = ltn_feed_info(render->feed)->clock;
+  render->stop_writing = clock && ltn_source_info(clock)->live ? NULL : options->media.cancellable;
+  render->limit = clock ? -1 : 1;
+  if (options->has_range && options->end >= 0)
+    render->limit = options->end - options->first;
+  else if (options->has_range && !clock)
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                    "the flow has no moving source, so its range of frames needs an end");
+  return TRUE;
+}
+
+static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **error) {
+  LtnMediaContext writing = render->options->media;
+  writing.cancellable = render->stop_writing;
+  for (guint i = 0; i < render->ends->len; i++) {
+    const LtnVertex *end = render->ends->pdata[i];
+    LtnSinkInput input = ltn_setup_sink_input(render->feed, loaded, end);
+    input.moving |= render->options->has_range;
+    input.frames = render->limit;
+    LtnSink *sink = ltn_sink_open(ltn_closure_path(render->closure, end), &end->settings, &input,
+                                  &writing, error);
+    if (!sink)
+      return FALSE;
+    g_ptr_array_add(render->sinks, sink);
+    ltn_parcels_add(render->outputs, end->node->id)->format = *ltn_sink_format(sink);
+  }
+  return TRUE;
+}
+
+static LtnReply *call(Render *render, LtnRequest *request) {
+  return ltn_executor_call(render->executor, request, render->options->media.cancellable,
+                           render->problems);
+}
+
+static gboolean set_up(Render *render, GError **error) {
+  if (!check_paths(render, error) || !ltn_setup_check_wired(render->closure, render->ends, error) ||
+      !open_sources(render, error))
+    return FALSE;
+  warn_of_unwired_units(render);
+  g_autoptr(LtnReply) loaded =
+      call(render, ltn_setup_load_request(render->closure, render->feed, render->options->no_fuse));
+  if (!loaded || !open_sinks(render, loaded, error))
+    return FALSE;
+  render->stats->backend = g_strdup(loaded->backend);
+  render->stats->renderer = g_strdup(loaded->renderer);
+  g_autoptr(LtnReply) reset = call(render, ltn_request_new(LTN_REQUEST_RESET));
+  return reset != NULL;
+}
+
+static gboolean send_frame(Render *render) {
+  LtnRequest *request = NULL;
+  LtnStamp stamp;
+  g_async_queue_pop(render->room);
+  if (!ltn_check_cancelled(render->stop_reading, &render->read_error) ||
+      !ltn_feed_next(render->feed, &request, &stamp, &render->read_error) || !request)
+    return FALSE;
+  ltn_parcels_append(request->outputs, render->outputs);
+  ltn_executor_send(render->executor, request);
+  g_async_queue_push(render->pending, g_memdup2(&stamp, sizeof stamp));
+  return TRUE;
+}
+
+static gpointer read_frames(gpointer data) {
+  Render *render = data;
+  gint64 sent = 0;
+  if (ltn_feed_seek(render->feed, render->options->first, &render->read_error))
+    while (sent != render->limit && send_frame(render))
+      sent++;
+  g_async_queue_push(render->pending, g_memdup2(&(LtnStamp){.index = -1}, sizeof(LtnStamp)));
+  return NULL;
+}
+
+static gint64 expected_frames(const Render *render) {
+  LtnSource *clock = ltn_feed_info(render->feed)->clock;
+  gint64 whole = clock ? ltn_source_info(clock)->frames : -1;
+  if (whole < 0)
+    return render->limit;
+  whole = MAX(whole - render->options->first, 1);
+  return render->limit < 0 ? whole : MIN(whole, render->limit);
+}
+
+static gboolean write_frame(Render *render, const LtnStamp *stamp, GError **error) {
+  g_autoptr(LtnReply) reply =
+      ltn_executor_expect(render->executor, render->stop_writing, render->problems);
+  if (!reply)
+    return FALSE;
+  for (guint i = 0; i < render->sinks->len; i++)
+    if (!ltn_sink_write(render->sinks->pdata[i], ltn_parcels_at(reply->outputs, i)->frame, stamp,
+                        error))
+      return FALSE;
+  render->stats->passes = reply->passes;
+  render->stats->frames++;
+  if (render->options->progress)
+    render->options->progress(render->stats->frames, expected_frames(render),
+                              render->options->progress_data);
+  return TRUE;
+}
+
+/* After a failure it goes on taking replies, so that the executor is left with none. */
+static gboolean write_frames(Render *render, GError **error) {
+  gboolean ok = TRUE;
+  for (;;) {
+    g_autofree LtnStamp *stamp = g_async_queue_pop(render->pending);
+    if (stamp->index < 0)
+      return ok;
+    g_autoptr(LtnReply) unwanted =
+        ok ? NULL : ltn_executor_receive(render->executor, render->stop_writing);
+    if (ok && !write_frame(render, stamp, error)) {
+      ok = FALSE;
+      g_cancellable_cancel(render->stop_reading);
+      ltn_executor_cancel(render->executor);
+    }
+    g_async_queue_push(render->room, render);
+  }
+}
+
+static gboolean check_count(const Render *render, GError **error) {
+  const LtnRenderOptions *options = render->options;
+  LtnPlace place = {.node = ltn_feed_info(render->feed)->clock_id};
+  if (render->stats->frames == 0)
+    return ltn_fail(error, LTN_ERROR_INVALID, place, "it has no frame %" G_GINT64_FORMAT,
+                    options->first);
+  if (render->stats->frames < render->limit && !g_cancellable_is_cancelled(render->stop_reading))
+    warn(render, g_strdup_printf("node '%s' has only %" G_GINT64_FORMAT " frames", place.node,
+                                 options->first + render->stats->frames));
+  return TRUE;
+}
+
+static gboolean run(Render *render, GError **error) {
+  for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
+    g_async_queue_push(render->room, render);
+  GThread *reader = g_thread_new("lateen-read", read_frames, render);
+  gboolean written = write_frames(render, error);
+  g_thread_join(reader);
+  if (!written)
+    return FALSE;
+  gboolean was_ended = !render->stop_writing && render->stats->frames > 0 &&
+                       g_cancellable_is_cancelled(render->stop_reading);
+  if (render->read_error && !was_ended) {
+    g_propagate_error(error, g_steal_pointer(&render->read_error));
+    return FALSE;
+  }
+  return check_count(render, error);
+}
+
+static gboolean commit(Render *render, GError **error) {
+  for (guint i = 0; i < render->sinks->len; i++)
+    if (!ltn_sink_finish(render->sinks->pdata[i], error))
+      return FALSE;
+  if (!ltn_check_cancelled(render->stop_writing, error))
+    return FALSE;
+  for (guint i = 0; i < render->sinks->len; i++)
+    if (!ltn_sink_commit(render->sinks->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static void pass_on_cancel(GCancellable *from, GCancellable *to) {
+  g_cancellable_cancel(to);
+}
+
+gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
+                    const LtnRenderOptions *options, LtnRenderStats *stats, LtnProblems *problems) {
+  g_autoptr(GCancellable) stop_reading = g_cancellable_new();
+  g_autoptr(GPtrArray) ends = ltn_setup_find(closure, LTN_UNIT_SINK);
+  g_autoptr(GArray) outputs = ltn_parcels_new();
+  g_autoptr(GAsyncQueue) room = g_async_queue_new();
+  g_autoptr(GAsyncQueue) pending = g_async_queue_new();
+  Render render = {closure,
+                   options,
+                   executor,
+                   stats,
+                   problems,
+                   stop_reading,
+                   .ends = ends,
+                   .sinks = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_sink_free),
+                   .outputs = outputs,
+                   .room = room,
+                   .pending = pending};
+  GCancellable *cancellable = options->media.cancellable;
+  gulong handler = cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(pass_on_cancel),
+                                                       stop_reading, NULL)
+                               : 0;
+  g_autoptr(GError) error = NULL;
+  gboolean whole = set_up(&render, &error) && run(&render, &error) && commit(&render, &error);
+  ltn_problems_take(problems, &error);
+
+  g_cancellable_disconnect(cancellable, handler);
+  g_ptr_array_unref(render.sinks);
+  g_clear_pointer(&render.feed, ltn_feed_free);
+  g_clear_error(&render.read_error);
+  return whole;
+}

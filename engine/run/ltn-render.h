@@ -1,0 +1,36 @@
+/* Runs a flow to its end, into its sinks. Reading, drawing and writing go on at once, on three
+ * threads, with a few frames between them. */
+#pragma once
+
+#include "ltn-closure.h"
+#include "ltn-executor.h"
+#include "ltn-source.h"
+
+/* Called on the caller's thread after each frame. @total is an estimate, or -1. */
+typedef void (*LtnProgressFunc)(gint64 done, gint64 total, gpointer data);
+
+typedef struct {
+  /* With @has_range, only the frames from @first and before @end, which may be -1 for all. */
+  gboolean has_range;
+  gint64 first;
+  gint64 end;
+  gboolean no_fuse;
+  LtnMediaContext media;
+  LtnProgressFunc progress; /* May be NULL. */
+  gpointer progress_data;
+} LtnRenderOptions;
+
+typedef struct {
+  gint64 frames;
+  guint passes;
+  char *backend;
+  char *renderer;
+} LtnRenderStats;
+
+void ltn_render_stats_clear(LtnRenderStats *stats);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnRenderStats, ltn_render_stats_clear)
+
+/* Blocks until every output is whole, or adds to @problems and leaves none. Cancelling a live run
+ * finishes it. After any other cancel @executor may still be drawing, and is of no further use. */
+gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
+                    const LtnRenderOptions *options, LtnRenderStats *stats, LtnProblems *problems);

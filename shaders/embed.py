@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Compile every file in this folder's subfolders into a GResource, so that no unit is registered by hand.
+
+usage: embed.py GLIB-COMPILE-RESOURCES OUTPUT.c
+
+The output is left alone when nothing changed, so that nothing is linked again.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+
+def main(compiler: str, output: Path) -> None:
+    root = Path(__file__).resolve().parent
+    names = sorted(path.relative_to(root).as_posix() for path in root.glob("*/[!.]*[!~]") if path.is_file())
+    files = "".join(f"<file>{escape(name)}</file>" for name in names)
+    listing, fresh = output.with_suffix(".xml"), output.with_suffix(".new.c")
+    listing.write_text(f'<gresources><gresource prefix="/lateen/units">{files}</gresource></gresources>')
+    options = ["--generate-source", "--manual-register", "--c-name=ltn_units", f"--sourcedir={root}"]
+    subprocess.run([compiler, *options, f"--target={fresh}", listing], check=True)
+    if not output.exists() or output.read_bytes() != fresh.read_bytes():
+        fresh.replace(output)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))
