@@ -318,6 +318,11 @@ const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex)
   return g_hash_table_lookup(closure->paths, vertex->node->id);
 }
 
+gboolean ltn_closure_lacks_path(const LtnClosure *closure, const LtnVertex *vertex) {
+  return !ltn_closure_path(closure, vertex) &&
+         ltn_unit_find_param(vertex->settings.unit, "path", NULL) >= 0;
+}
+
 LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex) {
   return ltn_flow_place(closure->flow, vertex->node);
 }

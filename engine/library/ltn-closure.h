@@ -18,4 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnClosure, ltn_closure_free)
 /* NULL if the node has none. */
 const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex);
 
+/* Whether the node is of a type that takes a path, and has none. */
+gboolean ltn_closure_lacks_path(const LtnClosure *closure, const LtnVertex *vertex);
+
 LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex);

@@ -63,7 +63,7 @@ static gboolean open_track(LtnFeed *feed, const LtnClosure *closure, const LtnVe
   track->id = g_strdup(vertex->node->id);
   track->path = g_strdup(ltn_closure_path(closure, vertex));
   ltn_settings_copy(&vertex->settings, &track->settings);
-  if (!track->path)
+  if (ltn_closure_lacks_path(closure, vertex))
     return ltn_fail(error, LTN_ERROR_INVALID, ltn_closure_place(closure, vertex),
                     "it has no file to read; set its path");
   track->source = ltn_source_open(track->path, &track->settings, feed->flow_rate, context, error);
@@ -95,7 +95,7 @@ LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean
   feed->flow_rate = rate;
   g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
   for (guint i = 0; i < sources->len; i++) {
-    gboolean left_out = optional && !ltn_closure_path(closure, sources->pdata[i]);
+    gboolean left_out = optional && ltn_closure_lacks_path(closure, sources->pdata[i]);
     if (!left_out && !open_track(feed, closure, sources->pdata[i], context, error))
       return NULL;
   }

@@ -80,7 +80,7 @@ static LtnRequest *want_sinks(const LtnClosure *closure, const GPtrArray *ends, 
 static void append_guesses(GString *text, const LtnClosure *closure) {
   g_autoptr(GPtrArray) sources = ltn_setup_find(closure, LTN_UNIT_SOURCE);
   for (guint i = 0; i < sources->len; i++)
-    if (!ltn_closure_path(closure, sources->pdata[i]))
+    if (ltn_closure_lacks_path(closure, sources->pdata[i]))
       g_string_append_printf(text, "%s has no file, so its format is a guess\n",
                              ((LtnVertex *)sources->pdata[i])->node->id);
 }

@@ -64,10 +64,11 @@ static gboolean check_paths(const Render *render, GError **error) {
     const LtnVertex *end = render->ends->pdata[i];
     const char *path = ltn_closure_path(render->closure, end);
     LtnPlace place = ltn_closure_place(render->closure, end);
-    if (!path)
+    if (ltn_closure_lacks_path(render->closure, end))
       return ltn_fail(error, LTN_ERROR_INVALID, place,
                       "it has no file to write; set its path, or give one with -o");
-    if (!g_str_equal(path, "/dev/null") && !g_hash_table_add(taken, ltn_path_identity(path)))
+    if (path && !g_str_equal(path, "/dev/null") &&
+        !g_hash_table_add(taken, ltn_path_identity(path)))
       return ltn_fail(error, LTN_ERROR_INVALID, place, "another sink also writes %s", path);
   }
   return render->ends->len > 0 || ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
