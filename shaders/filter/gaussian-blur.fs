@@ -1,28 +1,32 @@
 /*{
   "ISFVSN": "2",
-  "DESCRIPTION": "Blurs with a Gaussian bell.",
+  "DESCRIPTION": "Blurs with a Gaussian bell. A wide blur costs no more than a narrow one.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
-    {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 200, "X_UNIT": "pixels",
-     "DESCRIPTION": "The bell's standard deviation, in pixels."}
+    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
+     "DESCRIPTION": "The bell's standard deviation."}
   ],
-  "PASSES": [{"TARGET": "across", "X_FILTER": "nearest"}, {}]
+  "PASSES": [
+    {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
+     "HEIGHT": 1},
+    {"TARGET": "small",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "across",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "bell",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {}
+  ]
 }*/
+#include "../common/gaussian.glsl"
 
-void main() {
-  float reach = ceil(3.5 * sigma);
-  vec4 sum = vec4(0.0);
-  float total = 0.0;
-  for (float i = -reach; i <= reach; i++) {
-    float weight = exp(-0.5 * i * i / max(sigma * sigma, 1e-6));
-    if (PASSINDEX == 0) {
-      vec4 pixel = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(i, 0.0));
-      sum += weight * vec4(pixel.rgb * pixel.a, pixel.a);
-    } else {
-      sum += weight * IMG_PIXEL(across, gl_FragCoord.xy + vec2(0.0, i));
-    }
-    total += weight;
-  }
-  sum /= total;
-  gl_FragColor = PASSINDEX == 0 || sum.a <= 0.0 ? sum : vec4(sum.rgb / sum.a, sum.a);
+vec4 prepare(vec4 pixel) {
+  return premultiply(pixel);
+}
+
+vec4 finish() {
+  return unpremultiply(blurred(gl_FragCoord.xy));
 }

@@ -1,0 +1,40 @@
+/*{
+  "ISFVSN": "2",
+  "DESCRIPTION": "Makes bright parts glow, also into transparent surroundings.",
+  "INPUTS": [
+    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.6, "MIN": 0, "MAX": 4,
+     "DESCRIPTION": "Only what a channel has above this glows."},
+    {"NAME": "sigma", "TYPE": "float", "DEFAULT": 16, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
+     "DESCRIPTION": "How far the glow spreads."},
+    {"NAME": "amount", "TYPE": "float", "DEFAULT": 1, "MIN": 0, "MAX": 16,
+     "DESCRIPTION": "Multiplies the glow, which is added."},
+    {"NAME": "color", "TYPE": "color", "DEFAULT": [1, 1, 1, 1], "DESCRIPTION": "Tints the glow."}
+  ],
+  "PASSES": [
+    {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
+     "HEIGHT": 1},
+    {"TARGET": "small",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "across",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "bell",
+     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {}
+  ]
+}*/
+#include "../common/gaussian.glsl"
+
+vec4 prepare(vec4 pixel) {
+  return vec4(max(pixel.rgb - threshold, 0.0) * pixel.a, 0.0);
+}
+
+vec4 finish() {
+  vec4 pixel = premultiply(IMG_THIS_PIXEL(inputImage));
+  vec3 glow = amount * color.a * color.rgb * blurred(gl_FragCoord.xy).rgb;
+  float cover = min(max(glow.r, max(glow.g, glow.b)), 1.0);
+  return unpremultiply(vec4(pixel.rgb + glow, mix(pixel.a, 1.0, cover)));
+}
