@@ -202,8 +202,6 @@ static void begin(Adapter *adapter) {
   add_companions(adapter);
   if (adapter->shader->cubes->len > 0)
     add_cubes(adapter);
-  if (adapter->stage == LTN_STAGE_FRAGMENT && mentions(adapter, "gl_TexCoord"))
-    add_code(adapter, "vec4 gl_TexCoord[1] = vec4[1](vec4(isf_FragNormCoord, 0.0, 1.0));");
 }
 
 /* The comment may follow the name, or the whole declaration. */

@@ -20,6 +20,7 @@ typedef enum {
   LTN_NAME_PASS,
   LTN_NAME_COORD,
   LTN_NAME_NORM,
+  LTN_NAME_NORMS, /* An array of one. */
   LTN_NAME_SIZE,
   /* Functions whose first argument is an image. Those that give a pixel come first. */
   LTN_NAME_READ_THIS,

@@ -162,9 +162,11 @@ static Value read_operand(LtnPositions *positions, const LtnToken **cursor) {
     value = evaluate(positions, at + 1, at + at->span);
   else if (at->kind == LTN_TOKEN_WORD && ltn_token_is(at + 1, "("))
     value = of_call(positions, at++);
+  else if (ltn_token_names(at, LTN_NAME_NORMS) && ltn_token_is(at + 1, "["))
+    value = (++at)->span == 2 ? (Value){4, {NORM, NORM + 1}} : UNKNOWN;
   else
     value = of_word(positions, at);
-  for (at += ltn_token_is(at, "(") ? at->span + 1 : 1; value.count;) {
+  for (at += ltn_token_opens(at) ? at->span + 1 : 1; value.count;) {
     gboolean indexed = ltn_token_is(at, "[") && at->span == 2 && strlen(at[1].text) == 1;
     if (!indexed && !ltn_token_is(at, "."))
       break;

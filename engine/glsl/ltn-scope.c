@@ -27,6 +27,7 @@ static const struct {
     {"gl_FragCoord", LTN_NAME_COORD, "vec4(ltn_coord)"},
     {"isf_FragNormCoord", LTN_NAME_NORM, "vec2(ltn_norm)"},
     {"vv_FragNormCoord", LTN_NAME_NORM, "vec2(ltn_norm)"},
+    {"gl_TexCoord", LTN_NAME_NORMS, "vec4[1](vec4(ltn_norm, 0.0, 1.0))"},
     {"gl_FragColor", LTN_NAME_OUTPUT},
     {"isf_FragColor", LTN_NAME_OUTPUT},
     {"gl_FragData", LTN_NAME_OUTPUTS},
