@@ -1,0 +1,1 @@
+test('sources', executable('test-sources', 'test-sources.c', dependencies: media_dep))
