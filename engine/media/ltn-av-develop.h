@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ltn-av.h"
-#include "ltn-inspect.h"
+#include "ltn-sniff.h"
 #include "ltn-source-private.h"
 
 typedef struct LtnDeveloper LtnDeveloper;

@@ -231,7 +231,7 @@ static gboolean check_whole(AvSource *self, GError **error) {
   if (!is_named_file(source))
     return TRUE;
   gint64 size = ltn_input_size(source->input);
-  if (!ltn_inspect_is_cut(source->input) && !ltn_demuxer_overruns(self->demuxer, size))
+  if (!ltn_sniff_is_cut(source->input) && !ltn_demuxer_overruns(self->demuxer, size))
     return TRUE;
   return ltn_source_cut_short(source, error, "it stops after %" G_GINT64_FORMAT " bytes", size);
 }
@@ -244,10 +244,10 @@ static gboolean survey_pictures(AvSource *self, LtnPictureFacts *facts, GError *
   const AVPacket *first = g_queue_peek_nth(&self->ahead, 0);
   const AVPacket *second = g_queue_peek_nth(&self->ahead, 1);
   if (first)
-    *facts = ltn_inspect_picture(first->data, first->size);
+    *facts = ltn_sniff_picture(first->data, first->size);
   source->info.moving = second && !facts->parent && MIN(first->size, second->size) > 3 &&
                         memcmp(first->data, second->data, 3) == 0 &&
-                        !ltn_inspect_picture(second->data, second->size).cut;
+                        !ltn_sniff_picture(second->data, second->size).cut;
   if (!source->info.moving) {
     ltn_av_packet_free(g_queue_pop_nth(&self->ahead, 1));
     self->drained = TRUE;

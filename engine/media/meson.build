@@ -46,7 +46,7 @@ if have_ffmpeg
     'ltn-av-transcode.c',
     'ltn-av.c',
     'ltn-icc.c',
-    'ltn-inspect.c',
+    'ltn-sniff.c',
     'ltn-palette.c',
   )
 endif

@@ -169,7 +169,7 @@ int main(int argc, char **argv) {
   for (guint i = 0; i < G_N_ELEMENTS(recipes); i++) {
     g_autofree char *name =
         g_strdup_printf("/seek/%.*s", (int)strcspn(recipes[i], " "), recipes[i]);
-    g_test_add_data_func(name, recipes[i], test_seek);
+    g_test_add_data_func(g_strdelimit(name, "%", '_'), recipes[i], test_seek);
   }
   g_test_add_data_func("/interrupt/y4m-read", "YUV4MPEG2 W8 H8 F25:1\nFRAME\n123", test_interrupt);
   g_test_add_data_func("/interrupt/ffmpeg-read", "\x1a\x45\xdf\xa3 and no more", test_interrupt);

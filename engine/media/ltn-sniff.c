@@ -1,5 +1,5 @@
 /* Reads orientation and signs of truncation from the bytes of files. */
-#include "ltn-inspect.h"
+#include "ltn-sniff.h"
 
 enum {
   TIFF_ORIENTATION = 274,
@@ -49,7 +49,7 @@ static int tiff_tag(Span tiff, guint tag) {
   return 0;
 }
 
-static LtnPictureFacts inspect_jpeg(Span file) {
+static LtnPictureFacts sniff_jpeg(Span file) {
   LtnPictureFacts facts = {0};
   guint64 at = 2, marker;
   while (number(file, at, 1, FALSE) == 0xff &&
@@ -65,7 +65,7 @@ static LtnPictureFacts inspect_jpeg(Span file) {
   return facts;
 }
 
-static LtnPictureFacts inspect_png(Span file) {
+static LtnPictureFacts sniff_png(Span file) {
   LtnPictureFacts facts = {.cut = TRUE};
   for (guint64 at = 8; at < file.size && facts.cut; at += 12 + number(file, at, 4, FALSE)) {
     if (has(file, at + 4, "eXIf"))
@@ -75,7 +75,7 @@ static LtnPictureFacts inspect_png(Span file) {
   return facts;
 }
 
-static LtnPictureFacts inspect_webp(Span file) {
+static LtnPictureFacts sniff_webp(Span file) {
   LtnPictureFacts facts = {.cut = number(file, 4, 4, TRUE) + 8 > file.size};
   for (guint64 at = 12; at < file.size; at += 8 + (number(file, at + 4, 4, TRUE) + 1) / 2 * 2) {
     if (has(file, at, "EXIF"))
@@ -85,14 +85,14 @@ static LtnPictureFacts inspect_webp(Span file) {
   return facts;
 }
 
-LtnPictureFacts ltn_inspect_picture(const guint8 *data, gsize size) {
+LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size) {
   Span file = {data, size};
   if (has(file, 0, "\xff\xd8"))
-    return inspect_jpeg(file);
+    return sniff_jpeg(file);
   if (has(file, 0, "\x89PNG"))
-    return inspect_png(file);
+    return sniff_png(file);
   if (has(file, 0, "RIFF") && has(file, 8, "WEBP"))
-    return inspect_webp(file);
+    return sniff_webp(file);
   if (has(file, 0, "II*") || (has(file, 0, "MM") && has(file, 3, "*")))
     return (LtnPictureFacts){.orientation = tiff_tag(file, TIFF_ORIENTATION),
                              .premultiplied = tiff_tag(file, TIFF_EXTRA_SAMPLES) == 1};
@@ -123,7 +123,7 @@ static gboolean ends_in_ts_packet(Span head, guint64 size) {
   return FALSE;
 }
 
-gboolean ltn_inspect_is_cut(LtnInput *input) {
+gboolean ltn_sniff_is_cut(LtnInput *input) {
   guint8 first[1024], last[64];
   gint64 size = ltn_input_size(input);
   Span head = {first, MIN(sizeof first, (guint64)size)};

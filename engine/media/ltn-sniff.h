@@ -13,7 +13,7 @@ typedef struct {
 } LtnPictureFacts;
 
 /* Knows JPEG, PNG, TIFF and WebP. Of any other picture it says nothing. */
-LtnPictureFacts ltn_inspect_picture(const guint8 *data, gsize size);
+LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size);
 
 /* Whether a named AVI, Matroska, MPEG-TS, GIF or APNG file ends sooner than it should. */
-gboolean ltn_inspect_is_cut(LtnInput *input);
+gboolean ltn_sniff_is_cut(LtnInput *input);
