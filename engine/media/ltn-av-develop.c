@@ -116,8 +116,7 @@ static gboolean apply_profile(LtnDeveloper *self, LtnFrame **frame, GError **err
   const LtnFormat *format = &(*frame)->format;
   if (!self->icc)
     return TRUE;
-  LtnFormat packed = ltn_format_packed(format->size, format->channels, format->depth > 8 ? 16 : 8);
-  packed.aspect = format->aspect;
+  LtnFormat packed = ltn_icc_format(self->icc, format);
   if (!ltn_format_same_samples(format, &packed) &&
       !replace(frame, ltn_scaler_convert(self->scaler, *frame, &packed, error)))
     return FALSE;

@@ -5,6 +5,7 @@
 #include "ltn-palette.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 #include <math.h>
 
 enum {
@@ -269,6 +270,8 @@ static gboolean finish(LtnSink *sink, GError **error) {
     code = ltn_sound_finish(self->sound, to_microseconds(self, self->end), ends_with_clip(self));
   if (!sink->input.live && !ltn_check_cancelled(sink->context.cancellable, error))
     return FALSE;
+  if (is(self, "gif"))
+    av_opt_set_int(self->muxer->priv_data, "final_delay", self->end - self->pts, 0);
   if (code >= 0)
     code = av_write_trailer(self->muxer);
   if (code >= 0 && !self->io)

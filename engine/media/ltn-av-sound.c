@@ -71,6 +71,9 @@ static const char *add_track(LtnSound *self, const AVStream *from) {
     AVStream *to = avformat_new_stream(self->output, NULL);
     avcodec_parameters_copy(to->codecpar, codec);
     to->codecpar->codec_tag = 0;
+    /* AVI's block size for these is not a packet's, and its muxer would count time by it. */
+    if (codec->codec_id == AV_CODEC_ID_AC3 || codec->codec_id == AV_CODEC_ID_MP3)
+      to->codecpar->block_align = 0;
     to->time_base = from->time_base;
   } else if (!(track.transcoder =
                    ltn_transcoder_new(from, self->container->sound_encoder, self->output))) {

@@ -13,6 +13,12 @@ enum {
   HIGHEST_TRUE_RATE = 999,
 };
 
+/* Two counts of the same frames. Some decoders only log damage, and their threads do so out of step
+ * with the frames, so the second serves only when the first is 0. */
+typedef struct {
+  gint64 flagged, logged;
+} Damage;
+
 typedef struct {
   LtnSource source;
   LtnDemuxer *demuxer;
@@ -29,7 +35,7 @@ typedef struct {
   LtnStamp latest; /* Its duration is 0 where there is no frame to follow on from. */
 
   int complaints, complaints_counted;
-  gint64 damaged;
+  Damage damage;
   gboolean damage_told;
 
   GPtrArray *taps;  /* GAsyncQueue */
@@ -98,7 +104,8 @@ static gboolean look_ahead(AvSource *self, guint count, GError **error) {
 
 static void count_damage(AvSource *self, gboolean certain) {
   int complaints = g_atomic_int_get(&self->complaints);
-  self->damaged += certain || complaints != self->complaints_counted;
+  self->damage.flagged += certain;
+  self->damage.logged += complaints != self->complaints_counted;
   self->complaints_counted = complaints;
 }
 
@@ -126,11 +133,12 @@ static gboolean decode(AvSource *self, GError **error) {
 
 static void tell_damage(AvSource *self) {
   const LtnSource *source = &self->source;
-  if (self->damaged > 0 && !self->damage_told)
+  gint64 count = self->damage.flagged ? self->damage.flagged : self->damage.logged;
+  if (count > 0 && !self->damage_told)
     ltn_media_warn(&source->context, source->name,
-                   "the decoder concealed damage in %" G_GINT64_FORMAT " frame%s", self->damaged,
-                   self->damaged == 1 ? "" : "s");
-  self->damage_told |= self->damaged > 0;
+                   "the decoder concealed damage in %" G_GINT64_FORMAT " frame%s", count,
+                   count == 1 ? "" : "s");
+  self->damage_told |= count > 0;
 }
 
 /* FFmpeg's own decoders of VP8 and VP9 drop alpha. */
@@ -252,6 +260,8 @@ static gboolean survey_pictures(AvSource *self, LtnPictureFacts *facts, GError *
     ltn_av_packet_free(g_queue_pop_nth(&self->ahead, 1));
     self->drained = TRUE;
   }
+  if (facts->pages)
+    ltn_media_warn(&source->context, source->name, "only its first page is read");
   if (facts->animated)
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "FFmpeg cannot decode animated WebP; save it as GIF or APNG");
@@ -281,8 +291,8 @@ static gboolean decode_first(AvSource *self, GError **error) {
   gint64 pts = self->frame->best_effort_timestamp;
   self->origin = pts == AV_NOPTS_VALUE ? 0 : pts;
   /* A stream that is joined between key frames starts with packets that cannot be decoded. */
-  if (self->source.info.moving && !self->frame->decode_error_flags)
-    self->damaged = 0;
+  if (self->source.info.live || ltn_demuxer_may_jump(self->demuxer))
+    self->damage = (Damage){0};
   return TRUE;
 }
 
@@ -381,14 +391,14 @@ static gboolean reach_key(AvSource *self, const LtnLanding *landing, gint64 targ
 
 static gboolean land(AvSource *self, const LtnLanding *landing) {
   gint64 second = av_rescale_q(1, (AVRational){1, 1}, self->video->time_base);
-  gint64 damaged = self->damaged;
+  Damage damage = self->damage;
   if (!reach_key(self, landing, landing->key_pts) &&
       !reach_key(self, landing, landing->key_dts - second))
     return FALSE;
   while (decode(self, NULL) && self->frame && self->frame->pts < landing->pts)
     g_clear_pointer(&self->frame, ltn_av_frame_free);
   /* Frames that lean on those before the key frame draw complaints, but are not shown. */
-  self->damaged = damaged;
+  self->damage = damage;
   self->source.next = landing->index;
   return self->frame && self->frame->pts == landing->pts &&
          self->frame->best_effort_timestamp == landing->pts;

@@ -28,8 +28,8 @@ static cmsHTRANSFORM make_transform(const LtnIcc *icc, guint bytes, gboolean alp
 
 LtnIcc *ltn_icc_new(GBytes *profile, const LtnFormat *format, GError **error) {
   g_autoptr(LtnIcc) icc = g_new0(LtnIcc, 1);
-  icc->gray = format->channels <= 2;
   icc->from = cmsOpenProfileFromMem(g_bytes_get_data(profile, NULL), g_bytes_get_size(profile));
+  icc->gray = format->channels <= 2 && icc->from && cmsGetColorSpace(icc->from) == cmsSigGrayData;
   icc->to = icc->gray ? gray_srgb() : cmsCreate_sRGBProfile();
   cmsHTRANSFORM trial = icc->from ? make_transform(icc, 2, FALSE) : NULL;
   if (trial) {
@@ -63,6 +63,13 @@ gboolean ltn_icc_is_srgb(const LtnIcc *icc) {
   return worst <= 257;
 }
 
+LtnFormat ltn_icc_format(const LtnIcc *icc, const LtnFormat *format) {
+  guint channels = (icc->gray ? 1 : 3) + ltn_format_has_alpha(format);
+  LtnFormat packed = ltn_format_packed(format->size, channels, format->depth > 8 ? 16 : 8);
+  packed.aspect = format->aspect;
+  return packed;
+}
+
 LtnFrame *ltn_icc_convert(const LtnIcc *icc, const LtnFrame *frame, GError **error) {
   const LtnFormat *format = &frame->format;
   LtnFrame *converted = ltn_frame_new(format, error);
@@ -92,6 +99,10 @@ void ltn_icc_free(LtnIcc *icc) {
 
 gboolean ltn_icc_is_srgb(const LtnIcc *icc) {
   g_return_val_if_reached(FALSE);
+}
+
+LtnFormat ltn_icc_format(const LtnIcc *icc, const LtnFormat *format) {
+  g_return_val_if_reached(*format);
 }
 
 LtnFrame *ltn_icc_convert(const LtnIcc *icc, const LtnFrame *frame, GError **error) {

@@ -8,6 +8,8 @@ enum {
   JPEG_APP2 = 0xe2,
   JPEG_END = 0xd9,
   JPEG_SCAN = 0xda,
+  EXR_TILED = 0x200,
+  EXR_NOT_PLAIN = 0x1800, /* Deep, or in several parts. */
   TS_SYNC = 0x47,
 };
 
@@ -85,6 +87,40 @@ static LtnPictureFacts sniff_webp(Span file) {
   return facts;
 }
 
+static LtnPictureFacts sniff_tiff(Span file) {
+  gboolean little = has(file, 0, "II");
+  guint64 directory = number(file, 4, 4, little);
+  guint64 link = directory + 2 + 12 * number(file, directory, 2, little);
+  return (LtnPictureFacts){.orientation = tiff_tag(file, TIFF_ORIENTATION),
+                           .cut = link > file.size,
+                           .premultiplied = tiff_tag(file, TIFF_EXTRA_SAMPLES) == 1,
+                           .pages = number(file, link, 4, little) != 0};
+}
+
+static guint64 after_text(Span file, guint64 at) {
+  Span rest = slice(file, at, G_MAXSIZE);
+  return at + strnlen((const char *)rest.data, rest.size) + 1;
+}
+
+/* After the header's attributes, a table gives the place of each block, and runs up to the first.
+ */
+static LtnPictureFacts sniff_exr(Span file) {
+  guint64 flags = number(file, 4, 4, TRUE), at = 8, first = G_MAXUINT64, last = 0;
+  if (flags & EXR_NOT_PLAIN)
+    return (LtnPictureFacts){0};
+  while (number(file, at, 1, TRUE)) {
+    at = after_text(file, after_text(file, at));
+    at += 4 + number(file, at, 4, TRUE);
+  }
+  for (at++; at < MIN(first, file.size); at += 8) {
+    first = MIN(first, number(file, at, 8, TRUE));
+    last = MAX(last, MIN(number(file, at, 8, TRUE), file.size));
+  }
+  guint64 length_at = last + (flags & EXR_TILED ? 16 : 4);
+  return (LtnPictureFacts){.cut = first > 0 &&
+                                  length_at + 4 + number(file, length_at, 4, TRUE) > file.size};
+}
+
 LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size) {
   Span file = {data, size};
   if (has(file, 0, "\xff\xd8"))
@@ -93,9 +129,10 @@ LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size) {
     return sniff_png(file);
   if (has(file, 0, "RIFF") && has(file, 8, "WEBP"))
     return sniff_webp(file);
+  if (has(file, 0, "v/1\1"))
+    return sniff_exr(file);
   if (has(file, 0, "II*") || (has(file, 0, "MM") && has(file, 3, "*")))
-    return (LtnPictureFacts){.orientation = tiff_tag(file, TIFF_ORIENTATION),
-                             .premultiplied = tiff_tag(file, TIFF_EXTRA_SAMPLES) == 1};
+    return sniff_tiff(file);
   return (LtnPictureFacts){0};
 }
 

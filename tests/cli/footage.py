@@ -62,6 +62,7 @@ def write_clip(path, frames, options=X264, rate=25, layout="yuv420p", matrix="bt
     source = f"-f rawvideo -pix_fmt {'rgba' if channels == 4 else 'rgb24'} -s {width}x{height} -r {rate} -i -"
     convert = f"scale=out_color_matrix={matrix.removesuffix('nc')}:out_range={levels},format={layout},{then}"
     tags = f"-colorspace {matrix} -color_range {levels}" if layout.startswith("yuv") else ""
+    convert += f",setparams=colorspace={matrix}" if tags else ""
     ffmpeg(f'{source} {options} {PRECISE} -vf "{convert}" {tags} -fps_mode passthrough file:{path}', frames.tobytes())
 
 

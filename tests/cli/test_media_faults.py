@@ -29,7 +29,7 @@ CLIPS = {
 
 def cut_clip(name, inside):
     """A clip of 50 frames that ends at the start of the 36th packet of video, or inside it."""
-    write_clip(name, counting(50), CLIPS[name], layout="gray" if name == "in.gif" else "yuv420p")
+    write_clip(name, counting(50), CLIPS[name], layout="gray" if name == "in.gif" else "yuv420p", levels="pc")
     packet = probe(name, "-select_streams v -show_entries packet=pos,size")["packets"][35]
     os.truncate(name, int(packet["pos"]) + inside * (int(packet["size"]) // 2 + 4))
 

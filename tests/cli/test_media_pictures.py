@@ -130,10 +130,11 @@ def test_gray_icc_profile_with_alpha(lateen):
     assert np.array_equal(rgba("out.png")[..., 3], picture[..., 1])
 
 
-def test_an_srgb_profile_changes_nothing(lateen):
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+def test_an_srgb_profile_changes_nothing(lateen, mode):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    Image.fromarray(noise(16, 16, 3)).save("in.png", icc_profile=profile)
-    lateen.run("-i in.png -o out.png")
+    Image.fromarray(noise(16, 16, 3)).convert(mode).save("in.png", icc_profile=profile)
+    assert lateen.run("-i in.png -o out.png").stderr == ""
     assert np.array_equal(rgba("out.png"), rgba("in.png"))
 
 

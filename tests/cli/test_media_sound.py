@@ -37,9 +37,10 @@ def near(seconds, within=0.012):
 def test_sound_is_in_step_and_cut_with_the_frames(lateen, source, codec, sink, written, first, end):
     write_clip(source, counting(50), f"{tone(1.2, rate=44100)} -c:a {codec} {X264} -bf 0")
     start, stop = hear(source)
+    skipped = frame_times(source)[first] - frame_times(source)[0]
     assert lateen.run(f"-i {source} -o {sink}" + (f" --frames {first}:{end}" if end else "")).stderr == ""
     assert [track["codec_name"] for track in streams(sink, "audio")] == [written]
-    assert hear(sink) == (near(start - first / 25, 0.03), near((end - first) / 25 if end else stop, 0.11))
+    assert hear(sink) == (near(start - skipped, 0.03), near((end - first) / 25 if end else stop, 0.11))
 
 
 def test_every_track_is_copied_bit_for_bit(lateen):
