@@ -12,3 +12,5 @@ lateen = executable('lateen',
   ),
   dependencies: [run_dep, gl_dep],
 )
+
+executable('lateen-editor', 'lateen-editor.c', dependencies: [ui_dep, gl_dep])

@@ -1,0 +1,59 @@
+gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system', required: get_option('editor'))
+adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system',
+  required: get_option('editor'),
+)
+
+if not gtk_dep.found() or not adwaita_dep.found()
+  ui_dep = disabler()
+  subdir_done()
+endif
+
+ui_resources = import('gnome').compile_resources('ltn-resources', 'ltn.gresource.xml',
+  source_dir: ['.', '../data/icons'],
+  c_name: 'ltn',
+  extra_args: '--manual-register',
+)
+
+ui_lib = static_library('ltn-ui',
+  files(
+    'ltn-application.c',
+    'ltn-board.c',
+    'ltn-canvas-drag.c',
+    'ltn-canvas-input.c',
+    'ltn-canvas-paint.c',
+    'ltn-canvas.c',
+    'ltn-chooser.c',
+    'ltn-commands.c',
+    'ltn-document.c',
+    'ltn-inspector.c',
+    'ltn-layout.c',
+    'ltn-node-view.c',
+    'ltn-param-row.c',
+    'ltn-paths.c',
+    'ltn-screen.c',
+    'ltn-search.c',
+    'ltn-viewer.c',
+    'ltn-widgets.c',
+    'ltn-window-actions.c',
+    'ltn-window-files.c',
+    'ltn-window.c',
+  ),
+  ui_resources,
+  c_args: [
+    '-DLTN_APP_ID="org.lateen.Editor"',
+    '-DLTN_RESOURCES="/org/lateen/Editor"',
+    '-DGETTEXT_PACKAGE="lateen"',
+    '-DLTN_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+    '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  ],
+  dependencies: [library_dep, run_dep, gtk_dep, adwaita_dep, dependency('epoxy', include_type: 'system')],
+)
+
+ui_dep = declare_dependency(
+  link_with: ui_lib,
+  include_directories: '.',
+  dependencies: model_dep,
+)

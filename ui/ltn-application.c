@@ -1,0 +1,64 @@
+/* Starts GTK, and opens windows. */
+#include "ltn-application.h"
+
+#include "ltn-resources.h"
+#include "ltn-window.h"
+
+#include <epoxy/gl.h>
+#include <glib/gi18n.h>
+
+static gboolean display_has_gpu(void) {
+  g_autoptr(GdkGLContext) context = gdk_display_create_gl_context(gdk_display_get_default(), NULL);
+  if (!context || !gdk_gl_context_realize(context, NULL))
+    return FALSE;
+  gdk_gl_context_make_current(context);
+  const char *name = (const char *)glGetString(GL_RENDERER);
+  gboolean gpu = name && !g_regex_match_simple("llvmpipe|softpipe|swrast|SwiftShader", name, 0, 0);
+  gdk_gl_context_clear_current();
+  return gpu;
+}
+
+static void on_startup(GApplication *application) {
+  /* On software GL, GTK's GL renderer takes ten times as long as its cairo one. */
+  if (!g_getenv("GSK_RENDERER") && !display_has_gpu())
+    g_setenv("GSK_RENDERER", "cairo", TRUE);
+  gtk_window_set_default_icon_name(LTN_APP_ID);
+}
+
+static LtnWindow *show_window(GtkApplication *application, const LtnExecutorFactory *new_executor) {
+  g_autoptr(LtnExecutor) executor = (*new_executor)();
+  LtnWindow *window = ltn_window_new(application, executor);
+  gtk_window_present(GTK_WINDOW(window));
+  return window;
+}
+
+static void on_activate(GtkApplication *application, const LtnExecutorFactory *new_executor) {
+  show_window(application, new_executor);
+}
+
+static void on_open(GtkApplication *application, GFile **files, int count, const char *hint,
+                    const LtnExecutorFactory *new_executor) {
+  for (int i = 0; i < count; i++) {
+    g_autofree char *uri = g_file_get_uri(files[i]);
+    const char *path = g_file_peek_path(files[i]);
+    ltn_window_open(show_window(application, new_executor), path ? path : uri);
+  }
+}
+
+int ltn_application_run(LtnExecutorFactory new_executor, int argc, char **argv) {
+  bindtextdomain(GETTEXT_PACKAGE, LTN_LOCALE_DIR);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+  ltn_register_resource();
+  g_set_application_name("Lateen");
+
+  g_autoptr(AdwApplication) editor =
+      adw_application_new(LTN_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+  GApplication *application = G_APPLICATION(editor);
+  g_application_set_option_context_parameter_string(application, "[FLOW]");
+  g_application_set_option_context_summary(application, _("Edit a flow, and watch it play."));
+  g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), &new_executor);
+  g_signal_connect(application, "open", G_CALLBACK(on_open), &new_executor);
+  return g_application_run(application, argc, argv);
+}

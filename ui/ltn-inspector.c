@@ -1,0 +1,158 @@
+/* The inspector's heading, its rows of parameters, and the keys that every node has. */
+#include "ltn-inspector.h"
+
+#include "ltn-commands.h"
+#include "ltn-param-row.h"
+#include "ltn-widgets.h"
+
+#include <glib/gi18n.h>
+
+struct _LtnInspector {
+  AdwBin parent_instance;
+  LtnDocument *document;
+  gboolean updating;
+
+  GtkWidget *swatch, *node_buttons, *options, *tips;
+  GtkLabel *title, *subtitle, *description, *problems;
+  GtkListBox *params;
+  GtkSwitch *bypass;
+  GtkDropDown *precision;
+};
+
+G_DEFINE_FINAL_TYPE(LtnInspector, ltn_inspector, ADW_TYPE_BIN)
+
+static LtnParamRow *row_at(LtnInspector *self, guint index) {
+  return LTN_PARAM_ROW(gtk_list_box_get_row_at_index(self->params, (int)index));
+}
+
+/* Rows are kept while they fit, so that a slider lives through the edits that it makes. */
+static void show_params(LtnInspector *self, const LtnVertex *vertex) {
+  guint count = vertex && vertex->settings.unit ? vertex->settings.unit->params->len : 0, kept = 0;
+  for (; kept < count && row_at(self, kept) && ltn_param_row_fits(row_at(self, kept), vertex, kept);
+       kept++)
+    ltn_param_row_update(row_at(self, kept), vertex, kept);
+  while (row_at(self, kept))
+    gtk_list_box_remove(self->params, GTK_WIDGET(row_at(self, kept)));
+  for (guint i = kept; i < count; i++)
+    gtk_list_box_append(self->params, ltn_param_row_new(self->document, vertex, i));
+  gtk_widget_set_visible(GTK_WIDGET(self->params), count > 0);
+}
+
+static void show_node(LtnInspector *self, const LtnCard *card) {
+  const LtnVertex *vertex = card->vertex;
+  const LtnUnit *unit = vertex->settings.unit;
+  const char *type = ltn_node_type(vertex->node);
+  gtk_label_set_label(self->title, card->id);
+  ltn_label_show(self->subtitle, type);
+  ltn_label_show(self->description, unit ? unit->description : NULL);
+  ltn_widget_set_family(self->swatch, ltn_document_family(self->document, vertex));
+  gtk_switch_set_active(self->bypass, vertex->bypass);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->bypass), ltn_card_can_bypass(card));
+  gtk_drop_down_set_selected(self->precision, vertex->precision);
+}
+
+static void show_flow(LtnInspector *self) {
+  const LtnFlow *flow = ltn_document_flow(self->document);
+  g_autoptr(GPtrArray) selection = ltn_document_selection(self->document);
+  guint count = flow->nodes->len;
+  g_autofree char *name = ltn_document_name(self->document);
+  g_autofree char *summary =
+      selection->len
+          ? g_strdup_printf(ngettext("%u node selected", "%u nodes selected", selection->len),
+                            selection->len)
+          : g_strdup_printf(ngettext("%u node", "%u nodes", count), count);
+  gtk_label_set_label(self->title, name);
+  ltn_label_show(self->subtitle, summary);
+  ltn_label_show(self->description, ltn_json_string(ltn_flow_get(flow, "description", NULL)));
+}
+
+static gboolean has_options(const LtnCard *card) {
+  return card && (ltn_card_can_bypass(card) || ltn_vertex_is(card->vertex, LTN_UNIT_SHADER) ||
+                  ltn_vertex_is(card->vertex, LTN_UNIT_FLOW) ||
+                  card->vertex->precision != LTN_PRECISION_INHERIT);
+}
+
+static void update(LtnInspector *self) {
+  const LtnCard *card = ltn_document_selected_card(self->document);
+  self->updating = TRUE;
+  if (card)
+    show_node(self, card);
+  else
+    show_flow(self);
+  self->updating = FALSE;
+  ltn_label_show(self->problems, ltn_document_problems(self->document, card ? card->id : NULL));
+  gtk_widget_set_visible(self->swatch, card != NULL);
+  gtk_widget_set_visible(self->node_buttons, card != NULL);
+  gtk_widget_set_visible(self->options, has_options(card));
+  gtk_widget_set_visible(self->tips, card == NULL);
+  show_params(self, card ? card->vertex : NULL);
+}
+
+static void on_bypass_switched(LtnInspector *self) {
+  if (!self->updating)
+    ltn_command_toggle_bypass(self->document);
+}
+
+static void on_precision_picked(LtnInspector *self) {
+  const LtnCard *card = self->updating ? NULL : ltn_document_selected_card(self->document);
+  if (!card)
+    return;
+  LtnPrecision precision = gtk_drop_down_get_selected(self->precision);
+  JsonNode *name = precision ? ltn_json_new_string(ltn_precision_name(precision)) : NULL;
+  ltn_document_apply(self->document, ltn_edit_set(card->id, "precision", NULL, name), NULL);
+}
+
+void ltn_inspector_bind(LtnInspector *self, LtnDocument *document) {
+  self->document = g_object_ref(document);
+  g_signal_connect_object(document, "marked", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+  update(self);
+}
+
+static void dispose(GObject *object) {
+  G_OBJECT_CLASS(ltn_inspector_parent_class)->dispose(object);
+  g_clear_object(&LTN_INSPECTOR(object)->document);
+}
+
+static void ltn_inspector_class_init(LtnInspectorClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  gtk_widget_class_set_css_name(widget, "inspector");
+  gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-inspector.ui");
+  gtk_widget_class_bind_template_child(widget, LtnInspector, swatch);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, node_buttons);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, options);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, tips);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, title);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, subtitle);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, description);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, problems);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, params);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, bypass);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, precision);
+  gtk_widget_class_bind_template_callback(widget, on_bypass_switched);
+  gtk_widget_class_bind_template_callback(widget, on_precision_picked);
+}
+
+static void add_tip(LtnInspector *self, int row, const char *what, const char *how) {
+  GtkWidget *action =
+      g_object_new(GTK_TYPE_LABEL, "label", what, "xalign", 0.0, "hexpand", TRUE, NULL);
+  GtkWidget *way = g_object_new(GTK_TYPE_LABEL, "label", how, "xalign", 1.0, "wrap", TRUE,
+                                "justify", GTK_JUSTIFY_RIGHT, NULL);
+  gtk_widget_add_css_class(way, "dim-label");
+  gtk_grid_attach(GTK_GRID(self->tips), action, 0, row, 1, 1);
+  gtk_grid_attach(GTK_GRID(self->tips), way, 1, row, 1, 1);
+}
+
+static void ltn_inspector_init(LtnInspector *self) {
+  static const char *const tips[][2] = {
+      {N_("Change a node"), N_("Click it")},   {N_("See its picture"), N_("Double-click it")},
+      {N_("Add a node"), N_("Tab")},           {N_("Replace it"), N_("R")},
+      {N_("Wire"), N_("Drag from a port")},    {N_("Unwire"), N_("Drag off an input")},
+      {N_("Use your own"), N_("Drop a file")}, {N_("Pan"), N_("Scroll")},
+      {N_("Zoom"), N_("Ctrl+scroll")},
+  };
+  self->updating = TRUE;
+  gtk_widget_init_template(GTK_WIDGET(self));
+  for (guint i = 0; i < G_N_ELEMENTS(tips); i++)
+    add_tip(self, (int)i, _(tips[i][0]), _(tips[i][1]));
+}

@@ -1,0 +1,71 @@
+/* Relative paths, from one folder to another. */
+#include "ltn-paths.h"
+
+#include <stdlib.h>
+
+char *ltn_path_folder(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *real = realpath(folder, NULL);
+  return g_canonicalize_filename(real ? real : folder, NULL);
+}
+
+gboolean ltn_path_is_relative(const char *path) {
+  return path[0] && !g_path_is_absolute(path) && !g_str_equal(path, "-") && !strstr(path, "://");
+}
+
+/* NULL unless @path lies within @folder. */
+static char *path_within(const char *path, const char *folder) {
+  g_autoptr(GFile) parent = g_file_new_for_path(folder);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  return g_file_get_relative_path(parent, file);
+}
+
+char *ltn_path_rebase(const char *path, const char *from, const char *to) {
+  if (!ltn_path_is_relative(path) || g_str_equal(from, to))
+    return g_strdup(path);
+  g_autofree char *target = g_canonicalize_filename(path, from);
+  g_autoptr(GString) climb = g_string_new(NULL);
+  /* Each round drops a name from the folder, so its length bounds them. */
+  for (gsize rounds = strlen(to); rounds > 0; rounds--) {
+    g_autofree char *folder = g_canonicalize_filename(climb->len ? climb->str : ".", to);
+    g_autofree char *rest = path_within(target, folder);
+    if (rest)
+      return g_strconcat(climb->str, rest, NULL);
+    g_string_append(climb, "../");
+  }
+  return g_steal_pointer(&target);
+}
+
+char *ltn_path_shorten(const char *path, const char *folder) {
+  char *rest = g_path_is_absolute(path) ? path_within(path, folder) : NULL;
+  return rest ? rest : g_strdup(path);
+}
+
+char *ltn_path_to_type(const char *path) {
+  return g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
+}
+
+static void move_key(LtnNode *node, const char *key, const char *member, const char *from,
+                     const char *to) {
+  const char *path = ltn_json_string(ltn_node_get(node, key, member));
+  if (!path)
+    return;
+  g_autofree char *rebased = ltn_path_rebase(path, from, to);
+  g_autofree char *moved = ltn_path_shorten(rebased, to);
+  g_autofree char *type = ltn_path_to_type(moved);
+  ltn_node_set(node, key, member, ltn_json_new_string(member ? moved : type));
+}
+
+LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char *to) {
+  LtnFlow *copy = ltn_flow_copy(graph->flow);
+  for (guint i = 0; i < copy->nodes->len; i++) {
+    LtnNode *node = ltn_flow_node(copy, i);
+    const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
+    if (ltn_node_type(node) && strchr(ltn_node_type(node), '/'))
+      move_key(node, "type", NULL, from, to);
+    for (guint j = 0; unit && j < unit->params->len; j++)
+      if (ltn_unit_param(unit, j)->type == LTN_PARAM_PATH)
+        move_key(node, "params", ltn_unit_param(unit, j)->name, from, to);
+  }
+  return copy;
+}

@@ -1,0 +1,23 @@
+/* Keeps the paths in a flow true when the flow moves to another folder. Folders are absolute. */
+#pragma once
+
+#include "ltn-graph.h"
+
+/* The folder that holds the file @path, with its links followed. */
+char *ltn_path_folder(const char *path);
+
+/* Whether @path names a file by way of a folder: it is not absolute, empty, "-" or a URL. */
+gboolean ltn_path_is_relative(const char *path);
+
+/* @path as it would be written in the folder @to, if it is written in @from. */
+char *ltn_path_rebase(const char *path, const char *from, const char *to);
+
+/* @path, made relative if it is absolute and lies within @folder. */
+char *ltn_path_shorten(const char *path, const char *folder);
+
+/* The "type" that names the shader or flow at @path. */
+char *ltn_path_to_type(const char *path);
+
+/* A copy of the graph's flow, which is written in @from, for the folder @to. Every path is rebased
+ * and shortened. */
+LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char *to);

@@ -1,0 +1,17 @@
+/* Small things that several widgets share. */
+#pragma once
+
+#include <adwaita.h>
+
+void ltn_widget_set_class(GtkWidget *widget, const char *name, gboolean on);
+void ltn_widget_set_accessible_label(GtkWidget *widget, const char *label);
+void ltn_widget_remove_children(GtkWidget *widget);
+
+/* A color that the style sheets define by this name. */
+GdkRGBA ltn_widget_color(GtkWidget *widget, const char *name);
+
+/* Shows @text in @label, or hides it for NULL or "". */
+void ltn_label_show(GtkLabel *label, const char *text);
+
+/* Gives @widget the style class of a family of units, which may be NULL. */
+void ltn_widget_set_family(GtkWidget *widget, const char *family);

@@ -1,0 +1,178 @@
+/* Every action of the window, with its keys and when it is enabled. */
+#include "ltn-window-private.h"
+
+#include <glib/gi18n.h>
+
+#define ZOOM_STEP 1.25F
+
+static void undo(LtnWindow *self) {
+  ltn_document_undo(self->document);
+}
+
+static void redo(LtnWindow *self) {
+  ltn_document_redo(self->document);
+}
+
+static void reload(LtnWindow *self) {
+  ltn_document_refresh(self->document);
+}
+
+static void add_node(LtnWindow *self) {
+  ltn_canvas_search(self->canvas, ltn_canvas_next_spot(self->canvas));
+}
+
+static void replace_node(LtnWindow *self) {
+  const LtnCard *card = ltn_document_selected_card(self->document);
+  ltn_canvas_search(self->canvas, ltn_spot_at_card(LTN_SPOT_INSTEAD, card));
+}
+
+static void delete_nodes(LtnWindow *self) {
+  ltn_command_delete(self->document);
+}
+
+static void bypass(LtnWindow *self) {
+  ltn_command_toggle_bypass(self->document);
+}
+
+static void select_all(LtnWindow *self) {
+  ltn_document_select(self->document, ltn_document_board(self->document)->cards);
+}
+
+static void show_node(LtnWindow *self) {
+  const LtnCard *card = ltn_document_selected_card(self->document);
+  ltn_document_watch(self->document,
+                     card == ltn_document_watched(self->document) ? NULL : card->id);
+}
+
+static void show_result(LtnWindow *self) {
+  ltn_document_watch(self->document, NULL);
+}
+
+static void zoom_in(LtnWindow *self) {
+  ltn_canvas_zoom(self->canvas, ZOOM_STEP);
+}
+
+static void zoom_out(LtnWindow *self) {
+  ltn_canvas_zoom(self->canvas, 1 / ZOOM_STEP);
+}
+
+static void zoom_to_fit(LtnWindow *self) {
+  ltn_canvas_fit(self->canvas);
+}
+
+static void play(LtnWindow *self) {
+  ltn_viewer_toggle_playing(self->viewer);
+}
+
+static void rewind_viewer(LtnWindow *self) {
+  ltn_viewer_rewind(self->viewer);
+}
+
+static void about(LtnWindow *self) {
+  adw_show_about_window(GTK_WINDOW(self), "application-name", "Lateen", "application-icon",
+                        LTN_APP_ID, "version", LTN_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                        "comments", _("Wire shaders into flows, and run them on video."), NULL);
+}
+
+static gboolean can_undo(LtnDocument *document) {
+  return ltn_history_can_undo(ltn_document_history(document));
+}
+
+static gboolean can_redo(LtnDocument *document) {
+  return ltn_history_can_redo(ltn_document_history(document));
+}
+
+static gboolean has_one(LtnDocument *document) {
+  return ltn_document_selected_card(document) != NULL;
+}
+
+static gboolean has_some(LtnDocument *document) {
+  g_autoptr(GPtrArray) cards = ltn_document_selection(document);
+  return cards->len > 0;
+}
+
+static gboolean can_bypass(LtnDocument *document) {
+  g_autoptr(GPtrArray) cards = ltn_document_selection(document);
+  for (guint i = 0; i < cards->len; i++)
+    if (ltn_card_can_bypass(cards->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+typedef struct {
+  const char *name;
+  LtnWindowFunc run;
+  gboolean (*enabled)(LtnDocument *document); /* NULL for always. */
+  const char *keys;                           /* These work wherever the focus is, */
+  const char *spare_keys;  /* these unless the focused widget has a use for them, */
+  const char *canvas_keys; /* and these, which all widgets need, only on the canvas. */
+} Action;
+
+static const Action actions[] = {
+    {"new", ltn_window_new_flow, .keys = "<Control>n"},
+    {"open", ltn_window_choose_flow, .keys = "<Control>o"},
+    {"save", ltn_window_save, .keys = "<Control>s"},
+    {"save-as", ltn_window_save_as, .keys = "<Control><Shift>s"},
+    {"close", ltn_window_close, .keys = "<Control>w|<Control>q"},
+    {"reload", reload, .keys = "F5"},
+    {"undo", undo, can_undo, .keys = "<Control>z"},
+    {"redo", redo, can_redo, .keys = "<Control><Shift>z|<Control>y"},
+    {"add", add_node, .spare_keys = "<Shift>a", .canvas_keys = "Tab"},
+    {"replace", replace_node, has_one, .spare_keys = "r"},
+    {"delete", delete_nodes, has_some, .canvas_keys = "Delete|BackSpace|x"},
+    {"bypass", bypass, can_bypass, .spare_keys = "b"},
+    {"select-all", select_all, .canvas_keys = "<Control>a"},
+    {"show-node", show_node, has_one, .spare_keys = "v"},
+    {"show-result", show_result, .spare_keys = "<Shift>v"},
+    {"zoom-in", zoom_in, .keys = "<Control>plus|<Control>equal"},
+    {"zoom-out", zoom_out, .keys = "<Control>minus"},
+    {"zoom-to-fit", zoom_to_fit, .keys = "<Control>0", .spare_keys = "f"},
+    {"play", play, .canvas_keys = "space"},
+    {"rewind", rewind_viewer, .canvas_keys = "Home"},
+    {"about", about},
+};
+
+static void on_activate(GAction *action, GVariant *parameter, LtnWindow *self) {
+  for (guint i = 0; i < G_N_ELEMENTS(actions); i++)
+    if (g_str_equal(actions[i].name, g_action_get_name(action)))
+      actions[i].run(self);
+}
+
+static GtkShortcutController *new_shortcuts(gpointer widget, GtkPropagationPhase phase) {
+  GtkEventController *controller = gtk_shortcut_controller_new();
+  gtk_event_controller_set_propagation_phase(controller, phase);
+  /* Keys that are typed into the search are not for the canvas. */
+  gtk_event_controller_set_propagation_limit(controller, GTK_LIMIT_SAME_NATIVE);
+  gtk_widget_add_controller(widget, controller);
+  return GTK_SHORTCUT_CONTROLLER(controller);
+}
+
+static void add_shortcut(GtkShortcutController *controller, const char *keys, const char *action) {
+  g_autofree char *name = g_strconcat("win.", action, NULL);
+  if (keys)
+    gtk_shortcut_controller_add_shortcut(
+        controller,
+        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name)));
+}
+
+void ltn_window_add_actions(LtnWindow *self) {
+  GtkShortcutController *first = new_shortcuts(self, GTK_PHASE_CAPTURE);
+  GtkShortcutController *last = new_shortcuts(self, GTK_PHASE_BUBBLE);
+  GtkShortcutController *canvas = new_shortcuts(self->canvas, GTK_PHASE_BUBBLE);
+  for (guint i = 0; i < G_N_ELEMENTS(actions); i++) {
+    g_autoptr(GSimpleAction) action = g_simple_action_new(actions[i].name, NULL);
+    g_signal_connect(action, "activate", G_CALLBACK(on_activate), self);
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+    add_shortcut(first, actions[i].keys, actions[i].name);
+    add_shortcut(last, actions[i].spare_keys, actions[i].name);
+    add_shortcut(canvas, actions[i].canvas_keys, actions[i].name);
+  }
+}
+
+void ltn_window_enable_actions(LtnWindow *self) {
+  for (guint i = 0; i < G_N_ELEMENTS(actions); i++) {
+    GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self), actions[i].name);
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(action),
+                                !actions[i].enabled || actions[i].enabled(self->document));
+  }
+}

@@ -1,0 +1,15 @@
+/* The editor's window: a viewer, a canvas and an inspector on one document. */
+#pragma once
+
+#include "ltn-executor.h"
+
+#include <adwaita.h>
+
+#define LTN_TYPE_WINDOW (ltn_window_get_type())
+G_DECLARE_FINAL_TYPE(LtnWindow, ltn_window, LTN, WINDOW, AdwApplicationWindow)
+
+/* Nothing else may use @executor. */
+LtnWindow *ltn_window_new(GtkApplication *application, LtnExecutor *executor);
+
+/* Replaces the flow without asking, or tells the user why it cannot. */
+void ltn_window_open(LtnWindow *self, const char *path);
