@@ -4,11 +4,13 @@
 #include "ltn-gl-executor.h"
 #include "ltn-job.h"
 #include "ltn-progress.h"
-#include "ltn-render.h"
-#include "ltn-text.h"
+#include "ltn-stats.h"
 
-#include <errno.h>
 #include <stdio.h>
+
+enum {
+  MOST_JOBS = 64,
+};
 
 static const LtnHelp help = {
     "[FLOW | SHADER | -e CHAIN]",
@@ -18,8 +20,22 @@ static const LtnHelp help = {
     "  lateen run look.flow --set soft.sigma=8 --frames 100:101 -o still.png\n"
     "  lateen run tint.fs -i photo.jpg -o photo.png\n"
     "  lateen run -e 'gaussian-blur sigma=4 ! sobel' -i clip.mp4 -o edges.mp4\n"
-    "  lateen run -e test-card --size 1920x1080 --frames 0:90 -o card.mp4",
+    "  lateen run -e test-card --size 1920x1080 --frames 0:90 -o card.mp4\n"
+    "  lateen run look.flow -i clips/ -o 'out/{name}.mp4' --jobs 2 --skip-existing",
 };
+
+typedef struct {
+  LtnJob job;
+  LtnBatchOptions options;
+  int jobs;
+  char *stats_path;
+
+  gint64 started;
+  LtnProgress progress;
+  GPtrArray *executors;
+  LtnClosure *closure;
+  LtnProblems *problems;
+} Run;
 
 static gboolean read_range(const char *word, LtnRenderOptions *options) {
   g_auto(GStrv) ends = g_strsplit(word, ":", -1);
@@ -32,97 +48,132 @@ static gboolean read_range(const char *word, LtnRenderOptions *options) {
                                                   &options->end, NULL));
 }
 
-static char *stats_to_text(const LtnRenderStats *stats, double seconds) {
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, "{\"frames\": %" G_GINT64_FORMAT ", \"seconds\": ", stats->frames);
-  ltn_text_append_number(text, seconds);
-  g_string_append_printf(text, ", \"passes\": %u, \"backend\": ", stats->passes);
-  ltn_json_append_string(text, stats->backend);
-  g_string_append(text, ", \"renderer\": ");
-  ltn_json_append_string(text, stats->renderer);
-  g_string_append(text, "}\n");
-  return g_string_free(text, FALSE);
-}
-
-static gboolean write_stats(const char *path, const char *text, GError **error) {
-  gboolean is_stdout = g_str_equal(path, "-");
-  if (!is_stdout &&
-      (!g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR)) &&
-      !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-    return g_file_set_contents(path, text, -1, error);
-  FILE *file = is_stdout ? stdout : fopen(path, "we");
-  gboolean written = file && fputs(text, file) >= 0 && fflush(file) == 0;
-  if (!written)
-    ltn_set_error(error, LTN_ERROR_IO, LTN_IN_FILE(path), "cannot write it: %s", g_strerror(errno));
-  if (file && !is_stdout)
-    fclose(file);
-  return written;
-}
-
-/* Statistics are written last, so what would go wrong then is refused first. */
-static gboolean check_stats_path(const char *path, const LtnJob *job, const LtnClosure *closure,
-                                 GError **error) {
-  g_autofree char *identity = ltn_path_identity(path), *folder = g_path_get_dirname(path);
-  g_autoptr(GList) used = g_hash_table_get_values(closure->paths);
-  used = job->file ? g_list_prepend(used, job->file) : used;
-  for (GList *file = used; file && !g_str_equal(path, "/dev/null"); file = file->next) {
-    g_autofree char *other = ltn_path_identity(file->data);
-    if (g_str_equal(identity, other))
-      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
-                      "the run uses this file, so --stats needs another");
-  }
-  return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-         ltn_fail(error, LTN_ERROR_IO, LTN_IN_FILE(path), "there is no folder %s", folder);
-}
-
-static void render(const LtnClosure *closure, LtnExecutor *executor, LtnRenderOptions options,
-                   const char *stats_path, gint64 started, LtnProblems *problems) {
-  static LtnProgress progress;
-  options.media.warn = ltn_progress_warn;
-  options.media.warn_data = options.progress_data = &progress;
-  options.progress = ltn_progress_show;
-  g_auto(LtnRenderStats) stats = {0};
-  gboolean whole = ltn_render(closure, executor, &options, &stats, problems);
-  double seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-  ltn_progress_end(&progress, whole ? stats.frames : 0, seconds);
-  if (!whole || !stats_path)
-    return;
-  g_autofree char *text = stats_to_text(&stats, seconds);
-  g_autoptr(GError) error = NULL;
-  write_stats(stats_path, text, &error);
-  ltn_problems_take(problems, &error);
-}
-
-int ltn_command_run(int argc, char **argv) {
-  gint64 started = g_get_monotonic_time();
-  g_auto(LtnJob) job = {0};
-  LtnRenderOptions options = {0};
-  g_autofree char *range = NULL, *stats_path = NULL;
-  g_autofree GOptionEntry *shared = ltn_job_options(&job);
+static gboolean parse(Run *run, int *argc, char ***argv) {
+  LtnRenderOptions *render = &run->options.render;
+  g_autofree char *range = NULL;
+  g_autofree GOptionEntry *shared = ltn_job_options(&run->job);
   const GOptionEntry own[] = {
       {"frames", 0, 0, G_OPTION_ARG_FILENAME, &range,
        "Only these frames, counted from 0; END is left out", "FIRST:END"},
-      {"salvage", 0, 0, G_OPTION_ARG_NONE, &options.media.salvage,
+      {"salvage", 0, 0, G_OPTION_ARG_NONE, &render->media.salvage,
        "Render what there is of a clip that is cut short", NULL},
-      {"stats", 0, 0, G_OPTION_ARG_FILENAME, &stats_path, "Write statistics as JSON", "PATH"},
+      {"skip-existing", 0, 0, G_OPTION_ARG_NONE, &run->options.skip_existing,
+       "Pass over an input whose outputs exist", NULL},
+      {"jobs", 0, 0, G_OPTION_ARG_INT, &run->jobs, "Render N inputs of a batch at once", "N"},
+      {"stats", 0, 0, G_OPTION_ARG_FILENAME, &run->stats_path, "Write statistics as JSON", "PATH"},
       G_OPTION_ENTRY_NULL,
   };
-  if (!ltn_cli_parse(&help, shared, own, &argc, &argv))
-    return LTN_EXIT_WRONG_CALL;
-  if (range && !read_range(range, &options))
-    return ltn_cli_wrong_call(
-        "--frames takes FIRST:END with END after FIRST, as in 0:100, not '%s'", range);
-  options.no_fuse = job.no_fuse;
+  if (!ltn_cli_parse(&help, shared, own, argc, argv))
+    return FALSE;
+  render->no_fuse = run->job.no_fuse;
+  if (range && !read_range(range, render))
+    ltn_cli_wrong_call("--frames takes FIRST:END with END after FIRST, as in 0:100, not '%s'",
+                       range);
+  else if (run->jobs < 1 || run->jobs > MOST_JOBS)
+    ltn_cli_wrong_call("--jobs takes a number from 1 to %d", MOST_JOBS);
+  else
+    return TRUE;
+  return FALSE;
+}
 
-  /* GL starts on its own thread while the flow is read. */
-  LtnExecutor *executor = ltn_gl_executor_new(job.device);
-  g_autoptr(LtnProblems) problems = ltn_problems_new();
-  g_autoptr(LtnClosure) closure = ltn_job_close(&job, argc, argv, problems);
+static void conclude(Run *run, const LtnRenderStats *stats, const GPtrArray *items) {
+  double seconds = (double)(g_get_monotonic_time() - run->started) / G_USEC_PER_SEC;
+  ltn_progress_end(&run->progress, stats->frames, seconds);
   g_autoptr(GError) error = NULL;
-  options.media.cancellable = ltn_cli_interrupt();
-  if (closure && (!stats_path || check_stats_path(stats_path, &job, closure, &error)))
-    render(closure, executor, options, stats_path, started, problems);
+  if (run->stats_path)
+    ltn_stats_write(run->stats_path, stats, seconds, items, &error);
+  ltn_problems_take(run->problems, &error);
+}
+
+static void render_one(Run *run) {
+  g_auto(LtnRenderStats) stats = {0};
+  if ((run->options.skip_existing && ltn_batch_outputs_exist(run->closure)) ||
+      ltn_render(run->closure, run->executors->pdata[0], &run->options.render, &stats,
+                 run->problems))
+    conclude(run, &stats, NULL);
+  else
+    ltn_progress_end(&run->progress, 0, 0);
+}
+
+static void tell_of_item(const LtnBatchItem *item, gpointer progress) {
+  for (guint i = 0; i < item->problems->len; i++) {
+    const GError *error = item->problems->pdata[i];
+    if (g_strcmp0(ltn_error_place(error).file, item->input) == 0)
+      ltn_progress_say(progress, "lateen: %s", error->message);
+    else
+      ltn_progress_say(progress, "lateen: %s: %s", item->input, error->message);
+  }
+  if (item->state == LTN_BATCH_DONE && isatty(STDERR_FILENO))
+    ltn_progress_say(progress, "%s: done", item->input);
+}
+
+static gboolean sum_up(Run *run, const GPtrArray *items) {
+  guint counts[LTN_BATCH_FAILED + 1] = {0};
+  LtnRenderStats total = {0};
+  g_autoptr(GString) failures = g_string_new(NULL);
+  for (guint i = 0; i < items->len; i++) {
+    const LtnBatchItem *item = items->pdata[i];
+    counts[item->state]++;
+    if (item->state == LTN_BATCH_FAILED)
+      g_string_append_printf(failures, "%s%s", failures->len ? ", " : ": ", item->input);
+    if (item->state == LTN_BATCH_DONE)
+      total =
+          (LtnRenderStats){total.frames + item->stats.frames, MAX(total.passes, item->stats.passes),
+                           item->stats.backend, item->stats.renderer};
+  }
+  conclude(run, &total, items);
+  fprintf(stderr, "%u done, %u skipped, ", counts[LTN_BATCH_DONE], counts[LTN_BATCH_SKIPPED]);
+  if (counts[LTN_BATCH_WAITING] > 0)
+    fprintf(stderr, "%u not begun, ", counts[LTN_BATCH_WAITING]);
+  fprintf(stderr, "%u failed%s\n", counts[LTN_BATCH_FAILED], failures->str);
+  return counts[LTN_BATCH_FAILED] + counts[LTN_BATCH_WAITING] == 0;
+}
+
+static gboolean render_batch(Run *run, GError **error) {
+  g_autoptr(GPtrArray) items =
+      ltn_batch_new(run->closure, run->job.batch_source, run->job.batch_inputs, error);
+  if (!items)
+    return FALSE;
+  while (run->executors->len < MIN((guint)run->jobs, items->len))
+    g_ptr_array_add(run->executors, ltn_gl_executor_new(run->job.device));
+  if (run->executors->len > 1)
+    run->options.render.progress = NULL;
+  run->options.ended = tell_of_item;
+  run->options.data = &run->progress;
+  ltn_batch_run(run->closure, items, run->executors, &run->options);
+  return sum_up(run, items);
+}
+
+static gboolean render(Run *run, GError **error) {
+  LtnRenderOptions *options = &run->options.render;
+  options->media.cancellable = ltn_cli_interrupt();
+  options->media.warn = ltn_progress_warn;
+  options->media.warn_data = options->progress_data = &run->progress;
+  options->progress = ltn_progress_show;
+  if (run->stats_path && !ltn_stats_check_path(run->stats_path, run->job.file, run->closure, error))
+    return FALSE;
+  if (run->job.batch_source)
+    return render_batch(run, error);
+  render_one(run);
+  return TRUE;
+}
+
+static int execute(Run *run, int argc, char **argv) {
+  /* GL starts on its own thread while the flow is read. */
+  g_autoptr(GPtrArray) executors = run->executors = g_ptr_array_new_with_free_func(ltn_cli_release);
+  g_ptr_array_add(executors, ltn_gl_executor_new(run->job.device));
+  g_autoptr(LtnProblems) problems = run->problems = ltn_problems_new();
+  g_autoptr(LtnClosure) closure = run->closure = ltn_job_close(&run->job, argc, argv, problems);
+  g_autoptr(GError) error = NULL;
+  gboolean whole = closure && render(run, &error);
   ltn_problems_take(problems, &error);
-  ltn_cli_release(executor);
-  return ltn_cli_report(problems);
+  return ltn_cli_report(problems) ?: whole ? LTN_EXIT_OK : LTN_EXIT_FAILED;
+}
+
+int ltn_command_run(int argc, char **argv) {
+  Run run = {.jobs = 1, .started = g_get_monotonic_time()};
+  int status = parse(&run, &argc, &argv) ? execute(&run, argc, argv) : LTN_EXIT_WRONG_CALL;
+  ltn_job_clear(&run.job);
+  g_free(run.stats_path);
+  return status;
 }

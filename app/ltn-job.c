@@ -1,8 +1,7 @@
 /* Builds a flow from a command line. */
 #include "ltn-job.h"
 
-#include "ltn-builtins.h"
-#include "ltn-source.h"
+#include "ltn-batch.h"
 #include "ltn-text.h"
 
 #define wrong_call(error, ...)                                                                     \
@@ -16,6 +15,8 @@ void ltn_job_clear(LtnJob *job) {
   g_strfreev(job->inputs);
   g_strfreev(job->outputs);
   g_strfreev(job->settings);
+  g_free(job->batch_source);
+  g_clear_pointer(&job->batch_inputs, g_ptr_array_unref);
 }
 
 /* Words are taken as file names, that is as bytes, so that no locale can refuse them. */
@@ -38,11 +39,35 @@ GOptionEntry *ltn_job_options(LtnJob *job) {
   return g_memdup2(entries, sizeof entries);
 }
 
-gboolean ltn_job_take_words(LtnJob *job, int argc, char **argv, GError **error) {
-  if (argc > 2 || (argc == 2 && job->chain))
-    return wrong_call(error, "give one flow, shader or chain; '%s' is one too many",
-                      argv[argc - 1]);
-  job->file = argc == 2 ? g_strdup(argv[1]) : NULL;
+static gboolean names_outputs(const LtnJob *job) {
+  for (char **output = job->outputs; output && *output; output++)
+    if (strstr(*output, LTN_BATCH_NAME))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean is_program_name(const char *path) {
+  static const char *const shaders[] = {".fs", ".frag", ".glsl", NULL};
+  return ltn_is_flow_name(path) || g_strv_contains(shaders, strrchr(path, '.') ?: "");
+}
+
+static gboolean take_words(LtnJob *job, int argc, char **argv, GError **error) {
+  for (int i = 1; i < argc; i++) {
+    /* The shell turns -i *.mp4 into one input and more words. */
+    if (job->inputs && names_outputs(job) && !is_program_name(argv[i])) {
+      guint count = g_strv_length(job->inputs);
+      job->inputs = g_renew(char *, job->inputs, count + 2);
+      job->inputs[count] = g_strdup(argv[i]);
+      job->inputs[count + 1] = NULL;
+    } else if (job->file || job->chain) {
+      return wrong_call(error,
+                        "'%s' is one word too many: give one flow, shader or chain, and for "
+                        "several inputs an output such as 'out/" LTN_BATCH_NAME ".mp4'",
+                        argv[i]);
+    } else {
+      job->file = g_strdup(argv[i]);
+    }
+  }
   if (!job->file && !job->chain && !job->inputs)
     return wrong_call(error, "give a flow, a shader, a chain (-e) or an input (-i)");
   if (job->backend &&
@@ -167,20 +192,18 @@ static LtnFlow *make_chain(const LtnJob *job, LtnLibrary *library, GError **erro
   return g_steal_pointer(&flow);
 }
 
-/* The ids of the nodes whose type is built in and of @kind. */
-static GPtrArray *find_ends(const LtnFlow *flow, LtnUnitKind kind) {
+/* The ids of the nodes of one type. */
+static GPtrArray *find_ends(const LtnFlow *flow, const char *type) {
   GPtrArray *ids = g_ptr_array_new();
-  for (guint i = 0; i < flow->nodes->len; i++) {
-    const LtnUnit *unit = ltn_builtin_unit(ltn_node_type(ltn_flow_node(flow, i)));
-    if (unit && unit->kind == kind)
+  for (guint i = 0; i < flow->nodes->len; i++)
+    if (g_strcmp0(ltn_node_type(ltn_flow_node(flow, i)), type) == 0)
       g_ptr_array_add(ids, ltn_flow_node(flow, i)->id);
-  }
   return ids;
 }
 
-static guint count_ends(const LtnFlow *flow, LtnUnitKind kind) {
-  g_autoptr(GPtrArray) ids = find_ends(flow, kind);
-  return ids->len;
+static gboolean has_node_of(const LtnFlow *flow, const char *type) {
+  g_autoptr(GPtrArray) ids = find_ends(flow, type);
+  return ids->len > 0;
 }
 
 static LtnFlow *open_flow(const LtnJob *job, LtnLibrary *library, GError **error) {
@@ -188,7 +211,7 @@ static LtnFlow *open_flow(const LtnJob *job, LtnLibrary *library, GError **error
     return make_chain(job, library, error);
   g_autoptr(LtnFlow) flow = ltn_flow_load(job->file, error);
   /* A flow that is made to be a node runs as a shader does. */
-  if (flow && count_ends(flow, LTN_UNIT_SINK) == 0 && count_ends(flow, LTN_UNIT_OUTPUT) > 0)
+  if (flow && has_node_of(flow, "output") && !has_node_of(flow, "file-sink"))
     return make_chain(job, library, error);
   return g_steal_pointer(&flow);
 }
@@ -202,27 +225,75 @@ static gboolean refuse_end(const GPtrArray *ids, const char *option, const char 
                     (char *)ids->pdata[0], hint);
 }
 
-static gboolean set_paths(LtnFlow *flow, char **words, LtnUnitKind kind, GError **error) {
-  const char *option = kind == LTN_UNIT_SOURCE ? "-i" : "-o";
-  const char *what = kind == LTN_UNIT_SOURCE ? "source" : "sink";
-  g_autoptr(GPtrArray) ids = find_ends(flow, kind);
+/* The node that the [NODE=]PATH of an -i or -o means, and in *path the rest. */
+static LtnNode *find_end(LtnFlow *flow, const char *option, const char *type, const char *word,
+                         const char **path, GError **error) {
+  g_autoptr(GPtrArray) ids = find_ends(flow, type);
+  g_autofree char *id = g_strndup(word, strcspn(word, "="));
+  LtnNode *node = strchr(word, '=') ? ltn_flow_find(flow, id) : NULL;
+  *path = node ? word + strlen(id) + 1 : word;
+  if (!node && ids->len == 1)
+    node = ltn_flow_find(flow, ids->pdata[0]);
+  if (node && g_ptr_array_find(ids, node->id, NULL))
+    return node;
+  refuse_end(ids, option, type, word, error);
+  return NULL;
+}
+
+static void set_path(LtnFlow *flow, LtnNode *node, const char *path) {
+  g_autofree char *resolved = path_for(flow, path);
+  ltn_node_set(node, "params", "path", ltn_json_new_string(resolved));
+}
+
+static gboolean set_outputs(const LtnJob *job, LtnFlow *flow, GError **error) {
   g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-  for (; words && *words; words++) {
-    const char *path = *words;
-    g_autofree char *id = g_strndup(path, strcspn(path, "="));
-    LtnNode *node = strchr(path, '=') ? ltn_flow_find(flow, id) : NULL;
-    if (node)
-      path += strlen(id) + 1;
-    else if (ids->len == 1)
-      node = ltn_flow_find(flow, ids->pdata[0]);
-    if (!node || !g_ptr_array_find(ids, node->id, NULL))
-      return refuse_end(ids, option, what, *words, error);
+  for (char **word = job->outputs; word && *word; word++) {
+    const char *path = NULL;
+    LtnNode *node = find_end(flow, "-o", "file-sink", *word, &path, error);
+    if (!node)
+      return FALSE;
     if (!g_hash_table_add(done, node))
-      return wrong_call(error, "%s is given twice for the %s '%s'", option, what, node->id);
-    g_autofree char *resolved = path_for(flow, path);
-    ltn_node_set(node, "params", "path", ltn_json_new_string(resolved));
+      return wrong_call(error, "-o is given twice for the sink '%s'", node->id);
+    set_path(flow, node, path);
   }
   return TRUE;
+}
+
+/* A batch goes through the source that has a folder or several inputs, or else the first. */
+static gboolean find_batch(LtnJob *job, const GPtrArray *nodes, const GPtrArray *paths,
+                           GError **error) {
+  const LtnNode *batched = NULL;
+  for (guint i = 0; i < nodes->len; i++) {
+    guint first = i;
+    g_ptr_array_find((GPtrArray *)nodes, nodes->pdata[i], &first);
+    if (first == i && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
+      continue;
+    if (batched && batched != nodes->pdata[i])
+      return wrong_call(error, "only one source may be given a folder or several inputs");
+    batched = nodes->pdata[i];
+  }
+  if (!batched && nodes->len > 0 && names_outputs(job))
+    batched = nodes->pdata[0];
+  job->batch_source = batched ? g_strdup(batched->id) : NULL;
+  job->batch_inputs = g_ptr_array_new();
+  for (guint i = 0; i < nodes->len; i++)
+    if (nodes->pdata[i] == batched)
+      g_ptr_array_add(job->batch_inputs, paths->pdata[i]);
+  return TRUE;
+}
+
+static gboolean set_inputs(LtnJob *job, LtnFlow *flow, GError **error) {
+  g_autoptr(GPtrArray) nodes = g_ptr_array_new(), paths = g_ptr_array_new();
+  for (char **word = job->inputs; word && *word; word++) {
+    const char *path = NULL;
+    LtnNode *node = find_end(flow, "-i", "file-source", *word, &path, error);
+    if (!node)
+      return FALSE;
+    set_path(flow, node, path);
+    g_ptr_array_add(nodes, node);
+    g_ptr_array_add(paths, (gpointer)path);
+  }
+  return find_batch(job, nodes, paths, error);
 }
 
 static gboolean apply_setting(LtnFlow *flow, const LtnGraph *graph, const char *word,
@@ -279,12 +350,10 @@ static gboolean apply_flow_keys(const LtnJob *job, LtnFlow *flow, GError **error
   return !job->size || apply_size(flow, job->size, error);
 }
 
-LtnFlow *ltn_job_make_flow(const LtnJob *job, LtnLibrary *library, GError **error) {
+static LtnFlow *make_flow(LtnJob *job, LtnLibrary *library, GError **error) {
   g_autoptr(LtnFlow) flow = open_flow(job, library, error);
-  if (flow && apply_flow_keys(job, flow, error) &&
-      set_paths(flow, job->inputs, LTN_UNIT_SOURCE, error) &&
-      set_paths(flow, job->outputs, LTN_UNIT_SINK, error) &&
-      apply_settings(flow, library, job->settings, error))
+  if (flow && apply_flow_keys(job, flow, error) && set_inputs(job, flow, error) &&
+      set_outputs(job, flow, error) && apply_settings(flow, library, job->settings, error))
     return g_steal_pointer(&flow);
   return NULL;
 }
@@ -293,7 +362,7 @@ LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *probl
   g_autoptr(LtnLibrary) library = ltn_library_new();
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnFlow) flow =
-      ltn_job_take_words(job, argc, argv, &error) ? ltn_job_make_flow(job, library, &error) : NULL;
+      take_words(job, argc, argv, &error) ? make_flow(job, library, &error) : NULL;
   ltn_problems_take(problems, &error);
   return flow ? ltn_closure_new(library, flow, problems) : NULL;
 }

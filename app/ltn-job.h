@@ -15,6 +15,10 @@ typedef struct {
   char *device;
   char *backend;
   gboolean no_fuse;
+
+  /* Set on closing, if the call is a batch: a source, and the files and folders that it reads. */
+  char *batch_source;
+  GPtrArray *batch_inputs;
 } LtnJob;
 
 void ltn_job_clear(LtnJob *job);
@@ -23,13 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnJob, ltn_job_clear)
 /* The options that fill in @job, in an array to free. */
 GOptionEntry *ltn_job_options(LtnJob *job);
 
-/* Takes the file from the words that are left after the options. */
-gboolean ltn_job_take_words(LtnJob *job, int argc, char **argv, GError **error);
-
-/* Mistakes in the call itself are G_OPTION_ERRORs. */
-LtnFlow *ltn_job_make_flow(const LtnJob *job, LtnLibrary *library, GError **error);
-
-/* Both of the above, and closing. Gives NULL if it adds to @problems. */
+/* Makes the flow, given the words that are left after the options, and closes it. Gives NULL if it
+ * adds to @problems, among which a mistake in the call itself is a G_OPTION_ERROR. */
 LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *problems);
 
 /* A flow of one node, for the shader at @path. */

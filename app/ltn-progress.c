@@ -68,11 +68,18 @@ static void erase(LtnProgress *progress) {
   progress->drawn = 0;
 }
 
-void ltn_progress_warn(const char *message, gpointer data) {
-  LtnProgress *progress = data;
+void ltn_progress_say(LtnProgress *progress, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *line = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
   erase(progress);
-  fprintf(stderr, "lateen: warning: %s\n", message);
+  fprintf(stderr, "%s\n", line);
+}
+
+void ltn_progress_warn(const char *message, gpointer progress) {
+  ltn_progress_say(progress, "lateen: warning: %s", message);
 }
 
 void ltn_progress_end(LtnProgress *progress, gint64 frames, double seconds) {

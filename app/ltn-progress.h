@@ -13,5 +13,8 @@ typedef struct {
 void ltn_progress_show(gint64 done, gint64 total, gpointer progress);
 void ltn_progress_warn(const char *message, gpointer progress);
 
+/* Prints a line, from any thread. */
+void ltn_progress_say(LtnProgress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Takes the bar away. With @frames above 1, a line that sums up takes its place. */
 void ltn_progress_end(LtnProgress *progress, gint64 frames, double seconds);

@@ -9,6 +9,7 @@ lateen = executable('lateen',
     'ltn-command-units.c',
     'ltn-job.c',
     'ltn-progress.c',
+    'ltn-stats.c',
   ),
   dependencies: [run_dep, gl_dep],
 )

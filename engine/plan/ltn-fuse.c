@@ -5,7 +5,7 @@
 
 enum {
   /* Drivers take more than linear time to compile, so a pass stops growing at these. */
-  MOST_STEPS = 48,
+  MOST_STEPS = 24,
   MOST_WEIGHT = 24000,
   /* A pass that writes YUV has its code inlined once for each pixel of a block. */
   MOST_WEIGHT_IN_BLOCKS = 2000,

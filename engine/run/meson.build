@@ -1,5 +1,6 @@
 run_lib = static_library('ltn-run',
   files(
+    'ltn-batch.c',
     'ltn-feed.c',
     'ltn-inspect.c',
     'ltn-player.c',

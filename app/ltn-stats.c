@@ -1,0 +1,78 @@
+/* Writes a run's statistics as JSON. */
+#include "ltn-stats.h"
+
+#include "ltn-text.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+gboolean ltn_stats_check_path(const char *path, const char *flow_file, const LtnClosure *closure,
+                              GError **error) {
+  g_autofree char *identity = ltn_path_identity(path), *folder = g_path_get_dirname(path);
+  g_autoptr(GList) used = g_hash_table_get_values(closure->paths);
+  used = flow_file ? g_list_prepend(used, (gpointer)flow_file) : used;
+  for (GList *file = used; file && !g_str_equal(path, "/dev/null"); file = file->next) {
+    g_autofree char *other = ltn_path_identity(file->data);
+    if (g_str_equal(identity, other))
+      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
+                      "the run uses this file, so --stats needs another");
+  }
+  return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+         ltn_fail(error, LTN_ERROR_IO, LTN_IN_FILE(path), "there is no folder %s", folder);
+}
+
+static void append_item(GString *text, const LtnBatchItem *item) {
+  static const char *const states[] = {[LTN_BATCH_WAITING] = "waiting",
+                                       [LTN_BATCH_DONE] = "done",
+                                       [LTN_BATCH_SKIPPED] = "skipped",
+                                       [LTN_BATCH_FAILED] = "failed"};
+  g_string_append(text, "{\"input\": ");
+  ltn_json_append_string(text, item->input);
+  g_string_append_printf(text, ", \"status\": \"%s\"", states[item->state]);
+  if (item->state == LTN_BATCH_DONE)
+    g_string_append_printf(text, ", \"frames\": %" G_GINT64_FORMAT, item->stats.frames);
+  if (item->problems->len > 0) {
+    g_string_append(text, ", \"error\": ");
+    ltn_json_append_string(text, ((GError *)item->problems->pdata[0])->message);
+  }
+  g_string_append_c(text, '}');
+}
+
+static char *to_text(const LtnRenderStats *stats, double seconds, const GPtrArray *items) {
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "{\"frames\": %" G_GINT64_FORMAT ", \"seconds\": ", stats->frames);
+  ltn_text_append_number(text, seconds);
+  g_string_append_printf(text, ", \"passes\": %u, \"backend\": ", stats->passes);
+  ltn_json_append_string(text, stats->backend ?: "");
+  g_string_append(text, ", \"renderer\": ");
+  ltn_json_append_string(text, stats->renderer ?: "");
+  for (guint i = 0; items && i < items->len; i++) {
+    g_string_append(text, i ? ",\n  " : ", \"files\": [\n  ");
+    append_item(text, items->pdata[i]);
+  }
+  g_string_append(text, items ? "\n]}\n" : "}\n");
+  return g_string_free(text, FALSE);
+}
+
+static gboolean is_replaceable(const char *path) {
+  return !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+         (!g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR));
+}
+
+gboolean ltn_stats_write(const char *path, const LtnRenderStats *stats, double seconds,
+                         const GPtrArray *items, GError **error) {
+  g_autofree char *text = to_text(stats, seconds, items);
+  if (g_str_equal(path, "-")) {
+    fputs(text, stdout);
+    return TRUE;
+  }
+  if (is_replaceable(path))
+    return g_file_set_contents(path, text, -1, error);
+  FILE *file = fopen(path, "we");
+  gboolean written = file && fputs(text, file) >= 0 && fflush(file) == 0;
+  if (!written)
+    ltn_set_error(error, LTN_ERROR_IO, LTN_IN_FILE(path), "cannot write it: %s", g_strerror(errno));
+  if (file)
+    fclose(file);
+  return written;
+}
