@@ -111,6 +111,7 @@ static gboolean has_shadertoy_names(const Adapter *adapter) {
 }
 
 static void begin_shadertoy(Adapter *adapter) {
+  adapter->shader->has_panoramas = adapter->entry == ENTRY_SHADERTOY;
   gboolean all = (adapter->entry == ENTRY_SHADERTOY && !adapter->shader->has_header) ||
                  mentions(adapter, "iChannelResolution");
   for (char name[] = "iChannel0"; name[8] < '4'; name[8]++)
@@ -176,7 +177,7 @@ static void add_companions(Adapter *adapter) {
 static void add_cubes(Adapter *adapter) {
   const GPtrArray *cubes = adapter->shader->cubes;
   add_code(adapter,
-           "vec4 textureCube(int cube, vec3 d) {"
+           "vec4 cubeFace(int cube, vec3 d) {"
            "  vec3 a = abs(d);"
            "  int axis = a.x >= max(a.y, a.z) ? 0 : a.y >= a.z ? 1 : 2;"
            "  int face = 6 * cube + 2 * axis + int(d[axis] < 0.0);"
@@ -185,9 +186,9 @@ static void add_cubes(Adapter *adapter) {
   for (guint face = 0; face < 6 * cubes->len; face++)
     add_code(adapter, "if (face == %u) return textureLod(%s_%u, p * 0.5 + 0.5, 0.0);", face,
              (const char *)cubes->pdata[face / 6], face % 6);
-  add_code(adapter,
-           "return vec4(0.0); }"
-           "vec4 textureCube(int cube, vec3 d, float bias) { return textureCube(cube, d); }");
+  add_code(adapter, "return vec4(0.0); }"
+                    "vec4 textureCube(int cube, vec3 d) { return cubeFace(cube, d); }"
+                    "vec4 textureCube(int cube, vec3 d, float bias) { return cubeFace(cube, d); }");
   for (guint i = 0; i < cubes->len; i++)
     add_code(adapter, "const int %s = %u;", (const char *)cubes->pdata[i], i);
 }

@@ -38,6 +38,7 @@ static const struct {
     {"IMG_SIZE", LTN_NAME_READ_SIZE},
     {"texture", LTN_NAME_READ_NORM, "texture"},
     {"texture2D", LTN_NAME_READ_NORM, "texture"},
+    {"textureCube", LTN_NAME_READ_NORM, "texture"},
     {"texture2DRect", LTN_NAME_READ_PIXEL, "texture"},
     {"textureLod", LTN_NAME_READ_LEVEL, "textureLod"},
     {"texture2DLod", LTN_NAME_READ_LEVEL, "textureLod"},

@@ -27,10 +27,11 @@ struct LtnShader {
   GStringChunk *strings;
   const char *file;
   gboolean has_header;
-  LtnUnit *unit;    /* Its inputs are added once all the slots are known. */
-  GPtrArray *slots; /* LtnSlot */
-  GPtrArray *cubes; /* The names of cube maps, each of which is the slots NAME_0 to NAME_5. */
-  GArray *passes;   /* LtnPassEntry */
+  gboolean has_panoramas; /* texture() takes a direction too, as on a cube map. */
+  LtnUnit *unit;          /* Its inputs are added once all the slots are known. */
+  GPtrArray *slots;       /* LtnSlot */
+  GPtrArray *cubes;       /* The names of cube maps, each of which is the slots NAME_0 to NAME_5. */
+  GArray *passes;         /* LtnPassEntry */
   LtnFormulas size;
   gboolean *sizes_use; /* One for each parameter. */
   GPtrArray *extensions;

@@ -122,6 +122,21 @@ static void write_size(Writer *writer, const LtnToken *call) {
   put(writer, call, ")");
 }
 
+static void write_position(Writer *writer, const LtnToken *call, const LtnToken *first,
+                           const LtnToken *end) {
+  LtnNameKind kind = call->name->kind;
+  if (writer->instance->shader->has_panoramas &&
+      (kind == LTN_NAME_READ_NORM || kind == LTN_NAME_READ_LEVEL))
+    put(writer, first, "ltn%ut_texture", writer->instance->position);
+  put(writer, first, "(");
+  write_range(writer, first, end);
+  put(writer, end, ")");
+  if (kind == LTN_NAME_READ_PIXEL) {
+    put(writer, end, "/");
+    write_size(writer, call);
+  }
+}
+
 static void write_sampling(Writer *writer, const LtnToken *call) {
   const LtnToken *comma = ltn_token_item_end(call + 2), *close = call + 1 + call[1].span;
   put(writer, call, "%s", call->name->spelling);
@@ -129,13 +144,10 @@ static void write_sampling(Writer *writer, const LtnToken *call) {
     g_autofree char *norm = spell_name(writer, &(LtnName){LTN_NAME_NORM, .spelling = "ltn_norm"});
     write_range(writer, call + 1, close);
     put(writer, call, ", %s)", norm);
-  } else if (call->name->kind == LTN_NAME_READ_PIXEL) {
+  } else if (comma < close) {
     const LtnToken *rest = ltn_token_item_end(comma + 1);
     write_range(writer, call + 1, comma + 1);
-    put(writer, comma, "(");
-    write_range(writer, comma + 1, rest);
-    put(writer, rest, ") /");
-    write_size(writer, call);
+    write_position(writer, call, comma + 1, rest);
     write_range(writer, rest, close + 1);
   } else {
     write_range(writer, call + 1, close + 1);
@@ -355,6 +367,18 @@ static void declare_symbols(Writer *writer) {
                     writer->module->stage == LTN_STAGE_VERTEX ? "out" : "in", instance->position);
 }
 
+/* Without types, only overloading can tell a direction from a position. */
+static void write_panorama(Writer *writer) {
+  guint position = writer->instance->position;
+  ltn_code_printf(writer->code,
+                  "vec2 ltn%ut_texture(vec2 p) { return p; }\n"
+                  "vec2 ltn%ut_texture(vec3 d) {\n"
+                  "  vec2 angles = vec2(atan(d.x, d.z), atan(d.y, length(d.xz)));\n"
+                  "  return degrees(angles) / vec2(360.0, 180.0) + 0.5;\n"
+                  "}\n",
+                  position, position);
+}
+
 static void write_overloads(Writer *writer) {
   for (guint i = 0; i < writer->module->names->len; i++) {
     const LtnName *name = writer->module->names->pdata[i];
@@ -371,6 +395,8 @@ void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance
   g_return_if_fail(writer.module != NULL);
   ltn_code_end_line(code);
   declare_symbols(&writer);
+  if (shader->has_panoramas)
+    write_panorama(&writer);
   write_overloads(&writer);
   write_code(&writer);
   write_clearers(&writer);

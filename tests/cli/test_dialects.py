@@ -103,8 +103,8 @@ def test_isf_imports_and_includes_from_its_own_folder(lateen):
     assert_close(draw(lateen, node("unit", "./units/unit.fs")), logo * 2)
 
 
-@pytest.mark.parametrize("face, direction", enumerate(["1, y, -x", "-1, y, x", "x, 1, -y", "x, -1, y", "x, y, 1",
-                                                       "-x, y, -1"]))
+@pytest.mark.parametrize("face, direction", enumerate(
+    ["1, y, -x", "-1, y, x", "x, 1, -y", "x, -1, y", "x, y, 1", "-x, y, -1"]))
 def test_isf_cube_map_faces_lie_as_in_opengl(lateen, face, direction):
     faces = [picture(f"{i}.png", i) for i in range(6)]
     body = f"""float x = isf_FragNormCoord.x * 2.0 - 1.0, y = isf_FragNormCoord.y * 2.0 - 1.0;
@@ -116,7 +116,8 @@ def test_isf_cube_map_faces_lie_as_in_opengl(lateen, face, direction):
 
 def test_isf_vertex_shader_moves_what_is_drawn(lateen):
     a = picture("a.png")
-    write("unit.fs", """/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}, {"NAME": "k", "TYPE": "float"}]}*/
+    write("unit.fs", """
+        /*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}, {"NAME": "k", "TYPE": "float"}]}*/
         varying vec2 flipped;
         void main() { gl_FragColor = IMG_NORM_PIXEL(inputImage, flipped) * k; }""")
     write("unit.vs", """varying vec2 flipped;
@@ -139,7 +140,8 @@ def test_x_size_and_x_wrap(lateen, wrap, mode):
                    {"NAME": "margin", "TYPE": "point2D", "DEFAULT": [5, 3], "X_UNIT": "pixels"}],
         "X_SIZE": {"WIDTH": "$inputImage.width + 2 * $margin.x", "HEIGHT": "$HEIGHT + 2 * $margin.y"},
     }
-    write_shader("unit.fs", "gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy - margin + 0.3);", header=header)
+    body = "gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy - margin + 0.3);"
+    write_shader("unit.fs", body, header=header)
     result = draw(lateen, source("a"), node("unit", "./unit.fs", "a"))
     assert_close(result, np.pad(a, ((3, 3), (5, 5), (0, 0)), mode))
 
@@ -168,10 +170,21 @@ def test_shadertoy(lateen, keep):
     assert passes(lateen) == 1
 
 
+def test_shadertoy_reads_a_direction_from_a_panorama(lateen):
+    a = picture("a.png")
+    write("toy.glsl", """void mainImage(out vec4 color, in vec2 at) {
+          vec2 angle = radians((at / iResolution.xy - 0.5) * vec2(360, 180));
+          color = texture(iChannel0, vec3(sin(angle.x), tan(angle.y), cos(angle.x)));
+        }""")
+    result = draw(lateen, source("a"), node("unit", "./toy.glsl", "a", keepAlpha=True))
+    np.testing.assert_allclose(result, a, atol=0.01)
+
+
 def test_shadertoy_buffers_as_the_manual_wires_them(lateen):
     write("common.glsl", "#define HERE(channel) texture(channel, at / iResolution.xy)\n")
-    write("buffer-a.glsl", '#include "common.glsl"\nvoid mainImage(out vec4 o, vec2 at) { o = HERE(iChannel0) + 2.; }')
-    write("image.glsl", '#include "common.glsl"\nvoid mainImage(out vec4 o, vec2 at) { o += HERE(iChannel0).a; }')
+    start = '#include "common.glsl"\nvoid mainImage(out vec4 o, vec2 at) '
+    write("buffer-a.glsl", start + "{ o = HERE(iChannel0) + 2.; }")
+    write("image.glsl", start + "{ o += HERE(iChannel0).a; }")
     write("toy.flow", re.search(r'```json\n({"lateen".*?)```', MANUAL, re.S)[1])
     lateen.run(f"toy.flow --size {WIDTH}x{HEIGHT} --frames 0:3 -o out.npy")
     assert_close(np.load("out.npy"), [rgba(total, total, total, 1) for total in (2, 4, 6)])
@@ -185,7 +198,8 @@ def test_gl_transition(lateen):
         vec4 transition(vec2 p) {
           return p.x < front ? getToColor(p) : getFromColor(p) + vec4(edgeColor, bands.y);
         }""")
-    result = draw(lateen, source("a"), source("b"), node("unit", "./wipe.glsl", "a", {"endImage": "b"}, progress=0.5))
+    unit = node("unit", "./wipe.glsl", "a", {"endImage": "b"}, progress=0.5)
+    result = draw(lateen, source("a"), source("b"), unit)
     assert_close(result, np.where(U[..., None] < 0.75, b, a + [1, 0.5, 0, 2]))
     assert passes(lateen) == 1
 
@@ -224,7 +238,7 @@ def test_plain_shaders_fuse_with_themselves(lateen, name):
 
 def test_an_error_in_a_fused_include_names_its_file_line_and_node(lateen):
     picture("a.png")
-    write("lib.glsl", "// Scales.\n#define SCALE(x) ((x) * gian)\nvec4 scale(vec4 c) {\n  return SCALE(c);\n}\n")
+    write("lib.glsl", "\n#define SCALE(x) ((x) * gian)\nvec4 scale(vec4 c) {\n  return SCALE(c);\n}\n")
     write("bad.glsl", '#include "lib.glsl"\nvoid mainImage(out vec4 o, vec2 at) {\n'
                       "  o = scale(texture(iChannel0, at / iResolution.xy));\n}\n")
     write_shader("good.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage);")
