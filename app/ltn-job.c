@@ -144,6 +144,9 @@ static gboolean add_link(Chain *chain, char **words, guint count, GError **error
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "'%s' has no %s, so it cannot stand there in a chain", words[0],
                     reads ? "output" : "input");
+  /* Shadertoy's generators have ports too. */
+  if (first && reads && !chain->job->inputs)
+    reads = !ltn_unit_input(unit, 0)->unread;
   /* A generator takes its pace and its length from a clip, if it is given one. */
   if (first && !reads && chain->job->inputs)
     ltn_flow_set(chain->flow, "clock", NULL, ltn_json_new_string("in"));

@@ -160,6 +160,15 @@ static gboolean read_code(LtnShader *shader, const char *text, const LtnPreproce
   return shader->vertex != NULL;
 }
 
+static void mark_unread_inputs(LtnShader *shader) {
+  for (guint i = 0; i < shader->unit->inputs->len; i++) {
+    LtnPort *port = shader->unit->inputs->pdata[i];
+    port->unread = TRUE;
+    for (guint pass = 0; pass < shader->passes->len; pass++)
+      port->unread &= ltn_shader_pass(shader, pass)->reads[i] == LTN_READ_NEVER;
+  }
+}
+
 LtnShader *ltn_shader_parse(const char *name, const char *text, LtnReadFunc read, gpointer data,
                             GError **error) {
   g_autoptr(LtnShader) shader = new_shader(name);
@@ -170,6 +179,7 @@ LtnShader *ltn_shader_parse(const char *name, const char *text, LtnReadFunc read
   for (guint i = 0; i < shader->passes->len; i++)
     if (!ltn_reach_analyze(shader, i, error))
       return NULL;
+  mark_unread_inputs(shader);
   return g_steal_pointer(&shader);
 }
 

@@ -26,8 +26,9 @@ typedef enum {
 typedef struct {
   char *name;
   LtnSupply supply;
-  char *path;     /* Relative to the unit's file. */
-  guint channels; /* Of an output: 1 to 4. Of audio: the samples or bins wanted, or 0. */
+  char *path;      /* Relative to the unit's file. */
+  guint channels;  /* Of an output: 1 to 4. Of audio: the samples or bins wanted, or 0. */
+  gboolean unread; /* An input whose pixels the unit is known never to read. */
 } LtnPort;
 
 typedef struct {

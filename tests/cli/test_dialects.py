@@ -170,6 +170,14 @@ def test_shadertoy(lateen, keep):
     assert passes(lateen) == 1
 
 
+def test_shadertoy_needs_an_input_only_if_it_reads_one(lateen):
+    write("ramp.glsl", "void mainImage(out vec4 o, vec2 at) { o.rg = at / iResolution.xy; }")
+    lateen.run(f"ramp.glsl --size {WIDTH}x{HEIGHT} -o out.npy")
+    assert_close(np.load("out.npy"), rgba(U, V, 0, 1))
+    write("filter.glsl", "void mainImage(out vec4 o, vec2 at) { o = texture(iChannel0, at); }")
+    lateen.refuse("run filter.glsl -o out.png", "node 'in'")
+
+
 def test_shadertoy_reads_a_direction_from_a_panorama(lateen):
     a = picture("a.png")
     write("toy.glsl", """void mainImage(out vec4 color, in vec2 at) {
