@@ -16,7 +16,7 @@ static const struct {
     {"check", ltn_command_check, "Load and compile shaders or flows"},
     {"plan", ltn_command_plan, "Show the passes, formats and memory of a run"},
     {"units", ltn_command_units, "List the units, or show one's ports and parameters"},
-    {"devices", ltn_command_devices, "List the devices that can draw"},
+    {"devices", ltn_command_devices, "List the GPUs and the cameras"},
 };
 
 static void print_help(FILE *out) {

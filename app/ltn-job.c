@@ -130,7 +130,15 @@ typedef struct {
   const char *last; /* The id of the node that the next one reads. */
 } Chain;
 
-/* @words are a type and its assignments. */
+static gboolean set_params(Chain *chain, LtnNode *node, const LtnUnit *unit, char **words,
+                           guint count, GError **error) {
+  for (guint i = 0; i < count; i++)
+    if (!set_param(chain->flow, node, unit, words[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* @words are a type and its assignments. A sink as the last link is `out`. */
 static gboolean add_link(Chain *chain, char **words, guint count, GError **error) {
   if (count == 0)
     return wrong_call(error, "the chain has an empty link; it is UNIT k=v ! UNIT k=v");
@@ -139,6 +147,11 @@ static gboolean add_link(Chain *chain, char **words, guint count, GError **error
   g_autoptr(LtnUnit) unit = ltn_library_describe(chain->library, chain->flow, type, error);
   if (!unit)
     return FALSE;
+  if (unit->kind == LTN_UNIT_SINK && !words[count]) {
+    LtnNode *out = ltn_flow_find(chain->flow, "out");
+    ltn_node_set(out, "type", NULL, ltn_json_new_string(type));
+    return set_params(chain, out, unit, words + 1, count - 1, error);
+  }
   gboolean first = chain->flow->nodes->len == 2, reads = ltn_unit_count_wired(unit) > 0;
   if (unit->outputs->len == 0 || (!reads && !first))
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
@@ -152,10 +165,7 @@ static gboolean add_link(Chain *chain, char **words, guint count, GError **error
     ltn_flow_set(chain->flow, "clock", NULL, ltn_json_new_string("in"));
   LtnNode *node = append_node(chain->flow, NULL, type, reads ? chain->last : NULL);
   chain->last = node->id;
-  for (guint i = 1; i < count; i++)
-    if (!set_param(chain->flow, node, unit, words[i], error))
-      return FALSE;
-  return TRUE;
+  return set_params(chain, node, unit, words + 1, count - 1, error);
 }
 
 static gboolean add_links(Chain *chain, char **words, GError **error) {
@@ -177,7 +187,7 @@ static gboolean fill_chain(Chain *chain, GError **error) {
   g_autoptr(GError) mistake = NULL;
   if (job->file) {
     g_autofree char *type = type_of_path(job->file);
-    return add_link(chain, &type, 1, error);
+    return add_link(chain, (char *[]){type, NULL}, 1, error);
   }
   if (job->chain && !g_shell_parse_argv(job->chain, NULL, &words, &mistake))
     return wrong_call(error, "cannot read the chain: %s", mistake->message);

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from pipewire import isolation, private_pipewire
 from support import BUILD, Lateen
 
 
@@ -54,10 +55,21 @@ def pytest_unconfigure(config):
 
 @pytest.fixture
 def lateen(tmp_path, monkeypatch):
-    """The command line, in an empty folder with settings of its own."""
+    """The command line, in an empty folder with settings of its own and no camera."""
     work = tmp_path / "work"
     work.mkdir()
     monkeypatch.chdir(work)
     for kind in ("CONFIG", "DATA", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / kind.lower()))
+    for name, value in isolation(tmp_path).items():
+        monkeypatch.setenv(name, value)
     return Lateen()
+
+
+@pytest.fixture
+def pipewire(lateen, monkeypatch):
+    """Daemons of its own, which are the only ones that the test's programs reach."""
+    with private_pipewire() as daemons:
+        for name, value in daemons.variables.items():
+            monkeypatch.setenv(name, value)
+        yield daemons

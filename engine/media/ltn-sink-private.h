@@ -43,6 +43,11 @@ struct LtnSink {
 extern const LtnSinkClass ltn_y4m_sink, ltn_pnm_sink, ltn_npy_sink, ltn_sequence_sink,
     ltn_av_picture_sink, ltn_av_sink;
 
+/* Opens @path as a sink of one kind. Without @class, its extension decides. */
+LtnSink *ltn_sink_open_as(const LtnSinkClass *class, const char *path, const LtnSettings *settings,
+                          const LtnSinkInput *input, const LtnMediaContext *context,
+                          GBytes *profile, GError **error);
+
 /* Opens one file of the sequence @parent. */
 LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path, GError **error);
 

@@ -1,4 +1,5 @@
 /* What all sinks share: picking the kind, guarding inputs, choosing formats, and naming errors. */
+#include "ltn-camera.h"
 #include "ltn-pixels.h"
 #include "ltn-sequence.h"
 #include "ltn-sink-private.h"
@@ -78,9 +79,9 @@ static gboolean open_output(LtnSink *sink, GError **error) {
   return sink->output != NULL;
 }
 
-static LtnSink *open_as(const LtnSinkClass *class, const char *path, const LtnSettings *settings,
-                        const LtnSinkInput *input, const LtnMediaContext *context, GBytes *profile,
-                        GError **error) {
+LtnSink *ltn_sink_open_as(const LtnSinkClass *class, const char *path, const LtnSettings *settings,
+                          const LtnSinkInput *input, const LtnMediaContext *context,
+                          GBytes *profile, GError **error) {
   g_autofree char *name = ltn_path_display(path, "standard output");
   if (!class && !(class = recognize(path, error))) {
     ltn_error_locate(error, LTN_IN_FILE(name));
@@ -117,14 +118,17 @@ static GBytes *kept_profile(const LtnSinkInput *input) {
 
 LtnSink *ltn_sink_open(const char *path, const LtnSettings *settings, const LtnSinkInput *input,
                        const LtnMediaContext *context, GError **error) {
+  if (ltn_is_camera(settings))
+    return ltn_camera_sink_open(settings, input, context, error);
   const LtnSinkClass *class = ltn_path_is_sequence(path) ? &ltn_sequence_sink : NULL;
-  return open_as(class, path, settings, input, context, kept_profile(input), error);
+  return ltn_sink_open_as(class, path, settings, input, context, kept_profile(input), error);
 }
 
 LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path, GError **error) {
   const LtnSinkInput *whole = &parent->input;
   LtnSinkInput one = {.wire = whole->wire, .frames = 1, .rate = whole->rate, .tick = whole->tick};
-  return open_as(NULL, path, &parent->settings, &one, &parent->context, parent->profile, error);
+  return ltn_sink_open_as(NULL, path, &parent->settings, &one, &parent->context, parent->profile,
+                          error);
 }
 
 void ltn_sink_free(LtnSink *sink) {

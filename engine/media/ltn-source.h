@@ -11,6 +11,7 @@ typedef struct {
   LtnWarnFunc warn;          /* May be NULL. */
   gpointer warn_data;
   gboolean salvage; /* A clip that is cut short ends there, with a warning and not an error. */
+  gboolean patient; /* A camera that is not there yet is offline, and not an error. */
 } LtnMediaContext;
 
 typedef struct LtnSource LtnSource;

@@ -1,4 +1,5 @@
 media_sources = files(
+  'ltn-camera.c',
   'ltn-dtype.c',
   'ltn-file.c',
   'ltn-fit.c',
@@ -51,9 +52,31 @@ if have_ffmpeg
   )
 endif
 
+gstreamer_deps = []
+have_gstreamer = true
+foreach name : ['gstreamer-1.0', 'gstreamer-app-1.0', 'gstreamer-video-1.0']
+  found = dependency(name, version: '>= 1.20', required: get_option('gstreamer'),
+    include_type: 'system')
+  gstreamer_deps += found
+  have_gstreamer = have_gstreamer and found.found()
+endforeach
+if have_gstreamer
+  media_deps += gstreamer_deps
+  media_sources += files(
+    'ltn-camera-capture.c',
+    'ltn-camera-device.c',
+    'ltn-camera-frame.c',
+    'ltn-camera-mode.c',
+    'ltn-camera-sink.c',
+    'ltn-camera-source.c',
+    'ltn-gst.c',
+  )
+endif
+
 media_lib = static_library('ltn-media', media_sources,
   c_args: [
     '-DLTN_HAVE_FFMPEG=@0@'.format(have_ffmpeg.to_int()),
+    '-DLTN_HAVE_GSTREAMER=@0@'.format(have_gstreamer.to_int()),
     '-DLTN_HAVE_LCMS=@0@'.format(lcms_dep.found().to_int()),
   ],
   dependencies: media_deps,

@@ -1,6 +1,8 @@
 /* Descriptions of the node types that are not shaders. */
 #include "ltn-builtins.h"
 
+#include "ltn-limits.h"
+
 static LtnParam *add(LtnUnit *unit, const char *name, LtnParamType type, const char *description) {
   LtnParam *param = ltn_unit_add_param(unit, name, type);
   param->description = g_strdup(description);
@@ -71,6 +73,30 @@ static LtnUnit *file_sink(void) {
   return unit;
 }
 
+static void add_bounded(LtnUnit *unit, const char *name, LtnParamType type, double max,
+                        const char *description) {
+  LtnParam *param = add(unit, name, type, description);
+  param->min[0] = 0;
+  param->max[0] = max;
+}
+
+static LtnUnit *camera(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SOURCE, NULL, "out", "Captures a webcam, live.");
+  add(unit, "device", LTN_PARAM_TEXT, "A name from `lateen devices`; by default the first camera.");
+  add_bounded(unit, "width", LTN_PARAM_INT, LTN_MAX_SIDE, "The width wanted; 0 is the flow's.");
+  add_bounded(unit, "height", LTN_PARAM_INT, LTN_MAX_SIDE, "The height wanted; 0 is the flow's.");
+  add_bounded(unit, "rate", LTN_PARAM_FLOAT, 1000, "The frames a second wanted; 0 is the flow's.");
+  return unit;
+}
+
+static LtnUnit *camera_sink(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SINK, "in", NULL,
+                           "Publishes a virtual camera, which other programs can use as a webcam.");
+  add(unit, "device", LTN_PARAM_TEXT,
+      "Its name in PipeWire, by default Lateen, or the path of a v4l2loopback device.");
+  return unit;
+}
+
 static LtnUnit *viewer(void) {
   return new_unit(LTN_UNIT_VIEWER, "in", NULL, "Shows its input in the editor.");
 }
@@ -97,6 +123,8 @@ static const struct {
 } builtins[] = {
     {"file-source", file_source},
     {"file-sink", file_sink},
+    {"camera", camera},
+    {"camera-sink", camera_sink},
     {"viewer", viewer},
     {"delay", delay},
     {"input", input},

@@ -16,6 +16,10 @@ enum {
 
   /* How long a network stream may be silent. */
   LTN_MAX_NETWORK_SECONDS = 15,
+  /* How long a camera may take to send its first frame, and then be silent without being offline.
+   */
+  LTN_MAX_CAMERA_START_SECONDS = 10,
+  LTN_MAX_CAMERA_SILENCE_SECONDS = 3,
 
   LTN_MAX_UNIT_OUTPUTS = 8,
   LTN_MAX_UNIT_PASSES = 64,

@@ -1,6 +1,7 @@
 /* Unit descriptions, and values for their parameters. */
 #include "ltn-unit.h"
 
+#include "ltn-builtins.h"
 #include "ltn-text.h"
 
 static void free_port(gpointer data) {
@@ -151,8 +152,13 @@ gboolean ltn_settings_set(LtnSettings *settings, const char *name, JsonNode *jso
 
 static const LtnValue *value_of(const LtnSettings *settings, const char *name) {
   int index = ltn_unit_find_param(settings->unit, name, NULL);
+  if (index >= 0)
+    return &settings->values[index];
+  const LtnUnit *file =
+      ltn_builtin_unit(settings->unit->kind == LTN_UNIT_SINK ? "file-sink" : "file-source");
+  index = ltn_unit_find_param(file, name, NULL);
   g_assert(index >= 0);
-  return &settings->values[index];
+  return &ltn_unit_param(file, index)->initial;
 }
 
 double ltn_settings_number(const LtnSettings *settings, const char *name) {

@@ -78,7 +78,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnSettings, ltn_settings_clear)
 /* Checks and sets one parameter. The error has no place. */
 gboolean ltn_settings_set(LtnSettings *settings, const char *name, JsonNode *json, GError **error);
 
-/* The value of a parameter that the unit is known to have. */
+/* The value of a parameter that the unit is known to have. Any source or sink may also be asked for
+ * one of a file's, and gives its default. */
 double ltn_settings_number(const LtnSettings *settings, const char *name);
 const char *ltn_settings_text(const LtnSettings *settings, const char *name);
 gboolean ltn_settings_is(const LtnSettings *settings, const char *name, const char *text);

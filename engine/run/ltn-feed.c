@@ -1,10 +1,14 @@
 /* Reads the clock a frame at a time, and gives of each other source the frame that is current. */
 #include "ltn-feed.h"
 
+#include "ltn-camera.h"
+
 #include <math.h>
 
 /* Containers round timestamps to the millisecond, which must not make a frame late. */
 #define TOLERANCE 0.00051
+/* How long frames are skipped, or slept for, at a stretch. */
+#define STRETCH (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
   char *id;
@@ -26,10 +30,17 @@ struct LtnFeed {
   GPtrArray *tracks;
   char *named_clock;
   LtnRatio flow_rate;
+  LtnSize flow_size;
+  LtnMediaContext context;
   gint64 next_index; /* Without a clock. */
   LtnStamp stamp;
   double delta;
   gboolean has_stamp;
+
+  gboolean paced;
+  gint64 last_index;
+  gint64 paced_frames;
+  gint64 epoch; /* The monotonic time at which a stamp of 0 is due. */
 };
 
 static void free_track(gpointer data) {
@@ -56,8 +67,27 @@ static GPtrArray *needed_sources(const LtnGraph *graph, const GPtrArray *ends) {
   return sources;
 }
 
+static gboolean is_camera(const Track *track) {
+  return ltn_is_camera(&track->settings);
+}
+
+static LtnSource *open_source(const LtnFeed *feed, const Track *track, GError **error) {
+  if (is_camera(track))
+    return ltn_camera_open(&track->settings, feed->flow_size, feed->flow_rate, &feed->context,
+                           error);
+  return ltn_source_open(track->path, &track->settings, feed->flow_rate, &feed->context, error);
+}
+
+static void set_clock(LtnFeedInfo *info, const Track *track) {
+  info->clock = track->source;
+  info->clock_id = track->id;
+  info->rate = ltn_source_info(track->source)->rate;
+  info->tick = ltn_source_info(track->source)->tick;
+  info->clock_is_camera = is_camera(track);
+}
+
 static gboolean open_track(LtnFeed *feed, const LtnClosure *closure, const LtnVertex *vertex,
-                           const LtnMediaContext *context, GError **error) {
+                           GError **error) {
   Track *track = g_new0(Track, 1);
   g_ptr_array_add(feed->tracks, track);
   track->id = g_strdup(vertex->node->id);
@@ -66,18 +96,18 @@ static gboolean open_track(LtnFeed *feed, const LtnClosure *closure, const LtnVe
   if (ltn_closure_lacks_path(closure, vertex))
     return ltn_fail(error, LTN_ERROR_INVALID, ltn_closure_place(closure, vertex),
                     "it has no file to read; set its path");
-  track->source = ltn_source_open(track->path, &track->settings, feed->flow_rate, context, error);
+  track->source = open_source(feed, track, error);
   if (!track->source) {
     ltn_error_locate(error, (LtnPlace){.node = track->id});
     return FALSE;
   }
   g_ptr_array_add(feed->info.sources, track->source);
+  feed->info.has_camera |= is_camera(track);
 
   const LtnSourceInfo *info = ltn_source_info(track->source);
   const LtnVertex *named = closure->graph->clock;
   if (info->moving && (named ? named == vertex : !feed->info.clock))
-    feed->info =
-        (LtnFeedInfo){track->source, track->id, info->rate, info->tick, feed->info.sources};
+    set_clock(&feed->info, track);
   return TRUE;
 }
 
@@ -93,10 +123,13 @@ LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean
   feed->tracks = g_ptr_array_new_with_free_func(free_track);
   feed->named_clock = g_strdup(named_clock(closure));
   feed->flow_rate = rate;
+  feed->flow_size = closure->graph->size;
+  feed->context = *context;
+  feed->context.patient |= optional;
   g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
   for (guint i = 0; i < sources->len; i++) {
     gboolean left_out = optional && ltn_closure_lacks_path(closure, sources->pdata[i]);
-    if (!left_out && !open_track(feed, closure, sources->pdata[i], context, error))
+    if (!left_out && !open_track(feed, closure, sources->pdata[i], error))
       return NULL;
   }
   return g_steal_pointer(&feed);
@@ -119,6 +152,8 @@ gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const G
   if (sources->len != feed->tracks->len || rate.num != feed->flow_rate.num ||
       rate.den != feed->flow_rate.den)
     return FALSE;
+  if (feed->info.has_camera && !ltn_size_equal(closure->graph->size, feed->flow_size))
+    return FALSE;
   /* Saving writes the clock down, which changes nothing. */
   if (g_strcmp0(named_clock(closure), feed->named_clock) != 0 &&
       g_strcmp0(named_clock(closure) ?: "", feed->info.clock_id) != 0)
@@ -138,6 +173,16 @@ void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats) {
   for (guint i = 0; i < feed->tracks->len; i++) {
     const Track *track = feed->tracks->pdata[i];
     ltn_parcels_add(formats, track->id)->format = ltn_source_info(track->source)->format;
+  }
+}
+
+void ltn_feed_add_offline(const LtnFeed *feed, LtnProblems *notes) {
+  for (guint i = 0; i < feed->tracks->len; i++) {
+    const Track *track = feed->tracks->pdata[i];
+    const char *trouble = is_camera(track) ? ltn_camera_trouble(track->source) : NULL;
+    if (trouble)
+      g_ptr_array_add(
+          notes, ltn_error_new(LTN_ERROR_DEVICE, (LtnPlace){.node = track->id}, "%s", trouble));
   }
 }
 
@@ -179,6 +224,8 @@ static gboolean move_track(Track *track, double time, GError **error) {
 }
 
 static gboolean follow_clock(Track *track, double now, LtnFrame **frame, GError **error) {
+  if (is_camera(track))
+    return (*frame = ltn_camera_newest(track->source, error)) != NULL;
   double time = now - ltn_settings_number(&track->settings, "start") + TOLERANCE;
   gboolean moving = ltn_source_info(track->source)->moving;
   gboolean loops = moving && ltn_settings_is(&track->settings, "end", "loop");
@@ -218,6 +265,43 @@ static gboolean tick(LtnFeed *feed, gboolean *ended, GError **error) {
   return TRUE;
 }
 
+void ltn_feed_keep_pace(LtnFeed *feed, gint64 last) {
+  feed->paced = !feed->info.clock_is_camera;
+  feed->last_index = last;
+}
+
+/* How long ago the moment was that comes @ticks after the current stamp. */
+static GTimeSpan time_since(const LtnFeed *feed, gint64 ticks) {
+  LtnStamp moment = {.ticks = feed->stamp.ticks + ticks, .tick = feed->stamp.tick};
+  return g_get_monotonic_time() - feed->epoch -
+         llround(ltn_stamp_seconds(&moment) * G_TIME_SPAN_SECOND);
+}
+
+static gboolean is_over(const LtnFeed *feed) {
+  return feed->stamp.index != feed->last_index &&
+         time_since(feed, MAX(feed->stamp.duration, 1)) > 0;
+}
+
+/* Time starts with the second frame, since shaders are compiled for the first. It starts anew if
+ * skipping does not catch up, as when the clock itself is slow. */
+static gboolean tick_in_time(LtnFeed *feed, gboolean *ended, GError **error) {
+  gboolean starting = feed->paced_frames++ < 2;
+  gint64 give_up = g_get_monotonic_time() + STRETCH;
+  double delta = 0;
+  do {
+    if (!tick(feed, ended, error))
+      return FALSE;
+    delta += feed->delta;
+  } while (!*ended && !starting && is_over(feed) && g_get_monotonic_time() < give_up);
+  feed->delta = delta;
+  if (starting || is_over(feed))
+    feed->epoch += time_since(feed, 0);
+  for (GTimeSpan wait; (wait = -time_since(feed, 0)) > 0; g_usleep(MIN(wait, STRETCH)))
+    if (!ltn_check_cancelled(feed->context.cancellable, error))
+      return FALSE;
+  return TRUE;
+}
+
 /* The frame before is read too, so that TIMEDELTA is what it would be in a whole run. */
 gboolean ltn_feed_seek(LtnFeed *feed, gint64 index, GError **error) {
   gboolean ended = FALSE;
@@ -246,7 +330,7 @@ static void add_input(LtnRequest *request, const Track *track) {
 gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GError **error) {
   gboolean ended = FALSE;
   *request = NULL;
-  if (!tick(feed, &ended, error))
+  if (!(feed->paced ? tick_in_time : tick)(feed, &ended, error))
     return FALSE;
   if (ended)
     return TRUE;

@@ -15,10 +15,12 @@ typedef struct {
   LtnRatio rate;
   LtnRatio tick;
   GPtrArray *sources; /* LtnSource */
+  gboolean has_camera;
+  gboolean clock_is_camera;
 } LtnFeedInfo;
 
 /* Opens the flow's clock, and the sources that feed @ends (LtnVertex). With @optional, those that
- * have no path are left out. It keeps nothing of @closure. */
+ * have no path are left out, and cameras may be missing. It keeps nothing of @closure. */
 LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean optional,
                       const LtnMediaContext *context, GError **error);
 void ltn_feed_free(LtnFeed *feed);
@@ -31,6 +33,13 @@ gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const G
 
 /* Adds a parcel with each source's format. */
 void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats);
+
+/* Adds a note, which has the node as its place, for each camera that is offline. */
+void ltn_feed_add_offline(const LtnFeed *feed, LtnProblems *notes);
+
+/* From now on frames are given in real time: ltn_feed_next() waits until one is due, and leaves out
+ * those that it is too late for, but never frame @last. */
+void ltn_feed_keep_pace(LtnFeed *feed, gint64 last);
 
 /* Makes frame @index the next. */
 gboolean ltn_feed_seek(LtnFeed *feed, gint64 index, GError **error);

@@ -16,6 +16,7 @@ typedef struct {
   LtnFrame *frame;
   LtnStamp stamp;
   LtnProblems *problems; /* NULL if the status is not new. */
+  LtnProblems *notes;
   char *clock;
   char *renderer;
 } News;
@@ -45,11 +46,14 @@ static void set_frame(News *news, LtnFrame *frame, LtnStamp stamp) {
   news->stamp = stamp;
 }
 
-static void set_status(News *news, LtnProblems *problems, char *clock, char *renderer) {
+static void set_status(News *news, LtnProblems *problems, LtnProblems *notes, char *clock,
+                       char *renderer) {
+  g_clear_pointer(&news->notes, g_ptr_array_unref);
   g_clear_pointer(&news->problems, g_ptr_array_unref);
   g_free(news->clock);
   g_free(news->renderer);
   news->problems = problems;
+  news->notes = notes;
   news->clock = clock;
   news->renderer = renderer;
 }
@@ -62,8 +66,8 @@ static void post_frame(LtnPlayer *self, LtnFrame *frame, LtnStamp stamp) {
 
 static void post_status(LtnPlayer *self, const LtnPreview *preview, LtnProblems *problems) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  set_status(&self->news, problems, g_strdup(ltn_preview_clock(preview)),
-             g_strdup(ltn_preview_renderer(preview)));
+  set_status(&self->news, problems, g_ptr_array_ref(ltn_preview_notes(preview)),
+             g_strdup(ltn_preview_clock(preview)), g_strdup(ltn_preview_renderer(preview)));
   g_source_set_ready_time(self->courier, 0);
 }
 
@@ -78,7 +82,7 @@ static gboolean bring_news(gpointer data) {
   if (news.has_frame)
     set_frame(&self->shown, news.frame, news.stamp);
   if (news.problems) {
-    set_status(&self->shown, news.problems, news.clock, news.renderer);
+    set_status(&self->shown, news.problems, news.notes, news.clock, news.renderer);
     g_signal_emit(self, status_signal, 0);
   }
   if (news.has_frame)
@@ -113,6 +117,7 @@ static gint64 next_due(gint64 due, gint64 began, const LtnStamp *stamp) {
 
 static void take_turn(LtnPlayer *self, LtnPreview *preview, const Wishes *wishes, gint64 *due) {
   g_autoptr(LtnProblems) problems = ltn_problems_new();
+  g_autoptr(LtnProblems) old_notes = g_ptr_array_ref(ltn_preview_notes(preview));
   gboolean changed =
       wishes->flow && ltn_preview_update(preview, wishes->flow, wishes->watched, problems);
   if (wishes->flow && !wishes->watched)
@@ -128,9 +133,9 @@ static void take_turn(LtnPlayer *self, LtnPreview *preview, const Wishes *wishes
     if (frame)
       post_frame(self, frame, stamp);
     if (frame && move != LTN_PREVIEW_SAME)
-      *due = next_due(*due, now, &stamp);
+      *due = ltn_preview_paces_itself(preview) ? 0 : next_due(*due, now, &stamp);
   }
-  if (wishes->flow || problems->len > 0)
+  if (wishes->flow || problems->len > 0 || ltn_preview_notes(preview) != old_notes)
     post_status(self, preview, g_steal_pointer(&problems));
 }
 
@@ -154,7 +159,7 @@ static gpointer play(gpointer data) {
 
 static void clear_news(News *news) {
   set_frame(news, NULL, (LtnStamp){0});
-  set_status(news, NULL, NULL, NULL);
+  set_status(news, NULL, NULL, NULL, NULL);
 }
 
 static void ltn_player_finalize(GObject *object) {
@@ -192,6 +197,7 @@ static void ltn_player_init(LtnPlayer *self) {
   self->quit = g_cancellable_new();
   self->wishes.playing = TRUE;
   self->shown.problems = ltn_problems_new();
+  self->shown.notes = ltn_problems_new();
   self->courier = g_source_new(&courier, sizeof(GSource));
   g_source_set_callback(self->courier, bring_news, self, NULL);
   g_source_attach(self->courier, g_main_context_get_thread_default());
@@ -233,6 +239,10 @@ LtnFrame *ltn_player_frame(LtnPlayer *player, LtnStamp *stamp) {
 
 const LtnProblems *ltn_player_problems(LtnPlayer *player) {
   return player->shown.problems;
+}
+
+const LtnProblems *ltn_player_notes(LtnPlayer *player) {
+  return player->shown.notes;
 }
 
 const char *ltn_player_clock(LtnPlayer *player) {

@@ -4,7 +4,7 @@
  *
  * It has two signals without arguments, emitted in the main context in which it was made:
  * "frame" when ltn_player_frame() is new (frames are dropped if that context lags), and "status"
- * when the problems, the clock or the renderer may have changed. */
+ * when the problems, the notes, the clock or the renderer may have changed. */
 #pragma once
 
 #include "ltn-executor.h"
@@ -33,6 +33,10 @@ LtnFrame *ltn_player_frame(LtnPlayer *player, LtnStamp *stamp);
 /* What keeps the watched node from being shown: missing files, shaders that do not compile and so
  * on. The player owns these, and the strings below, until the next signal. */
 const LtnProblems *ltn_player_problems(LtnPlayer *player);
+
+/* What does not stop the picture, by node: cameras that are offline, and for which the test card is
+ * shown until they are back. */
+const LtnProblems *ltn_player_notes(LtnPlayer *player);
 
 /* The id of the source that sets the pace, and the device's name. Each may be NULL. */
 const char *ltn_player_clock(LtnPlayer *player);

@@ -2,6 +2,7 @@
 #include "ltn-preview.h"
 
 #include "ltn-setup.h"
+#include "ltn-stand-in.h"
 
 struct LtnPreview {
   LtnExecutor *executor;
@@ -14,6 +15,7 @@ struct LtnPreview {
   LtnFormat format;
 
   LtnFeed *feed;
+  LtnProblems *offline;
   gboolean has_frame;
   LtnStamp stamp;
 };
@@ -22,7 +24,9 @@ LtnPreview *ltn_preview_new(LtnExecutor *executor, GCancellable *cancellable) {
   LtnPreview *preview = g_new0(LtnPreview, 1);
   preview->executor = executor;
   preview->media.cancellable = cancellable;
+  preview->media.patient = TRUE;
   preview->library = ltn_library_new();
+  preview->offline = ltn_problems_new();
   return preview;
 }
 
@@ -30,6 +34,7 @@ void ltn_preview_free(LtnPreview *preview) {
   g_clear_pointer(&preview->feed, ltn_feed_free);
   g_clear_pointer(&preview->loaded, ltn_closure_free);
   ltn_library_free(preview->library);
+  g_ptr_array_unref(preview->offline);
   g_free(preview->viewer);
   g_free(preview->renderer);
   g_free(preview);
@@ -111,6 +116,32 @@ static gboolean call(LtnPreview *preview, LtnRequest *request, LtnProblems *prob
   return TRUE;
 }
 
+static gboolean same_messages(const LtnProblems *a, const LtnProblems *b) {
+  for (guint i = 0; a->len == b->len && i < a->len; i++)
+    if (!g_str_equal(((GError *)a->pdata[i])->message, ((GError *)b->pdata[i])->message))
+      return FALSE;
+  return a->len == b->len;
+}
+
+/* Tells whether anything has changed. */
+static gboolean note_offline(LtnPreview *preview) {
+  g_autoptr(LtnProblems) offline = ltn_problems_new();
+  if (preview->feed)
+    ltn_feed_add_offline(preview->feed, offline);
+  if (same_messages(offline, preview->offline))
+    return FALSE;
+  g_ptr_array_unref(preview->offline);
+  preview->offline = g_steal_pointer(&offline);
+  return TRUE;
+}
+
+static gboolean load(LtnPreview *preview, const LtnClosure *closure, LtnProblems *problems) {
+  note_offline(preview);
+  LtnRequest *request = ltn_setup_load_request(closure, preview->feed, FALSE);
+  ltn_stand_in_load(request, closure, preview->library, preview->offline);
+  return call(preview, request, problems);
+}
+
 static LtnRequest *set_request(const LtnVertex *vertex, guint index) {
   const LtnParam *param = ltn_unit_param(vertex->settings.unit, index);
   g_autoptr(JsonNode) value = ltn_param_write(param, &vertex->settings.values[index]);
@@ -162,15 +193,30 @@ static gboolean take_on(LtnPreview *preview, const LtnClosure *closure, LtnProbl
   if (same_feed && preview->loaded && same_structure(preview->loaded->graph, closure->graph))
     return set_changed_values(preview, closure->graph, problems);
   return (same_feed || reopen_feed(preview, closure, ends, error)) &&
-         call(preview, ltn_setup_load_request(closure, preview->feed, FALSE), problems);
+         load(preview, closure, problems);
+}
+
+static gboolean has_camera(const LtnFlow *flow) {
+  for (guint i = 0; i < flow->nodes->len; i++)
+    if (g_strcmp0(ltn_node_type(ltn_flow_node(flow, i)), "camera") == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* A mistake does not close the sources, but a camera must not stay on once nothing shows it. */
+static void release_cameras(LtnPreview *preview, const LtnFlow *shown) {
+  if (preview->feed && ltn_feed_info(preview->feed)->has_camera && !(shown && has_camera(shown)))
+    g_clear_pointer(&preview->feed, ltn_feed_free);
+  note_offline(preview);
 }
 
 gboolean ltn_preview_update(LtnPreview *preview, const LtnFlow *flow, const char *watched,
                             LtnProblems *problems) {
+  g_autoptr(LtnFlow) part = NULL;
   g_autoptr(LtnClosure) closure = NULL;
   g_autoptr(GError) error = NULL;
   if (watched && ltn_flow_require(flow, watched, &error)) {
-    g_autoptr(LtnFlow) part = cut_out(flow, watched);
+    part = cut_out(flow, watched);
     g_free(preview->viewer);
     preview->viewer = add_viewer(part, watched);
     closure = ltn_closure_new(preview->library, part, problems);
@@ -180,6 +226,8 @@ gboolean ltn_preview_update(LtnPreview *preview, const LtnFlow *flow, const char
   g_clear_pointer(&preview->loaded, ltn_closure_free);
   if (problems->len == 0)
     preview->loaded = g_steal_pointer(&closure);
+  if (!preview->loaded)
+    release_cameras(preview, part);
   return changed && preview->loaded;
 }
 
@@ -213,18 +261,26 @@ static gboolean move_feed(LtnPreview *preview, LtnPreviewMove move, LtnProblems 
                   "it has no frames");
 }
 
+static LtnReply *submit(LtnPreview *preview, LtnProblems *problems) {
+  if (note_offline(preview) && !load(preview, preview->loaded, problems))
+    return NULL;
+  LtnRequest *request = ltn_feed_again(preview->feed);
+  ltn_stand_in_submit(request, preview->offline);
+  ltn_parcels_add(request->outputs, preview->viewer)->format = preview->format;
+  return ltn_executor_call(preview->executor, request, preview->media.cancellable, problems);
+}
+
 LtnFrame *ltn_preview_draw(LtnPreview *preview, LtnPreviewMove move, LtnStamp *stamp,
                            LtnProblems *problems) {
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnReply) reply = NULL;
   if (move_feed(preview, move, problems, &error)) {
-    LtnRequest *request = ltn_feed_again(preview->feed);
-    ltn_parcels_add(request->outputs, preview->viewer)->format = preview->format;
-    reply = ltn_executor_call(preview->executor, request, preview->media.cancellable, problems);
+    reply = submit(preview, problems);
   } else {
     ltn_error_locate(&error, (LtnPlace){.node = ltn_preview_clock(preview)});
     ltn_problems_take(problems, &error);
     g_clear_pointer(&preview->feed, ltn_feed_free);
+    note_offline(preview);
     preview->stamp = (LtnStamp){0};
   }
   if (!reply) {
@@ -233,6 +289,14 @@ LtnFrame *ltn_preview_draw(LtnPreview *preview, LtnPreviewMove move, LtnStamp *s
   }
   *stamp = preview->stamp;
   return ltn_frame_ref(ltn_parcels_at(reply->outputs, 0)->frame);
+}
+
+LtnProblems *ltn_preview_notes(const LtnPreview *preview) {
+  return preview->offline;
+}
+
+gboolean ltn_preview_paces_itself(const LtnPreview *preview) {
+  return preview->feed && ltn_feed_info(preview->feed)->clock_is_camera;
 }
 
 const char *ltn_preview_clock(const LtnPreview *preview) {

@@ -28,6 +28,13 @@ typedef enum {
 LtnFrame *ltn_preview_draw(LtnPreview *preview, LtnPreviewMove move, LtnStamp *stamp,
                            LtnProblems *problems);
 
+/* The cameras that are offline, and whose place the test card takes. The list is never changed, but
+ * replaced by another. */
+LtnProblems *ltn_preview_notes(const LtnPreview *preview);
+
+/* Whether drawing the next frame itself waits until that is due. */
+gboolean ltn_preview_paces_itself(const LtnPreview *preview);
+
 /* Each may be NULL. */
 const char *ltn_preview_clock(const LtnPreview *preview);
 const char *ltn_preview_renderer(const LtnPreview *preview);

@@ -1,6 +1,7 @@
 /* A reader thread sends frames to the executor, and the caller's thread writes its replies. */
 #include "ltn-render.h"
 
+#include "ltn-camera.h"
 #include "ltn-setup.h"
 #include "ltn-text.h"
 
@@ -22,7 +23,10 @@ typedef struct {
   GPtrArray *ends; /* LtnVertex */
   GPtrArray *sinks;
   GArray *outputs;
-  gint64 limit; /* Frames to read at most, or -1. */
+  gint64 limit;   /* Frames to read at most, or -1. */
+  gint64 reached; /* How many have been read, or left out to keep time. */
+  gboolean live;
+  gboolean real_time; /* There is a camera at one end. */
 
   GAsyncQueue *room;    /* A token for each frame that may be read. */
   GAsyncQueue *pending; /* The stamp of each frame that was sent, and last one of index -1. */
@@ -75,6 +79,13 @@ static gboolean check_paths(const Render *render, GError **error) {
                                            "the flow has no sink; add a file-sink node");
 }
 
+static gboolean publishes_camera(const Render *render) {
+  for (guint i = 0; i < render->ends->len; i++)
+    if (ltn_is_camera(&((LtnVertex *)render->ends->pdata[i])->settings))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean open_sources(Render *render, GError **error) {
   const LtnRenderOptions *options = render->options;
   LtnMediaContext reading = options->media;
@@ -83,13 +94,17 @@ static gboolean open_sources(Render *render, GError **error) {
   if (!render->feed)
     return FALSE;
   LtnSource *clock = ltn_feed_info(render->feed)->clock;
-  render->stop_writing = clock && ltn_source_info(clock)->live ? NULL : options->media.cancellable;
-  render->limit = clock ? -1 : 1;
+  render->real_time = ltn_feed_info(render->feed)->has_camera || publishes_camera(render);
+  render->live = render->real_time || (clock && ltn_source_info(clock)->live);
+  render->stop_writing = render->live ? NULL : options->media.cancellable;
+  render->limit = clock || render->live ? -1 : 1;
   if (options->has_range && options->end >= 0)
     render->limit = options->end - options->first;
-  else if (options->has_range && !clock)
+  else if (options->has_range && render->limit == 1)
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "the flow has no moving source, so its range of frames needs an end");
+  if (render->real_time)
+    ltn_feed_keep_pace(render->feed, options->has_range ? options->end - 1 : -1);
   return TRUE;
 }
 
@@ -99,7 +114,8 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
   for (guint i = 0; i < render->ends->len; i++) {
     const LtnVertex *end = render->ends->pdata[i];
     LtnSinkInput input = ltn_setup_sink_input(render->feed, loaded, end);
-    input.moving |= render->options->has_range;
+    input.moving |= render->options->has_range || render->live;
+    input.live = render->live;
     input.frames = render->limit;
     LtnSink *sink = ltn_sink_open(ltn_closure_path(render->closure, end), &end->settings, &input,
                                   &writing, error);
@@ -138,6 +154,7 @@ static gboolean send_frame(Render *render) {
   if (!ltn_check_cancelled(render->stop_reading, &render->read_error) ||
       !ltn_feed_next(render->feed, &request, &stamp, &render->read_error) || !request)
     return FALSE;
+  render->reached = stamp.index + 1 - render->options->first;
   ltn_parcels_append(request->outputs, render->outputs);
   ltn_executor_send(render->executor, request);
   g_async_queue_push(render->pending, g_memdup2(&stamp, sizeof stamp));
@@ -146,10 +163,9 @@ static gboolean send_frame(Render *render) {
 
 static gpointer read_frames(gpointer data) {
   Render *render = data;
-  gint64 sent = 0;
   if (ltn_feed_seek(render->feed, render->options->first, &render->read_error))
-    while (sent != render->limit && send_frame(render))
-      sent++;
+    while (render->reached != render->limit && send_frame(render))
+      continue;
   g_async_queue_push(render->pending, g_memdup2(&(LtnStamp){.index = -1}, sizeof(LtnStamp)));
   return NULL;
 }
@@ -168,6 +184,8 @@ static gboolean write_frame(Render *render, const LtnStamp *stamp, GError **erro
       ltn_executor_expect(render->executor, render->stop_writing, render->problems);
   if (!reply)
     return FALSE;
+  if (render->real_time)
+    g_async_queue_push(render->room, render);
   for (guint i = 0; i < render->sinks->len; i++)
     if (!ltn_sink_write(render->sinks->pdata[i], ltn_parcels_at(reply->outputs, i)->frame, stamp,
                         error))
@@ -194,7 +212,8 @@ static gboolean write_frames(Render *render, GError **error) {
       g_cancellable_cancel(render->stop_reading);
       ltn_executor_cancel(render->executor);
     }
-    g_async_queue_push(render->room, render);
+    if (!ok || !render->real_time)
+      g_async_queue_push(render->room, render);
   }
 }
 
@@ -204,14 +223,16 @@ static gboolean check_count(const Render *render, GError **error) {
   if (render->stats->frames == 0)
     return ltn_fail(error, LTN_ERROR_INVALID, place, "it has no frame %" G_GINT64_FORMAT,
                     options->first);
-  if (render->stats->frames < render->limit && !g_cancellable_is_cancelled(render->stop_reading))
+  if (render->reached < render->limit && !g_cancellable_is_cancelled(render->stop_reading))
     warn(render, g_strdup_printf("node '%s' has only %" G_GINT64_FORMAT " frames", place.node,
-                                 options->first + render->stats->frames));
+                                 options->first + render->reached));
   return TRUE;
 }
 
+/* In real time a frame that waits is delay, so the next is read only when the last has been drawn.
+ */
 static gboolean run(Render *render, GError **error) {
-  for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
+  for (int i = 0; i < (render->real_time ? 1 : FRAMES_IN_FLIGHT); i++)
     g_async_queue_push(render->room, render);
   GThread *reader = g_thread_new("lateen-read", read_frames, render);
   gboolean written = write_frames(render, error);

@@ -1,5 +1,6 @@
 /* Runs a flow to its end, into its sinks. Reading, drawing and writing go on at once, on three
- * threads, with a few frames between them. */
+ * threads, with a few frames between them. A flow with a camera at either end runs in real time
+ * instead, and leaves out the frames that it is too slow for. */
 #pragma once
 
 #include "ltn-closure.h"

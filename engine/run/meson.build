@@ -7,6 +7,7 @@ run_lib = static_library('ltn-run',
     'ltn-preview.c',
     'ltn-render.c',
     'ltn-setup.c',
+    'ltn-stand-in.c',
   ),
   dependencies: [library_dep, media_dep],
 )
