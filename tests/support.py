@@ -36,7 +36,7 @@ class Lateen:
         before = set(Path().rglob("*"))
         done = self.call(arguments, status=status, **options)
         for word in words:
-            assert word in done.stderr
+            assert word in done.stderr, done.stderr
         assert set(Path().rglob("*")) == before
         return done
 

@@ -100,6 +100,8 @@ static void describe(LtnGlContext *context) {
       .max_samplers = MIN(samplers, MOST_SAMPLERS),
       .max_uniforms = get_integer(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4,
       .caps_loops = llvmpipe,
+      /* The variable lets a machine without a GPU test what GPUs do. */
+      .no_half = context->device.software && !g_getenv("LATEEN_TEST_HALF"),
   };
 }
 

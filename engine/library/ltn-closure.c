@@ -237,6 +237,12 @@ static char *resampled(Closer *closer, Trace at) {
   return id;
 }
 
+static void refuse_cycle(Closer *closer, Trace at) {
+  g_autofree char *id = closed_id(at.scope, at.link.vertex);
+  LtnPlace place = {at.scope->graph->flow->path, at.link.vertex->node->line, id};
+  ltn_set_error(&closer->error, LTN_ERROR_INVALID, place, "it is in a cycle that has no delay");
+}
+
 /* The closed name of what really feeds @link, or NULL. */
 static char *wire_from(Closer *closer, const Scope *scope, LtnLink link) {
   Trace at = {scope, link};
@@ -246,9 +252,7 @@ static char *wire_from(Closer *closer, const Scope *scope, LtnLink link) {
     if (is_leaf(at.scope, at.link.vertex))
       return name_of_output(at);
     if (steps > LTN_MAX_UNIT_OUTPUTS * closer->vertices)
-      ltn_set_error(&closer->error, LTN_ERROR_INVALID,
-                    ltn_flow_place(scope->graph->flow, link.vertex->node),
-                    "it is in a cycle that has no delay");
+      refuse_cycle(closer, at);
     at = step_through(at);
   }
   return NULL;

@@ -12,12 +12,15 @@ typedef struct {
   int line;
   GString *clean;
   GError **error;
+  gboolean in_list;
+  char *item_id; /* Of the list's item that is being read, once it has been seen. */
 } Scan;
 
 static gboolean scan_value(Scan *scan, int depth, GArray *item_lines);
 
 static LtnPlace here(const Scan *scan) {
-  return (LtnPlace){scan->options->place.file, scan->line, scan->options->place.node};
+  return (LtnPlace){scan->options->place.file, scan->line,
+                    scan->item_id ?: scan->options->place.node};
 }
 
 static gboolean expected(Scan *scan, const char *what) {
@@ -134,8 +137,12 @@ static gboolean scan_member(Scan *scan, int depth, GHashTable *names) {
   if (*scan->at != ':')
     return expected(scan, "':'");
   g_string_append_c(scan->clean, *scan->at++);
-  gboolean listed = depth == 1 && g_strcmp0(name, scan->options->list) == 0;
-  return scan_value(scan, depth, listed ? scan->options->list_lines : NULL);
+  skip_space(scan);
+  if (depth == 1)
+    scan->in_list = g_strcmp0(name, scan->options->list) == 0;
+  if (scan->in_list && depth == 3 && !scan->item_id && g_str_equal(name, "id") && *scan->at == '"')
+    return (scan->item_id = scan_string(scan)) != NULL;
+  return scan_value(scan, depth, depth == 1 && scan->in_list ? scan->options->list_lines : NULL);
 }
 
 static gboolean scan_container(Scan *scan, int depth, GArray *item_lines) {
@@ -152,6 +159,8 @@ static gboolean scan_container(Scan *scan, int depth, GArray *item_lines) {
       g_array_append_val(item_lines, scan->line);
     if (!(names ? scan_member(scan, depth, names) : scan_value(scan, depth, NULL)))
       return FALSE;
+    if (depth <= 2)
+      g_clear_pointer(&scan->item_id, g_free);
     skip_space(scan);
     if (*scan->at == closer)
       break;
@@ -193,7 +202,9 @@ JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_autoptr(GString) clean = g_string_new(NULL);
   Scan scan = {options, valid, MAX(options->place.line, 1), clean, error};
-  if (!scan_value(&scan, 0, NULL))
+  gboolean scanned = scan_value(&scan, 0, NULL);
+  g_clear_pointer(&scan.item_id, g_free);
+  if (!scanned)
     return NULL;
   skip_space(&scan);
   if (*scan.at) {

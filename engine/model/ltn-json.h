@@ -13,7 +13,8 @@ typedef struct {
   /* Takes what shader headers have in the wild: trailing commas, comments, line breaks inside
    * strings, numbers such as 1. and .5, and repeated keys, of which the last counts. */
   gboolean lenient;
-  /* If set, receives the line (an int) of each item of the top-level array named @list. */
+  /* If set, receives the line (an int) of each item of the top-level array named @list.
+   * An error inside an item names the item's "id" as its node. */
   const char *list;
   GArray *list_lines;
 } LtnJsonOptions;

@@ -133,7 +133,7 @@ static const char *nearest_name(const char *name, const GPtrArray *known) {
 }
 
 char *ltn_text_suggest(const char *name, const GPtrArray *known) {
-  const char *nearest = nearest_name(name, known);
+  const char *nearest = name[0] ? nearest_name(name, known) : NULL;
   if (nearest)
     return g_strdup_printf("; did you mean '%s'?", nearest);
   GString *list = g_string_new(NULL);

@@ -104,6 +104,14 @@ static Affine yuv_of_rgb(const LtnFormat *format) {
 void ltn_convert_write_helpers(LtnCode *code) {
   ltn_code_printf(
       code,
+      "vec4 ltn_to_bytes(vec4 c) {\n"
+      "  c = clamp(mix(c, vec4(0.0), isnan(c)), 0.0, 1.0);\n"
+      "  return floor(c * 255.0 + 0.5) / 255.0;\n"
+      "}\n"
+      /* Drivers may truncate to a half float, which would darken a picture with every pass. */
+      "vec4 ltn_to_half(vec4 c) {\n"
+      "  return mix(uintBitsToFloat((floatBitsToUint(c) + 0x1000u) & 0xffffe000u), c, isnan(c));\n"
+      "}\n"
       "vec3 ltn_from_srgb(vec3 c) {\n"
       "  vec3 curve = pow((abs(c) + 0.055) / 1.055, vec3(2.4)) * sign(c);\n"
       "  return mix(curve, c / 12.92, lessThanEqual(abs(c), vec3(0.04045)));\n"

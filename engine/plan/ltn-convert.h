@@ -5,7 +5,7 @@
 #include "ltn-code.h"
 #include "ltn-frame.h"
 
-/* The functions that those statements call. */
+/* The functions that those statements call, and ltn_to_bytes() and ltn_to_half(), which round. */
 void ltn_convert_write_helpers(LtnCode *code);
 
 /* From samples as a texture gives them, in the order of the format's channels, to RGBA. */

@@ -6,6 +6,7 @@
 typedef struct {
   LtnPlan *plan;
   const LtnScene *scene;
+  gboolean no_half;
   LtnSize nearest; /* Automatic chroma is nearest for 4:2:0 sources of this size. */
   gboolean *needed;
   gboolean *feeds_deep_output;
@@ -24,7 +25,8 @@ static LtnTexel texel_of(const Variant *variant, const LtnVertex *vertex) {
   LtnPrecision precision = precision_of(variant, vertex);
   if (precision == LTN_PRECISION_BYTE)
     return LTN_TEXEL_BYTE;
-  gboolean deep = vertex->in_cycle || variant->scene->facts[vertex->index].deep ||
+  gboolean deep = variant->no_half || vertex->in_cycle ||
+                  variant->scene->facts[vertex->index].deep ||
                   variant->feeds_deep_output[vertex->index];
   return deep || precision == LTN_PRECISION_FLOAT ? LTN_TEXEL_FLOAT : LTN_TEXEL_HALF;
 }
@@ -265,12 +267,12 @@ static LtnPlanOutput *output_at(const LtnPlan *plan, guint index) {
 }
 
 /* Lowers the outputs from @first on that share its variant, and marks them as done. */
-static gboolean lower_variant(LtnPlan *plan, guint first, const LtnSize *variants, gboolean *done,
-                              GError **error) {
+static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, guint first,
+                              const LtnSize *variants, gboolean *done, GError **error) {
   guint count = plan->scene->graph->vertices->len;
   g_autofree gboolean *needed = g_new0(gboolean, count), *deep = g_new0(gboolean, count);
   g_autofree LtnStep **results = g_new0(LtnStep *, count);
-  Variant variant = {plan, plan->scene, variants[first], needed, deep, results};
+  Variant variant = {plan, plan->scene, options->no_half, variants[first], needed, deep, results};
   g_autoptr(GPtrArray) outputs = g_ptr_array_new();
   for (guint i = first; i < plan->outputs->len; i++) {
     LtnPlanOutput *output = output_at(plan, i);
@@ -352,7 +354,7 @@ gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error)
     variants[i] = variant_of(plan->scene, output);
   }
   for (guint i = 0; i < count; i++)
-    if (!done[i] && !lower_variant(plan, i, variants, done, error))
+    if (!done[i] && !lower_variant(plan, options, i, variants, done, error))
       return FALSE;
   keep_live_steps(plan);
   return check_sizes(plan, options->max_side, error);

@@ -247,10 +247,6 @@ static void write_step(Writer *writer, const LtnStep *step, const LtnInstance *i
 static void write_pixel_function(Writer *writer) {
   const LtnStep *root = writer->root;
   ltn_code_printf(writer->code,
-                  "vec4 ltn_to_bytes(vec4 c) {\n"
-                  "  c = clamp(mix(c, vec4(0.0), isnan(c)), 0.0, 1.0);\n"
-                  "  return floor(c * 255.0 + 0.5) / 255.0;\n"
-                  "}\n"
                   "vec4 ltn_pixel(ivec2 ltn_at) {\n"
                   "  ivec2 ltn_row_at = ivec2(ltn_at.x, int(ltn_size.y) - 1 - ltn_at.y);\n"
                   "  ltn_coord = vec4(vec2(ltn_at) + 0.5, 0.5, 1.0);\n"
@@ -260,9 +256,12 @@ static void write_pixel_function(Writer *writer) {
     const LtnStep *step = ltn_pass_step(writer->pass, i);
     write_step(writer, step, step->shader ? instance++ : NULL);
   }
+  guint target = g_array_index(writer->pass->targets, guint, 0);
+  const char *store =
+      ltn_plan_slot(writer->plan, target)->texel == LTN_TEXEL_HALF ? "ltn_to_half" : "";
   for (guint i = 1; i < root->outputs; i++)
-    ltn_code_printf(writer->code, "  ltn_out%u = ltn_v%u_%u;\n", i, root->position, i);
-  ltn_code_printf(writer->code, "  return ltn_v%u_0;\n}\n", root->position);
+    ltn_code_printf(writer->code, "  ltn_out%u = %s(ltn_v%u_%u);\n", i, store, root->position, i);
+  ltn_code_printf(writer->code, "  return %s(ltn_v%u_0);\n}\n", store, root->position);
 }
 
 static void add_download(Writer *writer, LtnPlaneCopy copy) {
@@ -352,19 +351,19 @@ static void write_block_main(Writer *writer, const LtnFormat *format) {
 
 static void write_main(Writer *writer) {
   const LtnPlanOutput *output = writer->root->output;
-  ltn_code_printf(writer->code, "void main() {\n");
+  ltn_code_printf(writer->code, "uniform float ltn_two = 2.0;\nvoid main() {\n");
   if (output && output->format.yuv)
     write_block_main(writer, &output->format);
   else
     ltn_code_printf(writer->code,
                     "  ltn_out0 = ltn_pixel(ivec2(gl_FragCoord.x, %sgl_FragCoord.y));\n",
                     output ? "ltn_size.y - " : "");
-  /* Once the cap is reached, every later loop runs one round. The width hides this one's count. */
+  /* Once the cap is reached, every later loop runs one round. A uniform hides this one's count from
+   * the compiler. */
   if (writer->pass->watched)
-    ltn_code_printf(writer->code,
-                    "  float rounds = 0.0;\n"
-                    "  for (float i = 0.0; i < min(ltn_size.x + 1.0, 2.0); i++) rounds += i;\n"
-                    "  if (rounds < 1.0) discard;\n");
+    ltn_code_printf(writer->code, "  float rounds = 0.0;\n"
+                                  "  for (float i = 0.0; i < ltn_two; i++) rounds += i;\n"
+                                  "  if (rounds < 1.0) discard;\n");
   ltn_code_printf(writer->code, "}\n");
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   guint max_samplers;
   guint max_uniforms;  /* Vectors in a fragment shader. */
   gboolean caps_loops; /* It silently stops looping after some count, as llvmpipe does. */
+  gboolean no_half;    /* Half floats are no faster on it, so automatic precision has 32 bits. */
   gboolean no_fuse;
   const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
 } LtnPlanOptions;
