@@ -151,8 +151,7 @@ static void on_update(GtkGestureDrag *gesture, double dx, double dy, LtnCanvas *
     update_cards(self, before);
   else
     update_box(self);
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  ltn_canvas_queue_layout(self);
 }
 
 static void end_wire(LtnCanvas *self, const LtnDrag *drag) {
@@ -183,7 +182,7 @@ static gboolean cancel(GtkWidget *widget, GVariant *arguments, gpointer data) {
   else if (self->drag.kind != LTN_DRAG_WIRE)
     ltn_document_select_one(self->document, NULL);
   ltn_canvas_clear_drag(self);
-  gtk_widget_queue_allocate(widget);
+  ltn_canvas_queue_layout(self);
   return TRUE;
 }
 

@@ -16,8 +16,9 @@ static void on_motion(LtnCanvas *self, double x, double y) {
   self->has_pointer = TRUE;
 }
 
+/* What the context menu adds goes where it was opened. */
 static void on_leave(LtnCanvas *self) {
-  self->has_pointer = FALSE;
+  self->has_pointer = gtk_widget_get_visible(GTK_WIDGET(self->menu));
 }
 
 static gboolean on_scroll(GtkEventControllerScroll *scroll, double dx, double dy, LtnCanvas *self) {
@@ -35,17 +36,21 @@ static gboolean on_scroll(GtkEventControllerScroll *scroll, double dx, double dy
   return TRUE;
 }
 
-static void on_grip(GtkGesture *gesture, GdkEventSequence *sequence, LtnCanvas *self) {
-  double x = 0, y = 0;
-  gtk_gesture_get_bounding_box_center(gesture, &x, &y);
+static void on_pan_begin(LtnCanvas *self, double x, double y) {
   self->grip = ltn_canvas_to_board(self, x, y);
-  self->pinch_zoom = self->zoom;
 }
 
 static void on_pan(GtkGesture *gesture, GdkEventSequence *sequence, LtnCanvas *self) {
   double x = 0, y = 0;
   gtk_gesture_get_point(gesture, sequence, &x, &y);
   ltn_canvas_look(self, self->grip, x, y, self->zoom);
+}
+
+static void on_pinch_begin(GtkGesture *gesture, GdkEventSequence *sequence, LtnCanvas *self) {
+  double x = 0, y = 0;
+  gtk_gesture_get_bounding_box_center(gesture, &x, &y);
+  self->grip = ltn_canvas_to_board(self, x, y);
+  self->pinch_zoom = self->zoom;
 }
 
 static void on_pinch(GtkGesture *gesture, double scale, LtnCanvas *self) {
@@ -118,11 +123,11 @@ void ltn_canvas_add_input(LtnCanvas *self) {
 
   gpointer pan = add(self, gtk_gesture_drag_new());
   gtk_gesture_single_set_button(pan, GDK_BUTTON_MIDDLE);
-  g_signal_connect(pan, "begin", G_CALLBACK(on_grip), self);
+  g_signal_connect_swapped(pan, "drag-begin", G_CALLBACK(on_pan_begin), self);
   g_signal_connect(pan, "update", G_CALLBACK(on_pan), self);
 
   gpointer pinch = add(self, gtk_gesture_zoom_new());
-  g_signal_connect(pinch, "begin", G_CALLBACK(on_grip), self);
+  g_signal_connect(pinch, "begin", G_CALLBACK(on_pinch_begin), self);
   g_signal_connect(pinch, "scale-changed", G_CALLBACK(on_pinch), self);
 
   gpointer click = add(self, gtk_gesture_click_new());

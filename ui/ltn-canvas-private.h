@@ -35,8 +35,9 @@ struct _LtnCanvas {
   graphene_point_t origin; /* The point at the top left corner. */
   float zoom;
   gboolean wants_fit;
-  gboolean fitted; /* Nothing has changed since, so it is fitted again if the size does. */
-  graphene_size_t fitted_size;
+  gboolean steered; /* Until the user pans or zooms, the view is fitted to each new size. */
+  graphene_size_t size;
+  gboolean layout_queued;
 
   graphene_point_t pointer; /* On the screen. */
   gboolean has_pointer;
@@ -54,10 +55,13 @@ graphene_point_t ltn_canvas_to_board(LtnCanvas *self, double x, double y);
 graphene_point_t ltn_canvas_to_screen(LtnCanvas *self, graphene_point_t point);
 graphene_rect_t ltn_canvas_sight(LtnCanvas *self);
 
+/* Call it when cards or the view have moved. */
+void ltn_canvas_queue_layout(LtnCanvas *self);
+
 /* Sets the view, so that @point lies at (@x, @y) on the screen. */
 void ltn_canvas_look(LtnCanvas *self, graphene_point_t point, double x, double y, float zoom);
 
-/* Pans as little as brings the selected card into sight. */
+/* Brings a new node, which is selected, into sight. */
 void ltn_canvas_reveal(LtnCanvas *self);
 
 void ltn_canvas_add_input(LtnCanvas *self);

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define LEAST_ZOOM 0.2F
+#define READABLE_ZOOM 0.65F
 #define MOST_ZOOM 2.5F
 
 enum {
@@ -19,11 +20,6 @@ enum {
 
 G_DEFINE_FINAL_TYPE(LtnCanvas, ltn_canvas, GTK_TYPE_WIDGET)
 
-static graphene_size_t screen_size(LtnCanvas *self) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  return (graphene_size_t){gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
-}
-
 graphene_point_t ltn_canvas_to_board(LtnCanvas *self, double x, double y) {
   return (graphene_point_t){self->origin.x + x / self->zoom, self->origin.y + y / self->zoom};
 }
@@ -34,7 +30,7 @@ graphene_point_t ltn_canvas_to_screen(LtnCanvas *self, graphene_point_t point) {
 }
 
 graphene_rect_t ltn_canvas_sight(LtnCanvas *self) {
-  graphene_size_t size = screen_size(self);
+  graphene_size_t size = self->size;
   return (graphene_rect_t){self->origin, {size.width / self->zoom, size.height / self->zoom}};
 }
 
@@ -47,22 +43,26 @@ static void set_view(LtnCanvas *self, graphene_point_t point, double x, double y
 
 void ltn_canvas_look(LtnCanvas *self, graphene_point_t point, double x, double y, float zoom) {
   set_view(self, point, x, y, zoom);
-  self->fitted = FALSE;
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  self->steered = TRUE;
+  ltn_canvas_queue_layout(self);
 }
 
 void ltn_canvas_zoom(LtnCanvas *self, float factor) {
-  graphene_size_t size = screen_size(self);
+  graphene_size_t size = self->size;
   double x = size.width / 2, y = size.height / 2;
   ltn_canvas_look(self, ltn_canvas_to_board(self, x, y), x, y, self->zoom * factor);
 }
 
+static float zoom_that_fits(LtnCanvas *self, graphene_rect_t all) {
+  graphene_size_t size = self->size;
+  return fminf(1, fminf((size.width - 2 * MARGIN) / fmaxf(all.size.width, 1),
+                        (size.height - 2 * MARGIN) / fmaxf(all.size.height, 1)));
+}
+
 static void fit_view(LtnCanvas *self) {
   graphene_rect_t all = ltn_board_bounds(ltn_document_board(self->document));
-  graphene_size_t size = screen_size(self);
-  float zoom = fminf(1, fminf((size.width - 2 * MARGIN) / fmaxf(all.size.width, 1),
-                              (size.height - 2 * MARGIN) / fmaxf(all.size.height, 1)));
+  graphene_size_t size = self->size;
+  float zoom = zoom_that_fits(self, all);
   graphene_point_t middle;
   graphene_rect_get_center(&all, &middle);
   const GPtrArray *cards = ltn_document_board(self->document)->cards;
@@ -72,26 +72,33 @@ static void fit_view(LtnCanvas *self) {
   else
     set_view(self, middle, size.width / 2, size.height / 2, zoom);
   self->wants_fit = FALSE;
-  self->fitted = TRUE;
-  self->fitted_size = size;
+  self->steered = FALSE;
 }
 
 void ltn_canvas_fit(LtnCanvas *self) {
   self->wants_fit = TRUE;
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  ltn_canvas_queue_layout(self);
 }
 
-void ltn_canvas_reveal(LtnCanvas *self) {
-  const LtnCard *card = ltn_document_selected_card(self->document);
-  if (!card)
-    return;
+static void pan_to(LtnCanvas *self, const LtnCard *card) {
   graphene_rect_t sight = ltn_canvas_sight(self), wanted = card->bounds;
   graphene_rect_inset(&wanted, -MARGIN / 2.0F, -MARGIN / 2.0F);
   graphene_point_t at = wanted.origin, corner = sight.origin;
   corner.x = fminf(at.x, fmaxf(corner.x, at.x + wanted.size.width - sight.size.width));
   corner.y = fminf(at.y, fmaxf(corner.y, at.y + wanted.size.height - sight.size.height));
   ltn_canvas_look(self, corner, 0, 0, self->zoom);
+}
+
+void ltn_canvas_reveal(LtnCanvas *self) {
+  const LtnCard *card = ltn_document_selected_card(self->document);
+  graphene_rect_t all = ltn_board_bounds(ltn_document_board(self->document));
+  graphene_rect_t sight = ltn_canvas_sight(self);
+  if (!card || graphene_rect_contains_rect(&sight, &all))
+    return;
+  if (!self->steered && zoom_that_fits(self, all) >= READABLE_ZOOM)
+    ltn_canvas_fit(self);
+  else
+    pan_to(self, card);
 }
 
 LtnSpot ltn_canvas_spot_at(LtnCanvas *self, graphene_point_t point) {
@@ -107,13 +114,13 @@ LtnSpot ltn_canvas_next_spot(LtnCanvas *self) {
     return ltn_spot_at_card(LTN_SPOT_BESIDE, card);
   if (self->has_pointer)
     return ltn_canvas_spot_at(self, ltn_canvas_to_board(self, self->pointer.x, self->pointer.y));
-  graphene_size_t size = screen_size(self);
+  graphene_size_t size = self->size;
   return (LtnSpot){LTN_SPOT_FREE, ltn_canvas_to_board(self, size.width / 2, size.height / 2)};
 }
 
 void ltn_canvas_search(LtnCanvas *self, LtnSpot spot) {
   graphene_point_t at = ltn_canvas_to_screen(self, spot.at);
-  graphene_size_t size = screen_size(self);
+  graphene_size_t size = self->size;
   GdkRectangle target = {(int)CLAMP(at.x, 0, size.width - 1), (int)CLAMP(at.y, 0, size.height - 1),
                          1, 1};
   if (spot.kind == LTN_SPOT_BESIDE || spot.kind == LTN_SPOT_INSTEAD)
@@ -156,15 +163,35 @@ static gboolean is_unwanted(gpointer id, gpointer view, gpointer data) {
   return !is_in_sight(self, ltn_board_find(ltn_document_board(self->document), id));
 }
 
-static GtkWidget *ensure_view(LtnCanvas *self, LtnCard *card) {
-  LtnNodeView *view = g_hash_table_lookup(self->views, card->id);
-  if (!view) {
-    view = ltn_node_view_new(self->document);
-    ltn_node_view_update(view, card);
-    gtk_widget_insert_before(GTK_WIDGET(view), GTK_WIDGET(self), GTK_WIDGET(self->objection));
-    g_hash_table_insert(self->views, g_strdup(card->id), view);
+static void add_view(LtnCanvas *self, LtnCard *card) {
+  LtnNodeView *view = ltn_node_view_new(self->document);
+  ltn_node_view_update(view, card);
+  gtk_widget_insert_before(GTK_WIDGET(view), GTK_WIDGET(self), GTK_WIDGET(self->objection));
+  g_hash_table_insert(self->views, g_strdup(card->id), view);
+}
+
+/* Widgets must not come and go during a frame's layout, so this runs just before it. */
+static gboolean update_views(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
+  LtnCanvas *self = LTN_CANVAS(widget);
+  const GPtrArray *cards = ltn_document_board(self->document)->cards;
+  self->layout_queued = FALSE;
+  if (self->wants_fit)
+    fit_view(self);
+  g_hash_table_foreach_remove(self->views, is_unwanted, self);
+  for (guint i = 0; i < cards->len; i++) {
+    LtnCard *card = cards->pdata[i];
+    if (is_in_sight(self, card) && !g_hash_table_contains(self->views, card->id))
+      add_view(self, card);
   }
-  return GTK_WIDGET(view);
+  gtk_widget_queue_allocate(widget);
+  gtk_widget_queue_draw(widget);
+  return G_SOURCE_REMOVE;
+}
+
+void ltn_canvas_queue_layout(LtnCanvas *self) {
+  if (!self->layout_queued)
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), update_views, NULL, NULL);
+  self->layout_queued = TRUE;
 }
 
 static void allocate_at(GtkWidget *child, int width, graphene_point_t at, float zoom) {
@@ -182,7 +209,7 @@ static void allocate_objection(LtnCanvas *self) {
   int width = 0;
   gtk_widget_measure(label, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &width, NULL, NULL);
   graphene_point_t at = ltn_canvas_to_screen(self, self->drag.now);
-  graphene_size_t size = screen_size(self);
+  graphene_size_t size = self->size;
   at.x = fmaxf(0, fminf(at.x + 14, size.width - width));
   at.y = fminf(at.y + 24, size.height - 2 * MARGIN);
   allocate_at(label, width, at, 1);
@@ -192,14 +219,17 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
   LtnCanvas *self = LTN_CANVAS(widget);
   const GPtrArray *cards = ltn_document_board(self->document)->cards;
   graphene_size_t size = {width, height};
-  if (self->wants_fit || (self->fitted && !graphene_size_equal(&size, &self->fitted_size)))
-    fit_view(self);
-  g_hash_table_foreach_remove(self->views, is_unwanted, self);
+  if (!graphene_size_equal(&size, &self->size)) {
+    self->size = size;
+    self->wants_fit |= !self->steered;
+    ltn_canvas_queue_layout(self);
+  }
   for (guint i = 0; i < cards->len; i++) {
-    LtnCard *card = cards->pdata[i];
-    if (is_in_sight(self, card))
-      allocate_at(ensure_view(self, card), LTN_CARD_WIDTH,
-                  ltn_canvas_to_screen(self, card->bounds.origin), self->zoom);
+    const LtnCard *card = cards->pdata[i];
+    GtkWidget *view = g_hash_table_lookup(self->views, card->id);
+    if (view)
+      allocate_at(view, LTN_CARD_WIDTH, ltn_canvas_to_screen(self, card->bounds.origin),
+                  self->zoom);
   }
   if (gtk_widget_get_visible(GTK_WIDGET(self->objection)))
     allocate_objection(self);
@@ -241,9 +271,8 @@ static void on_marked(LtnCanvas *self) {
 
 static void on_changed(LtnCanvas *self) {
   ltn_canvas_clear_drag(self);
-  /* An edit must not move the view under the user's hand. */
-  self->fitted = FALSE;
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
+
+  ltn_canvas_queue_layout(self);
 }
 
 void ltn_canvas_bind(LtnCanvas *self, LtnDocument *document) {

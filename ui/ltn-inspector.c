@@ -12,7 +12,7 @@ struct _LtnInspector {
   LtnDocument *document;
   gboolean updating;
 
-  GtkWidget *swatch, *node_buttons, *options, *tips;
+  GtkWidget *swatch, *node_buttons, *options, *bypass_row, *tips;
   GtkLabel *title, *subtitle, *description, *problems;
   GtkListBox *params;
   GtkSwitch *bypass;
@@ -43,11 +43,12 @@ static void show_node(LtnInspector *self, const LtnCard *card) {
   const LtnUnit *unit = vertex->settings.unit;
   const char *type = ltn_node_type(vertex->node);
   gtk_label_set_label(self->title, card->id);
-  ltn_label_show(self->subtitle, type);
+  const char *family = ltn_document_family(self->document, vertex);
+  ltn_label_show(self->subtitle, g_strcmp0(type, card->id) == 0 ? family : type);
   ltn_label_show(self->description, unit ? unit->description : NULL);
-  ltn_widget_set_family(self->swatch, ltn_document_family(self->document, vertex));
+  ltn_widget_set_family(self->swatch, family);
   gtk_switch_set_active(self->bypass, vertex->bypass);
-  gtk_widget_set_sensitive(GTK_WIDGET(self->bypass), ltn_card_can_bypass(card));
+  gtk_widget_set_visible(self->bypass_row, ltn_card_can_bypass(card));
   gtk_drop_down_set_selected(self->precision, vertex->precision);
 }
 
@@ -127,6 +128,7 @@ static void ltn_inspector_class_init(LtnInspectorClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnInspector, description);
   gtk_widget_class_bind_template_child(widget, LtnInspector, problems);
   gtk_widget_class_bind_template_child(widget, LtnInspector, params);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, bypass_row);
   gtk_widget_class_bind_template_child(widget, LtnInspector, bypass);
   gtk_widget_class_bind_template_child(widget, LtnInspector, precision);
   gtk_widget_class_bind_template_callback(widget, on_bypass_switched);

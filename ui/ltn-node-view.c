@@ -16,19 +16,25 @@ struct _LtnNodeView {
 
 G_DEFINE_FINAL_TYPE(LtnNodeView, ltn_node_view, GTK_TYPE_WIDGET)
 
+/* ISF's usual name for a first input says less than the "in" that flows write. */
+static const char *label_of(LtnSocket socket) {
+  const char *name = ltn_socket_name(socket);
+  return socket.index == 0 && g_str_equal(name, "inputImage") ? "in" : name;
+}
+
 static GtkWidget *new_port(LtnSocket socket) {
   gboolean input = socket.side == LTN_SIDE_IN;
   GtkWidget *dot = g_object_new(ADW_TYPE_BIN, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, "valign",
                                 GTK_ALIGN_CENTER, NULL);
   g_autofree char *name = g_strdup_printf(input ? _("Input %s of %s") : _("Output %s of %s"),
-                                          ltn_socket_name(socket), socket.card->id);
+                                          label_of(socket), socket.card->id);
   ltn_widget_set_accessible_label(dot, name);
   gtk_widget_add_css_class(dot, "socket");
   gtk_widget_set_cursor_from_name(dot, "crosshair");
   ltn_widget_set_class(dot, "wired", ltn_socket_cable(socket) != NULL);
   GtkWidget *label =
-      g_object_new(GTK_TYPE_LABEL, "label", ltn_socket_name(socket), "ellipsize",
-                   PANGO_ELLIPSIZE_END, "hexpand", TRUE, "xalign", !input * 1.0, NULL);
+      g_object_new(GTK_TYPE_LABEL, "label", label_of(socket), "ellipsize", PANGO_ELLIPSIZE_END,
+                   "hexpand", TRUE, "xalign", !input * 1.0, NULL);
   GtkWidget *row = g_object_new(GTK_TYPE_BOX, "height-request", LTN_CARD_ROW, NULL);
   gtk_widget_set_direction(row, GTK_TEXT_DIR_LTR);
   gtk_box_append(GTK_BOX(row), input ? dot : label);

@@ -3,6 +3,7 @@
 
 #include "ltn-chooser.h"
 #include "ltn-commands.h"
+#include "ltn-slider.h"
 #include "ltn-text.h"
 #include "ltn-widgets.h"
 
@@ -92,8 +93,13 @@ static char *field_text(LtnParamRow *self, guint index) {
 
 static void show_field(LtnParamRow *self, guint index) {
   g_autofree char *text = field_text(self, index);
-  if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(self->fields[index]))))
-    gtk_editable_set_text(GTK_EDITABLE(self->fields[index]), text);
+  GtkEditable *field = GTK_EDITABLE(self->fields[index]);
+  if (g_str_equal(text, gtk_editable_get_text(field)))
+    return;
+  gtk_editable_set_text(field, text);
+  /* The end of a path says the most. */
+  if (self->param->type == LTN_PARAM_PATH)
+    gtk_editable_set_position(field, -1);
 }
 
 static void commit_typed(LtnParamRow *self, guint index, const char *text) {
@@ -130,24 +136,10 @@ static void on_field_left(LtnParamRow *self, GtkEventController *focus) {
     on_field_done(self, gtk_event_controller_get_widget(focus));
 }
 
-/* A slider's numbers have about three digits, so that the file stays readable. */
-static gboolean on_slid(GtkRange *slider, GtkScrollType how, double number, LtnParamRow *self) {
-  GtkAdjustment *range = gtk_range_get_adjustment(slider);
-  double low = gtk_adjustment_get_lower(range), high = gtk_adjustment_get_upper(range);
-  double scale = self->param->type == LTN_PARAM_INT ? 1 : pow(10, 2 - floor(log10(high - low)));
+static void on_slid(LtnParamRow *self, double number, GtkWidget *slider) {
   LtnValue value = self->value;
-  if (high > low)
-    value.numbers[index_of(self->sliders, slider)] =
-        fmin(high, fmax(low, round(number * scale) / scale + 0.0));
+  value.numbers[index_of(self->sliders, slider)] = number;
   commit_value(self, &value, TRUE);
-  return TRUE;
-}
-
-static gboolean on_slider_event(LtnParamRow *self, GdkEvent *event) {
-  GdkEventType type = gdk_event_get_event_type(event);
-  if (type == GDK_BUTTON_PRESS || type == GDK_TOUCH_BEGIN)
-    ltn_document_end_gesture(self->document);
-  return FALSE;
 }
 
 static void set_path(GtkWidget *owner, const char *path) {
@@ -196,41 +188,12 @@ static GtkWidget *new_field(LtnParamRow *self, guint index, const char *name) {
   return field;
 }
 
-/* Scrolling through the inspector must not change the values that pass under the pointer. */
-static void ignore_scrolling(GtkWidget *slider) {
-  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(slider);
-  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
-    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
-    if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
-      gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(controller), GTK_PHASE_NONE);
-  }
-}
-
-/* Where the unit gives no bound, the slider spans a few times the default. */
-static GtkAdjustment *new_range(const LtnParam *param, guint index) {
-  double initial = param->initial.numbers[index];
-  double reach = fmax(4 * fabs(initial), param->pixels || param->type == LTN_PARAM_INT ? 20 : 1);
-  double low = param->min[index], high = param->max[index];
-  if (!isfinite(low))
-    low = fmin(initial > 0 ? 0 : -reach, high - reach);
-  if (!isfinite(high))
-    high = fmax(reach, low + reach);
-  double step = param->type == LTN_PARAM_INT ? 1 : fabs(high - low) / 100;
-  return gtk_adjustment_new(low, low, fmax(low, high), step, 10 * step, 0);
-}
-
 static GtkWidget *new_slider(LtnParamRow *self, guint index, const char *name) {
-  GtkWidget *slider = gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, new_range(self->param, index));
-  GtkEventController *events = gtk_event_controller_legacy_new();
-  gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped(events, "event", G_CALLBACK(on_slider_event), self);
-  gtk_widget_add_controller(slider, events);
-  g_signal_connect(slider, "change-value", G_CALLBACK(on_slid), self);
-  gtk_range_set_round_digits(GTK_RANGE(slider), -1);
-  gtk_widget_set_hexpand(slider, TRUE);
+  GtkWidget *slider = self->sliders[index] = ltn_slider_new(self->param, index);
+  g_signal_connect_swapped(slider, "slid", G_CALLBACK(on_slid), self);
+  g_signal_connect_swapped(slider, "gripped", G_CALLBACK(ltn_document_end_gesture), self->document);
   ltn_widget_set_accessible_label(slider, name);
-  ignore_scrolling(slider);
-  return self->sliders[index] = slider;
+  return slider;
 }
 
 static GtkBox *add_line(LtnParamRow *self, int spacing) {
@@ -309,16 +272,6 @@ static void show_control(LtnParamRow *self) {
   }
 }
 
-static void show_slider(LtnParamRow *self, guint index) {
-  GtkAdjustment *range = gtk_range_get_adjustment(GTK_RANGE(self->sliders[index]));
-  double number = self->value.numbers[index];
-  if (!isfinite(self->param->min[index]))
-    gtk_adjustment_set_lower(range, fmin(number, gtk_adjustment_get_lower(range)));
-  if (!isfinite(self->param->max[index]))
-    gtk_adjustment_set_upper(range, fmax(number, gtk_adjustment_get_upper(range)));
-  gtk_adjustment_set_value(range, number);
-}
-
 void ltn_param_row_update(LtnParamRow *self, const LtnVertex *vertex, guint index) {
   const LtnValue *value = &vertex->settings.values[index];
   gboolean is_set = ltn_node_get(vertex->node, "params", self->param->name) != NULL;
@@ -333,7 +286,7 @@ void ltn_param_row_update(LtnParamRow *self, const LtnVertex *vertex, guint inde
     if (changed || !(gtk_widget_get_state_flags(self->fields[i]) & GTK_STATE_FLAG_FOCUS_WITHIN))
       show_field(self, i);
     if (self->sliders[i])
-      show_slider(self, i);
+      ltn_slider_show(LTN_SLIDER(self->sliders[i]), value->numbers[i]);
   }
   self->updating = FALSE;
 }

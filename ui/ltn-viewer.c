@@ -108,6 +108,8 @@ static void on_marked(LtnViewer *self) {
 
 static void on_changed(LtnViewer *self) {
   self->stale = TRUE;
+  if (!ltn_document_watches_result(self->document))
+    g_clear_pointer(&self->clock, g_free);
 }
 
 static void set_playing(LtnViewer *self, gboolean playing) {

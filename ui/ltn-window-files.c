@@ -53,7 +53,9 @@ void ltn_window_save_as(LtnWindow *self) {
   save(self, TRUE, NULL);
 }
 
-static void on_answer(LtnWindow *self, const char *response) {
+static void on_answer(LtnWindow *self, const char *response, GtkWindow *dialog) {
+  /* The answer may destroy the window, which the dialog would then outlive. */
+  gtk_window_set_transient_for(dialog, NULL);
   self->asking = FALSE;
   if (g_str_equal(response, "save"))
     save(self, FALSE, self->after_save);

@@ -1,0 +1,29 @@
+"""The desktop that the editor's tests share, and the editor on it."""
+
+import pytest
+
+from desktop import Desktop, Editor
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    desktop = Desktop(tmp_path_factory.mktemp("desktop"))
+    yield desktop
+    desktop.close()
+
+
+@pytest.fixture
+def edit(desktop, lateen, tmp_path):
+    """Starts the editor in the test's folder. It must have nothing to complain of."""
+    editors = []
+
+    def start(*arguments, **environment):
+        editors.append(Editor(desktop, tmp_path / "editor.log"))
+        editors[-1].start(*arguments, **environment)
+        return editors[-1]
+
+    yield start
+    for editor in editors:
+        editor.stop()
+        log = editor.log.read_text()
+        assert "CRITICAL **" not in log and "WARNING **" not in log, log

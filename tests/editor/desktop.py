@@ -1,0 +1,238 @@
+"""A private X desktop, and the editor on it as a user has it: pointer, keys, pixels and accessible names."""
+
+import io
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from gi.repository import Gio, GLib
+from PIL import Image
+
+from support import BUILD
+
+PATIENCE = 60
+REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
+ACCESSIBLE = "org.a11y.atspi.Accessible"
+
+# Nothing is started on demand, so no portal or file system daemon of the host's takes part.
+BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+
+GTK_SETTINGS = """[Settings]
+gtk-enable-animations=false
+gtk-cursor-blink=false
+gtk-font-name=Cantarell 11
+gtk-double-click-time=400
+"""
+
+
+def wait_for(condition, what):
+    """Gives the first true result of `condition`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.03)
+    return result
+
+
+def read_nodes(path):
+    """By id, without the empty objects that a save leaves out."""
+    nodes = json.loads(Path(path).read_text())["nodes"]
+    return {node["id"]: {key: value for key, value in node.items() if value != {}} for node in nodes}
+
+
+class Desktop:
+    """Xvfb, a window manager, and one bus that serves as both the session's and accessibility's."""
+
+    def __init__(self, folder, size="1280x720"):
+        self.processes = []
+        (folder / "bus.conf").write_text(BUS_CONFIG)
+        (folder / "gtk-4.0").mkdir()
+        (folder / "gtk-4.0/settings.ini").write_text(GTK_SETTINGS)
+        hidden = ("WAYLAND_DISPLAY", "GSK_RENDERER", "GTK_THEME", "GTK_A11Y", "GDK_SCALE", "LANGUAGE")
+        self.environment = {name: value for name, value in os.environ.items() if name not in hidden}
+        self.environment.update(
+            {f"XDG_{kind}_HOME": str(folder) for kind in ("CONFIG", "DATA", "STATE")},
+            XDG_RUNTIME_DIR=str(folder),
+            GSETTINGS_BACKEND="memory",
+            GIO_USE_VFS="local",
+            GTK_IM_MODULE="simple",
+            LC_ALL="C.UTF-8",
+        )
+        display = self.start("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp")
+        daemon = self.start("dbus-daemon", f"--config-file={folder}/bus.conf", "--print-address")
+        address = daemon.stdout.readline().strip()
+        self.environment.update(
+            DISPLAY=":" + display.stdout.readline().strip(),
+            DBUS_SESSION_BUS_ADDRESS=address,
+            AT_SPI_BUS_ADDRESS=address,
+        )
+        manager = self.start("openbox", "--startup", "echo ready")
+        while (line := manager.stdout.readline()) != "ready\n":
+            assert line, "the window manager did not start"
+        flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
+        self.bus = Gio.DBusConnection.new_for_address_sync(address, flags)
+        self.start("/usr/libexec/at-spi2-registryd")
+        wait_for(lambda: self.try_call(REGISTRY, ACCESSIBLE, "GetChildren"), "the accessibility registry")
+
+    def start(self, *command, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "env": self.environment, **options}
+        self.processes.append(subprocess.Popen(command, text=True, **options))
+        return self.processes[-1]
+
+    def run(self, *command):
+        return subprocess.run([str(word) for word in command], env=self.environment, capture_output=True).stdout
+
+    def try_call(self, target, interface, method, arguments=None):
+        """None if the target is not there, or no longer."""
+        try:
+            return self.bus.call_sync(*target, interface, method, arguments, None, 0, PATIENCE * 1000).unpack()
+        except GLib.Error:
+            return None
+
+    def screenshot(self):
+        return Image.open(io.BytesIO(self.run("import", "-silent", "-window", "root", "-depth", "8", "ppm:-")))
+
+    def close(self):
+        for process in reversed(self.processes):
+            process.send_signal(signal.SIGTERM)
+            process.communicate()
+
+
+class Editor:
+    """One run of lateen-editor. Widgets are found by their accessible names."""
+
+    def __init__(self, desktop, log):
+        self.desktop, self.log, self.known = desktop, log, {}
+
+    def start(self, *arguments, **environment):
+        environment = {**self.desktop.environment, "G_DEBUG": "fatal-criticals", **environment}
+        with open(self.log, "w") as log:
+            self.process = self.desktop.start(
+                BUILD / "app/lateen-editor", *arguments, stdout=log, stderr=log, env=environment
+            )
+        search = ("search", "--onlyvisible", "--pid", self.process.pid)
+        self.window = min(self.wait(lambda: self.xdotool(*search).split(), "a window"), key=int)
+        self.wait(lambda: self.xdotool("getactivewindow", "getwindowpid") == str(self.process.pid), "the focus")
+        self.frame = self.wait(self.find_frame, "the window on the bus")
+        self.box("Canvas")
+
+    def find_frame(self):
+        return next((frame for program in self.ask(REGISTRY, "GetChildren") for frame in self.walk(program)), None)
+
+    def wait(self, condition, what):
+        def check():
+            assert self.process.poll() is None, f"the editor ended:\n{self.log.read_text()}"
+            return condition()
+
+        return wait_for(check, what)
+
+    def xdotool(self, *words):
+        return self.desktop.run("xdotool", *words).decode().strip()
+
+    def title(self):
+        """Of the window that has the focus."""
+        return self.xdotool("getactivewindow", "getwindowname")
+
+    def wait_for_title(self, title):
+        self.wait(lambda: self.title() == title, f"the title {title}")
+
+    def ask(self, widget, method, interface=ACCESSIBLE, arguments=None, default=()):
+        answer = self.desktop.try_call(widget, interface, method, arguments)
+        return answer[0] if answer else default
+
+    def name_of(self, widget):
+        arguments = GLib.Variant("(ss)", (ACCESSIBLE, "Name"))
+        return self.ask(widget, "Get", "org.freedesktop.DBus.Properties", arguments, default="")
+
+    def walk(self, widget=REGISTRY):
+        for child in self.ask(widget, "GetChildren"):
+            yield child
+            yield from self.walk(child)
+
+    def names(self):
+        return [self.name_of(widget) for widget in self.walk()]
+
+    def wait_for_text(self, part):
+        self.wait(lambda: any(part in name for name in self.names()), f"the text {part}")
+
+    def extents(self, widget):
+        box = self.ask(widget, "GetExtents", "org.a11y.atspi.Component", GLib.Variant("(u)", (1,)))
+        return box if box and box[2] > 0 else None
+
+    def find(self, name, role=None):
+        def matches(widget):
+            return self.name_of(widget) == name and role in (None, role and self.ask(widget, "GetRoleName"))
+
+        if (name, role) not in self.known or not matches(self.known[name, role]):
+            self.known[name, role] = next(filter(matches, self.walk()), None)
+        return self.known[name, role] or self.known.pop((name, role))
+
+    def box(self, name, role=None):
+        """Left, top, width and height on the screen. The size is the widget's own, without the canvas's zoom."""
+        x, y, width, height = self.wait(lambda: (found := self.find(name, role)) and self.extents(found), name)
+        place = dict(line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", self.window).split())
+        _, _, inner_width, inner_height = self.extents(self.frame)
+        # With no compositor, GTK draws a border that its coordinates leave out.
+        x += int(place["X"]) + (int(place["WIDTH"]) - inner_width) // 2
+        y += int(place["Y"]) + (int(place["HEIGHT"]) - inner_height) // 2
+        return x, y, width, height
+
+    def center(self, name, role=None):
+        x, y, width, height = self.box(name, role)
+        return x + width // 2, y + height // 2
+
+    def point(self, target):
+        return self.center(target) if isinstance(target, str) else target
+
+    def click(self, target, times=1, button=1):
+        self.xdotool("mousemove", *self.point(target), "click", "--repeat", times, "--delay", 20, button)
+
+    def drag(self, start, end, button=1, release=True):
+        (x0, y0), (x1, y1) = self.point(start), self.point(end)
+        moves = [word for k in (1, 2, 3) for word in ("mousemove", x0 + (x1 - x0) * k // 3, y0 + (y1 - y0) * k // 3)]
+        self.xdotool("mousemove", x0, y0, "mousedown", button, *moves, *(("mouseup", button) if release else ()))
+
+    def press(self, *keys):
+        self.xdotool("key", *keys)
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 4, "--", text)
+
+    def picture(self):
+        """What the viewer shows in the middle, where even a narrow picture is."""
+        x, y = self.center("Picture")
+        return np.asarray(self.desktop.screenshot().crop((x - 40, y - 40, x + 40, y + 40)).convert("RGB"), int)
+
+    def wait_for_color(self, rgb):
+        self.wait(lambda: np.abs(self.picture() - rgb).max() <= 2, f"the viewer to show {rgb}")
+
+    def search(self, text):
+        """Takes the first match in the search, which is opening."""
+        self.wait_for_text("Search the library")
+        self.type(text)
+        self.press("Return")
+
+    def choose(self, title, path):
+        """Answers the file dialog, which is opening."""
+        self.wait_for_title(title)
+        self.press("ctrl+l", "ctrl+a")
+        self.type(str(Path(path).resolve()))
+        # The dialog takes no answer until it has read the folder.
+        wait_for(lambda: self.title() != title or self.press("Return"), "the dialog to close")
+
+    def save(self, path):
+        """Gives the nodes, by id, of the flow that is open from `path`."""
+        before = Path(path).stat().st_ino
+        self.press("ctrl+s")
+        self.wait(lambda: Path(path).stat().st_ino != before, "a new file")
+        return read_nodes(path)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+        self.xdotool("mouseup", 1, "mousemove", 0, 0)
