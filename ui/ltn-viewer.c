@@ -15,6 +15,7 @@ struct _LtnViewer {
   char *shown; /* The id that the player was given. */
   gboolean stale;
   char *clock;
+  guint frame_source;
 
   LtnScreen *screen;
   GtkWidget *notice, *eye, *back;
@@ -66,7 +67,7 @@ static void show_state(LtnViewer *self) {
   gtk_widget_set_visible(self->back, !ltn_document_watches_result(self->document));
 }
 
-static void on_frame(LtnViewer *self) {
+static void show_frame(LtnViewer *self) {
   LtnStamp stamp = {.tick = {1, 1}};
   LtnFrame *frame = self->shown ? ltn_player_frame(self->player, &stamp) : NULL;
   ltn_screen_show(self->screen, frame);
@@ -78,6 +79,18 @@ static void on_frame(LtnViewer *self) {
             : NULL;
   gtk_label_set_label(self->time, time);
   ltn_label_show(self->size, size);
+}
+
+static void show_waiting_frame(gpointer data) {
+  LtnViewer *self = data;
+  self->frame_source = 0;
+  show_frame(self);
+}
+
+/* Where painting is slow, frames would otherwise keep all of GTK's idle work from ever running. */
+static void on_frame(LtnViewer *self) {
+  if (!self->frame_source)
+    self->frame_source = g_idle_add_once(show_waiting_frame, self);
 }
 
 static void on_status(LtnViewer *self) {
@@ -101,7 +114,7 @@ static void on_marked(LtnViewer *self) {
     self->stale = FALSE;
     ltn_player_show(self->player, ltn_document_flow(self->document), id);
     if (!id)
-      on_frame(self);
+      show_frame(self);
   }
   show_state(self);
 }
@@ -140,7 +153,7 @@ void ltn_viewer_bind(LtnViewer *self, LtnDocument *document, LtnExecutor *execut
   g_signal_connect_object(self->player, "status", G_CALLBACK(on_status), self, G_CONNECT_SWAPPED);
   set_playing(self, TRUE);
   on_marked(self);
-  on_frame(self);
+  show_frame(self);
 }
 
 void ltn_viewer_toggle_playing(LtnViewer *self) {
@@ -157,6 +170,7 @@ const char *ltn_viewer_clock(LtnViewer *self) {
 
 static void dispose(GObject *object) {
   LtnViewer *self = LTN_VIEWER(object);
+  g_clear_handle_id(&self->frame_source, g_source_remove);
   g_clear_object(&self->player);
   g_clear_object(&self->document);
   g_clear_pointer(&self->shown, g_free);

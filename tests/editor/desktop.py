@@ -155,7 +155,7 @@ class Editor:
             yield from self.walk(child)
 
     def names(self):
-        return [self.name_of(widget) for widget in self.walk()]
+        return map(self.name_of, self.walk())
 
     def wait_for_text(self, part):
         self.wait(lambda: any(part in name for name in self.names()), f"the text {part}")

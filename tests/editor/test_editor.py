@@ -179,7 +179,8 @@ def test_the_inspector_changes_the_picture_and_the_file(edit, lateen):
     def type_red(text):
         editor.click(editor.center("Red", "text box"))
         editor.press("ctrl+a")
-        editor.type(text + "\n")
+        editor.type(text)
+        editor.press("Return")
 
     type_red("0.8")
     editor.wait_for_color([204, 0, 0])
