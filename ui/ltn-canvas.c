@@ -175,6 +175,8 @@ static gboolean update_views(GtkWidget *widget, GdkFrameClock *clock, gpointer d
   LtnCanvas *self = LTN_CANVAS(widget);
   const GPtrArray *cards = ltn_document_board(self->document)->cards;
   self->layout_queued = FALSE;
+  if (self->size.width == 0)
+    return G_SOURCE_REMOVE;
   if (self->wants_fit)
     fit_view(self);
   g_hash_table_foreach_remove(self->views, is_unwanted, self);

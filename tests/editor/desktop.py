@@ -26,7 +26,7 @@ GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
 gtk-font-name=Cantarell 11
-gtk-double-click-time=400
+gtk-double-click-time=1500
 """
 
 
@@ -117,7 +117,8 @@ class Editor:
             )
         search = ("search", "--onlyvisible", "--pid", self.process.pid)
         self.window = min(self.wait(lambda: self.xdotool(*search).split(), "a window"), key=int)
-        self.wait(lambda: self.xdotool("getactivewindow", "getwindowpid") == str(self.process.pid), "the focus")
+        pid = str(self.process.pid)
+        self.wait(lambda: self.xdotool("getactivewindow", "getwindowpid") == pid, "the focus")
         self.frame = self.wait(self.find_frame, "the window on the bus")
         self.box("Canvas")
 
@@ -173,9 +174,10 @@ class Editor:
         return self.known[name, role] or self.known.pop((name, role))
 
     def box(self, name, role=None):
-        """Left, top, width and height on the screen. The size is the widget's own, without the canvas's zoom."""
+        """Left, top, width and height on the screen. The size leaves out the canvas's zoom."""
         x, y, width, height = self.wait(lambda: (found := self.find(name, role)) and self.extents(found), name)
-        place = dict(line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", self.window).split())
+        geometry = self.xdotool("getwindowgeometry", "--shell", self.window)
+        place = dict(line.split("=") for line in geometry.split())
         _, _, inner_width, inner_height = self.extents(self.frame)
         # With no compositor, GTK draws a border that its coordinates leave out.
         x += int(place["X"]) + (int(place["WIDTH"]) - inner_width) // 2
@@ -194,8 +196,10 @@ class Editor:
 
     def drag(self, start, end, button=1, release=True):
         (x0, y0), (x1, y1) = self.point(start), self.point(end)
-        moves = [word for k in (1, 2, 3) for word in ("mousemove", x0 + (x1 - x0) * k // 3, y0 + (y1 - y0) * k // 3)]
-        self.xdotool("mousemove", x0, y0, "mousedown", button, *moves, *(("mouseup", button) if release else ()))
+        words = ["mousemove", x0, y0, "mousedown", button]
+        for step in (1, 2, 3):
+            words += ["mousemove", x0 + (x1 - x0) * step // 3, y0 + (y1 - y0) * step // 3]
+        self.xdotool(*words, *(("mouseup", button) if release else ()))
 
     def press(self, *keys):
         self.xdotool("key", *keys)

@@ -150,7 +150,7 @@ def test_the_view_pans_and_zooms_about_the_pointer(edit, chain):
     editor.wait(lambda: editor.center("Output out of paint") == (x + 60, y + 30), "the pan")
 
     editor.xdotool("mousemove", x + 60, y + 30, "keydown", "ctrl", "click", "--repeat", 5, 5, "keyup", "ctrl")
-    editor.wait(lambda: abs(editor.center("Input in of out")[0] - (x + 60) - (far - x) / 2) < 4, "half the zoom")
+    editor.wait(lambda: abs(editor.center("Input in of out")[0] - (x + 60) - (far - x) / 2) < 4, "the zoom")
     assert np.abs(np.subtract(editor.center("Output out of paint"), (x + 60, y + 30))).max() < 4
 
     editor.press("f")
@@ -294,7 +294,8 @@ def test_dropped_files_make_a_flow_and_closing_asks(edit, chain, desktop, lateen
         editor.drag((1100, 200), target, release=False)
         x, y = target
         # A drop counts only once the two programs have agreed on it, which takes some motion.
-        editor.wait(lambda: editor.xdotool("mousemove", x + 1, y, "mousemove", x, y) or Path("agreed").exists(), "it")
+        wiggle = ("mousemove", x + 1, y, "mousemove", x, y)
+        editor.wait(lambda: editor.xdotool(*wiggle) or Path("agreed").exists(), "the agreement")
         editor.xdotool("mouseup", 1)
         editor.wait(lambda: source.poll() == 0, "the drop")
         Path("agreed").unlink()
