@@ -100,12 +100,10 @@ void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint c
   glViewport(0, 0, first->slot.size.width, first->slot.size.height);
 }
 
-static void fill(LtnGlTextures *textures, guint slot) {
-  Texture *texture = texture_at(textures, slot);
-  float value = texture->slot.fill;
+static void wipe(LtnGlTextures *textures, guint slot) {
   ltn_gl_textures_target(textures, &slot, 1);
-  glClearBufferfv(GL_COLOR, 0, (const float[]){value, value, value, value});
-  texture->fresh = TRUE;
+  glClear(GL_COLOR_BUFFER_BIT);
+  texture_at(textures, slot)->fresh = TRUE;
 }
 
 static GLuint new_texture(const LtnSlot *slot) {
@@ -120,7 +118,7 @@ static GLuint new_texture(const LtnSlot *slot) {
 
 static gboolean fits(const LtnSlot *a, const LtnSlot *b) {
   return a->kind == b->kind && ltn_size_equal(a->size, b->size) && a->channels == b->channels &&
-         a->texel == b->texel && a->fill == b->fill && g_strcmp0(a->state, b->state) == 0;
+         a->texel == b->texel && g_strcmp0(a->state, b->state) == 0;
 }
 
 static Texture take_over(GArray *old, const LtnSlot *slot) {
@@ -156,8 +154,8 @@ gboolean ltn_gl_textures_adopt(LtnGlTextures *textures, const LtnPlan *plan, GEr
       g_array_set_size(textures->textures, 0);
       return FALSE;
     }
-    if (texture->slot.kind == LTN_SLOT_CONSTANT || texture->slot.kind == LTN_SLOT_BEFORE)
-      fill(textures, i);
+    if (texture->slot.kind == LTN_SLOT_BLANK || texture->slot.kind == LTN_SLOT_BEFORE)
+      wipe(textures, i);
   }
   return TRUE;
 }
@@ -177,7 +175,7 @@ void ltn_gl_textures_advance(LtnGlTextures *textures) {
 void ltn_gl_textures_reset(LtnGlTextures *textures) {
   for (guint i = 0; i < textures->textures->len; i++) {
     if (texture_at(textures, i)->slot.kind == LTN_SLOT_BEFORE) {
-      fill(textures, i);
+      wipe(textures, i);
       texture_at(textures, i + 1)->drawn = FALSE;
     }
   }

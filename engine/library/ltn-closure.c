@@ -1,6 +1,7 @@
 /* Flattens a flow and its sub-flows into one closed flow. */
 #include "ltn-closure.h"
 
+#include "ltn-builtins.h"
 #include "ltn-definition.h"
 #include "ltn-limits.h"
 
@@ -85,17 +86,23 @@ static char *embed(Closer *closer, const LtnDefinition *definition) {
   return type;
 }
 
-static void add_imports(Closer *closer, const Scope *scope, const LtnVertex *vertex, LtnNode *node,
-                        const LtnDefinition *definition) {
-  for (guint i = 0; i < definition->unit->inputs->len; i++) {
-    const LtnPort *port = ltn_unit_input(definition->unit, i);
-    if (port->supply != LTN_SUPPLY_FILE)
-      continue;
-    char *id = g_strdup_printf("%s/import-%u", node->id, i);
-    add_node(closer, scope, vertex, id, "file-source");
+/* Gives a source to each input that takes no wire. */
+static void add_supplies(Closer *closer, const Scope *scope, const LtnVertex *vertex, LtnNode *node,
+                         const LtnDefinition *definition) {
+  const LtnUnit *unit = definition->unit;
+  for (guint i = ltn_unit_count_wired(unit); i < unit->inputs->len; i++) {
+    const LtnPort *port = ltn_unit_input(unit, i);
+    gboolean is_file = port->supply == LTN_SUPPLY_FILE;
+    g_autofree char *id = g_strdup_printf("%s/~input%u", node->id, i);
+    LtnNode *source = add_node(closer, scope, vertex, id, is_file ? "file-source" : LTN_SOUND_TYPE);
     ltn_node_set(node, "inputs", port->name, ltn_json_new_string(id));
-    g_hash_table_insert(closer->closure->paths, id,
-                        ltn_flow_resolve(&(LtnFlow){.path = definition->file}, port->path));
+    if (is_file)
+      g_hash_table_insert(closer->closure->paths, g_strdup(id),
+                          ltn_flow_resolve(&(LtnFlow){.path = definition->file}, port->path));
+    else if (port->channels > 0)
+      ltn_node_set(source, "params", "width", ltn_json_new_number(port->channels));
+    if (port->supply == LTN_SUPPLY_AUDIO_FFT)
+      ltn_node_set(source, "params", "spectrum", ltn_json_new_boolean(TRUE));
   }
 }
 
@@ -126,7 +133,7 @@ static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex
   if (shader || unit->kind == LTN_UNIT_DELAY)
     set_size(node, vertex->size.width > 0 || has_wire(vertex) ? vertex->size : scope->size);
   if (shader)
-    add_imports(closer, scope, vertex, node, shader);
+    add_supplies(closer, scope, vertex, node, shader);
 }
 
 static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,

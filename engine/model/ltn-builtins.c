@@ -153,3 +153,18 @@ LtnUnit *ltn_builtin_unit(const char *type) {
       return units[i];
   return NULL;
 }
+
+static gpointer describe_sound(gpointer unused) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SOURCE, NULL, "out", NULL);
+  add(unit, "spectrum", LTN_PARAM_BOOL, NULL);
+  LtnParam *width = add(unit, "width", LTN_PARAM_INT, NULL);
+  width->initial.numbers[0] = 1024;
+  width->min[0] = 1;
+  width->max[0] = LTN_MAX_SIDE;
+  return unit;
+}
+
+LtnUnit *ltn_builtin_sound(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, describe_sound, NULL);
+}

@@ -125,6 +125,8 @@ static LtnUnit *find_unit(const LtnFlow *flow, const LtnNode *node, LtnDescribeF
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it needs a string \"type\"");
     return NULL;
   }
+  if (flow->closed && g_strcmp0(ltn_node_type(node), LTN_SOUND_TYPE) == 0)
+    return ltn_unit_ref(ltn_builtin_sound());
   LtnUnit *builtin = source ? NULL : ltn_builtin_unit(ltn_node_type(node));
   return builtin ? ltn_unit_ref(builtin) : describe(flow, node, data, error);
 }

@@ -138,8 +138,6 @@ static void start_images(Images *images) {
     gboolean is_input = i < ltn_vertex_count_inputs(vertex);
     images->images[i] =
         tap_link(images->variant, is_input ? vertex->inputs[i] : (LtnLink){0}, size);
-    if (is_input && ltn_unit_input(vertex->settings.unit, i)->supply == LTN_SUPPLY_AUDIO)
-      images->images[i].silence = TRUE;
   }
   for (guint p = ltn_shader_count_passes(images->shader); p-- > 0;) {
     int target = ltn_shader_pass(images->shader, p)->target;

@@ -35,9 +35,7 @@ static void bind(Writer *writer, LtnBinding binding) {
 static guint slot_of(Writer *writer, const LtnTap *tap) {
   if (tap->step)
     return tap->step->slots[tap->output];
-  return ltn_plan_add_slot(
-      writer->plan,
-      (LtnSlot){LTN_SLOT_CONSTANT, {1, 1}, 4, LTN_TEXEL_FLOAT, tap->silence ? 0.5f : 0});
+  return ltn_plan_add_slot(writer->plan, (LtnSlot){LTN_SLOT_BLANK, {1, 1}, 4, LTN_TEXEL_BYTE});
 }
 
 static void bind_tap(Writer *writer, char *name, const LtnTap *tap) {
@@ -57,7 +55,7 @@ static char *sampler_name(const LtnStep *step, guint index) {
 static char *value_of(const Writer *writer, const LtnStep *step, guint index) {
   const LtnTap *tap = ltn_step_tap(step, index);
   if (!tap->step)
-    return g_strdup(tap->silence ? "vec4(0.5)" : "vec4(0.0)");
+    return g_strdup("vec4(0.0)");
   if (!is_fetched(writer, tap))
     return g_strdup_printf("ltn_v%u_0", tap->step->position);
   g_autofree char *sampler = sampler_name(step, index);

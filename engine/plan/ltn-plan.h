@@ -29,7 +29,7 @@ typedef enum {
 typedef enum {
   LTN_SLOT_SCRATCH,  /* Drawn, read, and then free for a later pass of the same frame. */
   LTN_SLOT_TRANSFER, /* Holds a plane on its way in or out, with its top row first. */
-  LTN_SLOT_CONSTANT, /* One texel, whose channels all hold @fill. */
+  LTN_SLOT_BLANK,    /* One texel of zeros. */
   LTN_SLOT_BEFORE,   /* What the frame before left in LTN_SLOT_AFTER of the same @state. */
   LTN_SLOT_AFTER,    /* Always the slot after its LTN_SLOT_BEFORE. */
 } LtnSlotKind;
@@ -40,7 +40,6 @@ typedef struct {
   LtnSize size;
   guint channels;
   LtnTexel texel;
-  float fill;
   const char *state; /* Names one piece of feedback, the same in every plan. */
 } LtnSlot;
 

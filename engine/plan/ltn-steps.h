@@ -21,8 +21,7 @@ typedef struct LtnStep LtnStep;
 
 /* One image as a step sees it. */
 typedef struct {
-  LtnStep *step;    /* NULL if it is not read, or if nothing feeds it. It then holds zeros, */
-  gboolean silence; /* or 0.5 if it is a waveform. */
+  LtnStep *step; /* NULL if it is not read, or if nothing feeds it. It then holds zeros. */
   guint output;
   LtnSize size;
   gboolean read;

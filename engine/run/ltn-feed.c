@@ -1,7 +1,9 @@
 /* Reads the clock a frame at a time, and gives of each other source the frame that is current. */
 #include "ltn-feed.h"
 
+#include "ltn-builtins.h"
 #include "ltn-camera.h"
+#include "ltn-ears.h"
 
 #include <math.h>
 
@@ -28,6 +30,7 @@ typedef struct {
 struct LtnFeed {
   LtnFeedInfo info;
   GPtrArray *tracks;
+  LtnEars *ears;
   char *named_clock;
   LtnRatio flow_rate;
   LtnSize flow_size;
@@ -55,15 +58,19 @@ static void free_track(gpointer data) {
   g_free(track);
 }
 
-static GPtrArray *needed_sources(const LtnGraph *graph, const GPtrArray *ends) {
+/* Those that stand for sound, or the others. */
+static GPtrArray *needed_sources(const LtnGraph *graph, const GPtrArray *ends, gboolean sound) {
   g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
   ltn_graph_mark_upstream(graph->clock, needed);
   for (guint i = 0; i < ends->len; i++)
     ltn_graph_mark_upstream(ends->pdata[i], needed);
   GPtrArray *sources = g_ptr_array_new();
-  for (guint i = 0; i < graph->vertices->len; i++)
-    if (needed[i] && ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_SOURCE))
-      g_ptr_array_add(sources, ltn_graph_vertex(graph, i));
+  for (guint i = 0; i < graph->vertices->len; i++) {
+    LtnVertex *vertex = ltn_graph_vertex(graph, i);
+    if (needed[i] && ltn_vertex_is(vertex, LTN_UNIT_SOURCE) &&
+        (vertex->settings.unit == ltn_builtin_sound()) == sound)
+      g_ptr_array_add(sources, vertex);
+  }
   return sources;
 }
 
@@ -126,16 +133,19 @@ LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean
   feed->flow_size = closure->graph->size;
   feed->context = *context;
   feed->context.patient |= optional;
-  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
+  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends, FALSE);
   for (guint i = 0; i < sources->len; i++) {
     gboolean left_out = optional && ltn_closure_lacks_path(closure, sources->pdata[i]);
     if (!left_out && !open_track(feed, closure, sources->pdata[i], error))
       return NULL;
   }
-  return g_steal_pointer(&feed);
+  g_autoptr(GPtrArray) sounds = needed_sources(closure->graph, ends, TRUE);
+  feed->ears = ltn_ears_new(sounds, feed->info.clock, error);
+  return feed->ears ? g_steal_pointer(&feed) : NULL;
 }
 
 void ltn_feed_free(LtnFeed *feed) {
+  g_clear_pointer(&feed->ears, ltn_ears_free);
   g_ptr_array_unref(feed->info.sources);
   g_ptr_array_unref(feed->tracks);
   g_free(feed->named_clock);
@@ -147,7 +157,7 @@ const LtnFeedInfo *ltn_feed_info(const LtnFeed *feed) {
 }
 
 gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const GPtrArray *ends) {
-  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends);
+  g_autoptr(GPtrArray) sources = needed_sources(closure->graph, ends, FALSE);
   LtnRatio rate = closure->graph->rate;
   if (sources->len != feed->tracks->len || rate.num != feed->flow_rate.num ||
       rate.den != feed->flow_rate.den)
@@ -166,10 +176,12 @@ gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const G
         !ltn_settings_equal(&track->settings, &vertex->settings))
       return FALSE;
   }
-  return TRUE;
+  g_autoptr(GPtrArray) sounds = needed_sources(closure->graph, ends, TRUE);
+  return ltn_ears_serve(feed->ears, sounds);
 }
 
 void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats) {
+  ltn_parcels_append(formats, ltn_ears_parcels(feed->ears));
   for (guint i = 0; i < feed->tracks->len; i++) {
     const Track *track = feed->tracks->pdata[i];
     ltn_parcels_add(formats, track->id)->format = ltn_source_info(track->source)->format;
@@ -319,6 +331,7 @@ static LtnRequest *new_submit(const LtnFeed *feed) {
   request->index = feed->stamp.index;
   request->time = ltn_stamp_seconds(&feed->stamp);
   request->delta = feed->delta;
+  ltn_parcels_append(request->inputs, ltn_ears_parcels(feed->ears));
   return request;
 }
 
@@ -334,6 +347,8 @@ gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GEr
     return FALSE;
   if (ended)
     return TRUE;
+  if (!ltn_ears_listen(feed->ears, ltn_stamp_seconds(&feed->stamp), error))
+    return FALSE;
   g_autoptr(LtnRequest) submit = new_submit(feed);
   for (guint i = 0; i < feed->tracks->len; i++) {
     Track *track = feed->tracks->pdata[i];

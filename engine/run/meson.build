@@ -1,6 +1,7 @@
 run_lib = static_library('ltn-run',
   files(
     'ltn-batch.c',
+    'ltn-ears.c',
     'ltn-feed.c',
     'ltn-inspect.c',
     'ltn-player.c',
