@@ -46,6 +46,11 @@ static int open_input(LtnDemuxer *self, LtnInput *input) {
 
 static gboolean refuse(const LtnDemuxer *self, int code, GError **error) {
   const char *complaint = ltn_av_complaint();
+  char brand[3];
+  if (self->io && ltn_input_read_at(self->io->opaque, 8, brand, sizeof brand) &&
+      (memcmp(brand, "hei", sizeof brand) == 0 || memcmp(brand, "mif", sizeof brand) == 0))
+    return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                    "FFmpeg here cannot read HEIC photos; save it as JPEG or PNG");
   if (complaint && strstr(complaint, "moov atom"))
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "the file is cut short: it lacks the index that ends an MP4 or MOV recording, "

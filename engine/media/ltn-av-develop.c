@@ -32,13 +32,13 @@ LtnDeveloper *ltn_developer_new(LtnSource *source, const AVStream *stream,
                                 const LtnPictureFacts *facts) {
   LtnDeveloper *self = g_new0(LtnDeveloper, 1);
   self->source = source;
-  self->codec = stream->codecpar->codec_id;
+  self->codec = stream ? stream->codecpar->codec_id : AV_CODEC_ID_NONE;
   self->picture = facts != NULL;
   self->premultiplied = self->codec == AV_CODEC_ID_EXR || (facts && facts->premultiplied);
-  self->aspect = stream->sample_aspect_ratio;
+  self->aspect = stream ? stream->sample_aspect_ratio : (AVRational){0, 1};
   self->import_scaler = ltn_scaler_new();
   self->scaler = ltn_scaler_new();
-  const gint32 *matrix = ltn_av_display_matrix(stream);
+  const gint32 *matrix = stream ? ltn_av_display_matrix(stream) : NULL;
   self->turn_known = matrix || facts;
   self->turn =
       matrix ? turn_from_matrix(matrix) : ltn_turn_from_exif(facts ? facts->orientation : 0);
@@ -53,15 +53,35 @@ void ltn_developer_free(LtnDeveloper *self) {
   g_free(self);
 }
 
+/* Adobe's YCCK holds the inverse of a picture, and how much light the black ink leaves. */
+static void mix_in_ink(AVFrame *frame) {
+  for (int p = 0; p < 3; p++) {
+    int shift = p > 0, blank = p > 0 ? 128 : 255, black = p > 0 ? 128 : 0;
+    for (int y = 0; y << shift < frame->height; y++) {
+      guint8 *row = frame->data[p] + y * frame->linesize[p];
+      const guint8 *light = frame->data[3] + (y << shift) * frame->linesize[3];
+      for (int x = 0; x << shift < frame->width; x++)
+        row[x] = av_clip_uint8(black + (blank - row[x]) * light[x << shift] / 255);
+    }
+  }
+}
+
+/* The fourth plane of a JPEG is black ink. The decoder mixes it in, unless chroma is subsampled. */
+static void drop_ink(AVFrame *frame) {
+  if (frame->format == AV_PIX_FMT_GBRAP) {
+    frame->format = AV_PIX_FMT_GBRP;
+  } else if (frame->format == AV_PIX_FMT_YUVA444P) {
+    frame->format = AV_PIX_FMT_YUV444P;
+  } else if (frame->format == AV_PIX_FMT_YUVA420P && av_frame_make_writable(frame) >= 0) {
+    mix_in_ink(frame);
+    frame->format = AV_PIX_FMT_YUV420P;
+  }
+}
+
 /* Supplies what picture formats mean without saying it. */
 static void complete_tags(const LtnDeveloper *self, AVFrame *decoded) {
   if (self->aspect.num > 0)
     decoded->sample_aspect_ratio = self->aspect;
-  /* The fourth plane of a JPEG held black ink, which the decoder has already mixed in. */
-  if (self->codec == AV_CODEC_ID_MJPEG && decoded->format == AV_PIX_FMT_GBRAP)
-    decoded->format = AV_PIX_FMT_GBRP;
-  if (self->codec == AV_CODEC_ID_MJPEG && decoded->format == AV_PIX_FMT_YUVA444P)
-    decoded->format = AV_PIX_FMT_YUV444P;
   if (self->codec == AV_CODEC_ID_EXR)
     decoded->color_trc = AVCOL_TRC_LINEAR;
   if (!self->picture)
@@ -74,29 +94,18 @@ static void complete_tags(const LtnDeveloper *self, AVFrame *decoded) {
     decoded->color_trc = AVCOL_TRC_IEC61966_2_1;
 }
 
-static void adopt_profile(LtnDeveloper *self, const AVFrame *decoded, const LtnFormat *format) {
+static void adopt_profile(LtnDeveloper *self, GBytes *profile, const LtnFormat *format) {
   LtnSource *source = self->source;
-  const AVFrameSideData *side = av_frame_get_side_data(decoded, AV_FRAME_DATA_ICC_PROFILE);
-  if (!side || !self->picture || format->depth == 32)
-    return;
-  g_autoptr(GBytes) profile = g_bytes_new(side->data, side->size);
   g_autoptr(GError) unusable = NULL;
   g_autoptr(LtnIcc) icc = ltn_icc_new(profile, format, &unusable);
   gboolean keep = ltn_settings_is(&source->settings, "color", "keep");
   if (keep && (icc || !LTN_HAVE_LCMS))
-    source->profile = g_steal_pointer(&profile);
+    source->profile = g_bytes_ref(profile);
   else if (!icc)
     ltn_media_warn(&source->context, source->name,
                    "its ICC profile is not applied, so colors may be off: %s", unusable->message);
   else if (!ltn_icc_is_srgb(icc))
     self->icc = g_steal_pointer(&icc);
-}
-
-static void learn_from_first(LtnDeveloper *self, const AVFrame *decoded, const LtnFormat *format) {
-  const AVFrameSideData *side = av_frame_get_side_data(decoded, AV_FRAME_DATA_DISPLAYMATRIX);
-  if (side && !self->turn_known)
-    self->turn = turn_from_matrix((const gint32 *)side->data);
-  adopt_profile(self, decoded, format);
 }
 
 /* Each of these steps replaces *frame, and leaves it NULL if it fails. */
@@ -133,18 +142,12 @@ static gboolean turn_upright(LtnDeveloper *self, LtnFrame **frame, GError **erro
          replace(frame, ltn_frame_turn(*frame, self->turn, error));
 }
 
-LtnFrame *ltn_developer_develop(LtnDeveloper *self, AVFrame *decoded, GError **error) {
+LtnFrame *ltn_developer_finish(LtnDeveloper *self, LtnFrame *raw, GBytes *profile, GError **error) {
   LtnSource *source = self->source;
-  /* A picture's "interlacing" is only the order in which its rows load. */
-  if (ltn_av_frame_is_interlaced(decoded) && !self->picture && !self->interlaced) {
-    self->interlaced = TRUE;
-    ltn_source_warn_interlaced(source);
-  }
-  complete_tags(self, decoded);
-  g_autoptr(LtnFrame) frame = ltn_av_frame_import(decoded, self->import_scaler, error);
-  if (frame && !self->fitter)
-    learn_from_first(self, decoded, &frame->format);
-  if (!frame || !straighten(self, &frame, error) || !apply_profile(self, &frame, error) ||
+  g_autoptr(LtnFrame) frame = ltn_frame_ref(raw);
+  if (profile && !self->fitter && frame->format.depth < 32)
+    adopt_profile(self, profile, &frame->format);
+  if (!straighten(self, &frame, error) || !apply_profile(self, &frame, error) ||
       !turn_upright(self, &frame, error))
     return NULL;
   if (source->profile) {
@@ -156,4 +159,23 @@ LtnFrame *ltn_developer_develop(LtnDeveloper *self, AVFrame *decoded, GError **e
     self->fitter = ltn_fitter_new(source);
   }
   return ltn_fitter_fit(self->fitter, frame, error);
+}
+
+LtnFrame *ltn_developer_develop(LtnDeveloper *self, AVFrame *decoded, GError **error) {
+  /* A picture's "interlacing" is only the order in which its rows load. */
+  if (ltn_av_frame_is_interlaced(decoded) && !self->picture && !self->interlaced) {
+    self->interlaced = TRUE;
+    ltn_source_warn_interlaced(self->source);
+  }
+  const AVFrameSideData *matrix = av_frame_get_side_data(decoded, AV_FRAME_DATA_DISPLAYMATRIX);
+  if (matrix && !self->turn_known)
+    self->turn = turn_from_matrix((const gint32 *)matrix->data);
+  self->turn_known = TRUE;
+  const AVFrameSideData *icc = av_frame_get_side_data(decoded, AV_FRAME_DATA_ICC_PROFILE);
+  g_autoptr(GBytes) profile = icc && self->picture ? g_bytes_new(icc->data, icc->size) : NULL;
+  if (self->codec == AV_CODEC_ID_MJPEG)
+    drop_ink(decoded);
+  complete_tags(self, decoded);
+  g_autoptr(LtnFrame) frame = ltn_av_frame_import(decoded, self->import_scaler, error);
+  return frame ? ltn_developer_finish(self, frame, profile, error) : NULL;
 }

@@ -8,10 +8,15 @@
 
 typedef struct LtnDeveloper LtnDeveloper;
 
-/* @facts are NULL for video. Only @source must outlive it. */
+/* @facts are NULL for video, and @stream for what FFmpeg does not decode. Only @source must outlive
+ * it. */
 LtnDeveloper *ltn_developer_new(LtnSource *source, const AVStream *stream,
                                 const LtnPictureFacts *facts);
 void ltn_developer_free(LtnDeveloper *developer);
 
 /* The first call sets the source's format and profile. */
 LtnFrame *ltn_developer_develop(LtnDeveloper *developer, AVFrame *decoded, GError **error);
+
+/* The same for a @frame that nothing else holds, and its ICC @profile, which may be NULL. */
+LtnFrame *ltn_developer_finish(LtnDeveloper *developer, LtnFrame *frame, GBytes *profile,
+                               GError **error);

@@ -154,6 +154,11 @@ static const AVCodec *find_decoder(const AVStream *video) {
 static gboolean open_decoder(AvSource *self, GError **error) {
   const LtnSourceInfo *info = &self->source.info;
   const AVCodec *codec = find_decoder(self->video);
+  /* Its decoder gives wrong pictures of tiled, JPEG-compressed and deep CMYK files, unawares. */
+  if (self->video->codecpar->codec_id == AV_CODEC_ID_TIFF)
+    return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE, "%s",
+                    LTN_HAVE_TIFF ? "TIFF can be read only from a named file"
+                                  : "reading TIFF needs a build with the option -Dtiff=enabled");
   if (!codec)
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "FFmpeg here has no decoder for its video (%s)",
@@ -260,8 +265,6 @@ static gboolean survey_pictures(AvSource *self, LtnPictureFacts *facts, GError *
     ltn_av_packet_free(g_queue_pop_nth(&self->ahead, 1));
     self->drained = TRUE;
   }
-  if (facts->pages)
-    ltn_media_warn(&source->context, source->name, "only its first page is read");
   if (facts->animated)
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "FFmpeg cannot decode animated WebP; save it as GIF or APNG");

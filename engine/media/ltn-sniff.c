@@ -3,7 +3,6 @@
 
 enum {
   TIFF_ORIENTATION = 274,
-  TIFF_EXTRA_SAMPLES = 338,
   JPEG_APP1 = 0xe1,
   JPEG_APP2 = 0xe2,
   JPEG_END = 0xd9,
@@ -37,15 +36,15 @@ static guint64 number(Span span, guint64 at, guint size, gboolean little) {
   return value;
 }
 
-/* The value of a tag in the first directory of a TIFF or EXIF block, or 0. */
-static int tiff_tag(Span tiff, guint tag) {
+/* From the first directory of an EXIF block, which is laid out as a TIFF file is; or 0. */
+static int exif_orientation(Span tiff) {
   if (has(tiff, 0, "Exif"))
     tiff = slice(tiff, 6, G_MAXSIZE);
   gboolean little = has(tiff, 0, "II");
   guint64 directory = number(tiff, 4, 4, little);
   for (guint i = 0; i < number(tiff, directory, 2, little); i++) {
     Span entry = slice(tiff, directory + 2 + 12 * i, 12);
-    if (number(entry, 0, 2, little) == tag)
+    if (number(entry, 0, 2, little) == TIFF_ORIENTATION)
       return number(entry, 8, number(entry, 2, 2, little) == 4 ? 4 : 2, little) & G_MAXUINT16;
   }
   return 0;
@@ -58,7 +57,7 @@ static LtnPictureFacts sniff_jpeg(Span file) {
          (marker = number(file, at + 1, 1, FALSE)) != JPEG_SCAN) {
     Span body = slice(file, at + 4, number(file, at + 2, 2, FALSE));
     if (marker == JPEG_APP1 && has(body, 0, "Exif") && !facts.orientation)
-      facts.orientation = tiff_tag(body, TIFF_ORIENTATION);
+      facts.orientation = exif_orientation(body);
     facts.parent |= marker == JPEG_APP2 && has(body, 0, "MPF");
     at += marker == 0xff ? 1 : 2 + number(file, at + 2, 2, FALSE);
   }
@@ -71,7 +70,7 @@ static LtnPictureFacts sniff_png(Span file) {
   LtnPictureFacts facts = {.cut = TRUE};
   for (guint64 at = 8; at < file.size && facts.cut; at += 12 + number(file, at, 4, FALSE)) {
     if (has(file, at + 4, "eXIf"))
-      facts.orientation = tiff_tag(slice(file, at + 8, G_MAXSIZE), TIFF_ORIENTATION);
+      facts.orientation = exif_orientation(slice(file, at + 8, G_MAXSIZE));
     facts.cut = !has(file, at + 4, "IEND");
   }
   return facts;
@@ -81,20 +80,10 @@ static LtnPictureFacts sniff_webp(Span file) {
   LtnPictureFacts facts = {.cut = number(file, 4, 4, TRUE) + 8 > file.size};
   for (guint64 at = 12; at < file.size; at += 8 + (number(file, at + 4, 4, TRUE) + 1) / 2 * 2) {
     if (has(file, at, "EXIF"))
-      facts.orientation = tiff_tag(slice(file, at + 8, G_MAXSIZE), TIFF_ORIENTATION);
+      facts.orientation = exif_orientation(slice(file, at + 8, G_MAXSIZE));
     facts.animated |= has(file, at, "ANIM");
   }
   return facts;
-}
-
-static LtnPictureFacts sniff_tiff(Span file) {
-  gboolean little = has(file, 0, "II");
-  guint64 directory = number(file, 4, 4, little);
-  guint64 link = directory + 2 + 12 * number(file, directory, 2, little);
-  return (LtnPictureFacts){.orientation = tiff_tag(file, TIFF_ORIENTATION),
-                           .cut = link > file.size,
-                           .premultiplied = tiff_tag(file, TIFF_EXTRA_SAMPLES) == 1,
-                           .pages = number(file, link, 4, little) != 0};
 }
 
 static guint64 after_text(Span file, guint64 at) {
@@ -131,8 +120,6 @@ LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size) {
     return sniff_webp(file);
   if (has(file, 0, "v/1\1"))
     return sniff_exr(file);
-  if (has(file, 0, "II*") || (has(file, 0, "MM") && has(file, 3, "*")))
-    return sniff_tiff(file);
   return (LtnPictureFacts){0};
 }
 

@@ -9,11 +9,10 @@ typedef struct {
   gboolean cut;    /* Its end is missing. */
   gboolean parent; /* The pictures that follow it in the file are its previews or gain maps. */
   gboolean premultiplied;
-  gboolean pages;    /* It has more than one. */
   gboolean animated; /* Said only of WebP. */
 } LtnPictureFacts;
 
-/* Knows JPEG, PNG, TIFF, WebP and EXR. Of any other picture it says nothing. */
+/* Knows JPEG, PNG, WebP and EXR. Of any other picture it says nothing. */
 LtnPictureFacts ltn_sniff_picture(const guint8 *data, gsize size);
 
 /* Whether a named AVI, Matroska, MPEG-TS, GIF or APNG file ends sooner than it should. */

@@ -45,7 +45,7 @@ struct LtnSource {
 };
 
 extern const LtnSourceClass ltn_y4m_source, ltn_pnm_source, ltn_npy_source, ltn_sequence_source,
-    ltn_av_source;
+    ltn_tiff_source, ltn_av_source;
 
 /* Opens @path as a source of one kind. Without @class, it is one file or pipe whose content
  * decides. */

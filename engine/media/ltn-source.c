@@ -73,8 +73,14 @@ static const LtnSourceClass *ffmpeg_class(GError **error) {
 }
 
 static const LtnSourceClass *recognize(LtnSource *source, GError **error) {
-  static const LtnSourceClass *const built_in[] = {&ltn_y4m_source, &ltn_pnm_source,
-                                                   &ltn_npy_source};
+  static const LtnSourceClass *const built_in[] = {
+    &ltn_y4m_source,
+    &ltn_pnm_source,
+    &ltn_npy_source,
+#if LTN_HAVE_TIFF
+    &ltn_tiff_source,
+#endif
+  };
   if (ltn_path_is_url(source->path))
     return ffmpeg_class(error);
   if (!(source->input = ltn_input_open(source->path, source->context.cancellable, error)))

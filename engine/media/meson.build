@@ -30,6 +30,8 @@ foreach name, version : {
   have_ffmpeg = have_ffmpeg and found.found()
 endforeach
 lcms_dep = dependency('lcms2', required: get_option('lcms'), include_type: 'system')
+tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff'),
+  include_type: 'system')
 
 media_deps = [model_dep]
 if have_ffmpeg
@@ -52,6 +54,10 @@ if have_ffmpeg
     'ltn-sniff.c',
     'ltn-palette.c',
   )
+  if tiff_dep.found()
+    media_deps += tiff_dep
+    media_sources += files('ltn-tiff.c')
+  endif
 endif
 
 gstreamer_deps = []
@@ -79,6 +85,7 @@ media_lib = static_library('ltn-media', media_sources,
   c_args: [
     '-DLTN_HAVE_FFMPEG=@0@'.format(have_ffmpeg.to_int()),
     '-DLTN_HAVE_GSTREAMER=@0@'.format(have_gstreamer.to_int()),
+    '-DLTN_HAVE_TIFF=@0@'.format((have_ffmpeg and tiff_dep.found()).to_int()),
     '-DLTN_HAVE_LCMS=@0@'.format(lcms_dep.found().to_int()),
   ],
   dependencies: media_deps,

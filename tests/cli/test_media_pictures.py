@@ -1,6 +1,7 @@
 """Pictures and numbered sequences."""
 
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,35 @@ def test_lossy_pictures(lateen, kind, mode, options):
     Image.fromarray(tiles(99, 67)).convert(mode).save("in", kind, quality=95, **options)
     assert lateen.run("-i in -o out.png").stderr == ""
     assert_looks_like(rgba("out.png"), rgba("in"), 3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-define tiff:tile-geometry=32x32 in.tif",
+        "-interlace plane -depth 16 -endian msb in.tif",
+        "-compress jpeg in.tif",
+        "-colorspace cmyk -depth 16 in.tif",
+        "-depth 32 -define quantum:format=floating-point -compress zip in.tif",
+        "-alpha set -channel a -evaluate set 60% -define tiff:alpha=associated in.tif",
+        "tiff64:in.tif",
+        "-interlace png in.png",
+        "-sampling-factor 4x2 in.jpg",
+        "-colorspace cmyk in.jpg",
+        "-colorspace cmyk -sampling-factor 2x2,1x1,1x1,2x2 in.jpg",
+    ],
+)
+def test_less_usual_layouts(lateen, options):
+    Image.fromarray(tiles(99, 67)).save("plain.ppm")
+    subprocess.run(["convert", "plain.ppm", "-define", "png:color-type=2", "-quality", "98", *options.split()], check=True)
+    assert lateen.run(f"-i in{options[-4:]} -o out.png").stderr == ""
+    assert_looks_like(rgba("out.png"), tiles(99, 67))
+
+
+def test_further_pages_are_mentioned(lateen):
+    Image.fromarray(tiles()).save("in.tif", save_all=True, append_images=[Image.new("L", (8, 8))])
+    assert "first page" in lateen.run("-i in.tif -o out.png").stderr
+    assert_looks_like(rgba("out.png"), tiles(), 0)
 
 
 @pytest.mark.parametrize("layout, channels", [("gray16", 1), ("ya16", 2), ("rgb48", 3), ("rgba64", 4)])
