@@ -6,6 +6,8 @@
 #include "ltn-icc.h"
 #include "ltn-pixels.h"
 
+#include <libavutil/pixdesc.h>
+
 struct LtnDeveloper {
   LtnSource *source;
   enum AVCodecID codec;
@@ -167,6 +169,10 @@ LtnFrame *ltn_developer_develop(LtnDeveloper *self, AVFrame *decoded, GError **e
     self->interlaced = TRUE;
     ltn_source_warn_interlaced(self->source);
   }
+  if (decoded->colorspace > AVCOL_SPC_BT2020_NCL && !self->fitter)
+    ltn_media_warn(&self->source->context, self->source->name,
+                   "its color matrix, %s, is not supported, so colors will be off",
+                   av_color_space_name(decoded->colorspace) ?: "of an unknown kind");
   const AVFrameSideData *matrix = av_frame_get_side_data(decoded, AV_FRAME_DATA_DISPLAYMATRIX);
   if (matrix && !self->turn_known)
     self->turn = turn_from_matrix((const gint32 *)matrix->data);

@@ -233,7 +233,9 @@ static int copy_packet(LtnSound *self, Track *track, AVPacket *packet, gint64 st
   AVRational base = track->to->time_base;
   gint64 pts = av_rescale_q(packet->pts, track->time_base, base) +
                av_rescale_q(cut - self->zero, AV_TIME_BASE_Q, base);
-  packet->pts = packet->dts = track->last_written = MAX(pts, track->last_written + 1);
+  /* Packets can be shorter than Matroska's millisecond, so there they may share a time. */
+  int least_step = self->output->oformat->flags & AVFMT_TS_NONSTRICT ? 0 : 1;
+  packet->pts = packet->dts = track->last_written = MAX(pts, track->last_written + least_step);
   packet->duration = av_rescale_q(packet->duration, track->time_base, base);
   packet->stream_index = track->to->index;
   packet->pos = -1;

@@ -229,7 +229,10 @@ static void learn_reach(AvSource *self) {
   if (source->input)
     return;
   gboolean web = g_ascii_strncasecmp(source->path, "http", 4) == 0;
-  source->info.seekable = web && (format->duration > 0 || avio_size(format->pb) > 0);
+  /* A playlist has a size even when what it lists has no end. */
+  gboolean sized = web && avio_size(format->pb) > 0 && !g_str_equal(format->iformat->name, "hls") &&
+                   !g_str_equal(format->iformat->name, "dash");
+  source->info.seekable = sized || (web && format->duration > 0);
   source->info.live = !source->info.seekable;
 }
 

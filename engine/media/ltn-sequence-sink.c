@@ -5,6 +5,7 @@
 typedef struct {
   LtnSink sink;
   GPtrArray *outputs; /* LtnOutput, whole but not yet under their names. */
+  LtnHush hush;
 } SequenceSink;
 
 static gboolean spare_inputs(const LtnSink *sink, GError **error) {
@@ -18,8 +19,10 @@ static gboolean spare_inputs(const LtnSink *sink, GError **error) {
 }
 
 static gboolean open_sink(LtnSink *sink, GError **error) {
-  ((SequenceSink *)sink)->outputs = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_output_free);
-  g_autoptr(LtnSink) trial = ltn_sink_open_member(sink, sink->path, error);
+  SequenceSink *self = (SequenceSink *)sink;
+  ltn_hush_init(&self->hush, &sink->context, sink->name);
+  self->outputs = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_output_free);
+  g_autoptr(LtnSink) trial = ltn_sink_open_member(sink, sink->path, NULL, error);
   if (!trial)
     return FALSE;
   sink->format = trial->format;
@@ -27,13 +30,14 @@ static gboolean open_sink(LtnSink *sink, GError **error) {
 }
 
 static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
+  SequenceSink *self = (SequenceSink *)sink;
   g_autofree char *path = ltn_sequence_path(sink->path, stamp->index);
-  g_autoptr(LtnSink) member = ltn_sink_open_member(sink, path, error);
+  g_autoptr(LtnSink) member = ltn_sink_open_member(sink, path, &self->hush.context, error);
   if (!member || !ltn_sink_write(member, frame, stamp, error) || !ltn_sink_finish(member, error))
     return FALSE;
   if (sink->input.live)
     return ltn_sink_commit(member, error);
-  g_ptr_array_add(((SequenceSink *)sink)->outputs, g_steal_pointer(&member->output));
+  g_ptr_array_add(self->outputs, g_steal_pointer(&member->output));
   return TRUE;
 }
 

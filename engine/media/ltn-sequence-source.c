@@ -11,6 +11,7 @@ typedef struct {
   LtnSource source;
   GArray *numbers; /* gint64 */
   LtnFitter *fitter;
+  LtnHush hush;
 } SequenceSource;
 
 static gint64 number_at(const SequenceSource *self, guint index) {
@@ -88,6 +89,7 @@ static gboolean open_source(LtnSource *source, GError **error) {
   }
   source->info.moving = source->info.seekable = TRUE;
   source->info.frames = self->numbers->len;
+  ltn_hush_init(&self->hush, &source->context, source->name);
   note_files(self);
   report_gaps(self);
   self->fitter = ltn_fitter_new(source);
@@ -99,7 +101,7 @@ static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp,
   if (source->next >= self->numbers->len)
     return TRUE;
   g_autoptr(GError) failure = NULL;
-  g_autoptr(LtnSource) member = open_member(self, source->next, &source->context, &failure);
+  g_autoptr(LtnSource) member = open_member(self, source->next, &self->hush.context, &failure);
   gboolean last = source->next + 1 == self->numbers->len;
   if (last && g_error_matches(failure, LTN_ERROR, LTN_ERROR_INVALID))
     return ltn_source_cut_short(source, error, "its last picture is not whole (%s)",

@@ -48,8 +48,9 @@ LtnSink *ltn_sink_open_as(const LtnSinkClass *class, const char *path, const Ltn
                           const LtnSinkInput *input, const LtnMediaContext *context,
                           GBytes *profile, GError **error);
 
-/* Opens one file of the sequence @parent. */
-LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path, GError **error);
+/* Opens one file of the sequence @parent. @context may be NULL. */
+LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path,
+                              const LtnMediaContext *context, GError **error);
 
 /* Fails if @path is a file that the run reads. */
 gboolean ltn_sink_spare_inputs(const LtnSink *sink, const char *path, GError **error);

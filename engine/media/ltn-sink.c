@@ -124,11 +124,11 @@ LtnSink *ltn_sink_open(const char *path, const LtnSettings *settings, const LtnS
   return ltn_sink_open_as(class, path, settings, input, context, kept_profile(input), error);
 }
 
-LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path, GError **error) {
+LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path,
+                              const LtnMediaContext *context, GError **error) {
   const LtnSinkInput *whole = &parent->input;
   LtnSinkInput one = {.wire = whole->wire, .frames = 1, .rate = whole->rate, .tick = whole->tick};
-  return ltn_sink_open_as(NULL, path, &parent->settings, &one, &parent->context, parent->profile,
-                          error);
+  return ltn_sink_open_as(NULL, path, &parent->settings, &one, context, parent->profile, error);
 }
 
 void ltn_sink_free(LtnSink *sink) {

@@ -70,5 +70,16 @@ void ltn_media_warn(const LtnMediaContext *context, const char *name, const char
 void ltn_media_context_copy(const LtnMediaContext *from, LtnMediaContext *to);
 void ltn_media_context_clear(LtnMediaContext *context);
 
+/* Passes on only the first few warnings, for the files of a sequence, which mostly share them. */
+typedef struct {
+  LtnMediaContext context; /* To give to each file. */
+  const LtnMediaContext *outer;
+  const char *name;
+  guint heard;
+} LtnHush;
+
+/* @hush must not move, and @outer and @name must outlive it. */
+void ltn_hush_init(LtnHush *hush, const LtnMediaContext *outer, const char *name);
+
 /* The error for what only a build with FFmpeg can do: @what is "reading it", for instance. */
 gboolean ltn_media_lack_ffmpeg(GError **error, const char *what);

@@ -2,6 +2,10 @@
 #include "ltn-sequence.h"
 #include "ltn-source-private.h"
 
+enum {
+  WARNINGS_A_SEQUENCE = 3
+};
+
 gboolean ltn_media_is_stream(const char *path) {
   return g_str_equal(path, "-") || ltn_path_is_url(path);
 }
@@ -25,6 +29,20 @@ void ltn_media_warn(const LtnMediaContext *context, const char *name, const char
   va_end(arguments);
   g_autoptr(GError) warning = ltn_error_new(LTN_ERROR_INVALID, LTN_IN_FILE(name), "%s", text);
   context->warn(warning->message, context->warn_data);
+}
+
+static void warn_a_few_times(const char *message, gpointer data) {
+  LtnHush *hush = data;
+  if (++hush->heard <= WARNINGS_A_SEQUENCE)
+    hush->outer->warn(message, hush->outer->warn_data);
+  else if (hush->heard == WARNINGS_A_SEQUENCE + 1)
+    ltn_media_warn(hush->outer, hush->name, "further warnings about its files are not shown");
+}
+
+void ltn_hush_init(LtnHush *hush, const LtnMediaContext *outer, const char *name) {
+  *hush = (LtnHush){*outer, outer, name};
+  hush->context.warn = outer->warn ? warn_a_few_times : NULL;
+  hush->context.warn_data = hush;
 }
 
 gboolean ltn_media_lack_ffmpeg(GError **error, const char *what) {

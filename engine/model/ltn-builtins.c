@@ -41,8 +41,10 @@ static LtnUnit *new_unit(LtnUnitKind kind, const char *input, const char *output
 }
 
 static LtnUnit *file_source(void) {
-  LtnUnit *unit = new_unit(LTN_UNIT_SOURCE, NULL, "out", "Reads a video, a picture or an array.");
-  add(unit, "path", LTN_PARAM_PATH, "The file to read, or - for Y4M on standard input.");
+  LtnUnit *unit =
+      new_unit(LTN_UNIT_SOURCE, NULL, "out", "Reads a video, a picture, an array or a stream.");
+  add(unit, "path", LTN_PARAM_PATH,
+      "A file, a numbered sequence like f%04d.png, a URL, or - for standard input.");
   add_menu(unit, "color", "display keep",
            "Convert to display colors, or keep the file's values and tags.");
   add(unit, "clamp", LTN_PARAM_BOOL, "Clamp integer pictures to 0..1.")->initial.numbers[0] = 1;
@@ -58,7 +60,8 @@ static LtnUnit *file_sink(void) {
   LtnUnit *unit = new_unit(LTN_UNIT_SINK, "in", NULL, "Writes a video, a picture or an array.");
   add(unit, "path", LTN_PARAM_PATH,
       "The file to write, whose extension picks the format, or - for Y4M on standard output.");
-  add_menu(unit, "codec", "auto h264 hevc av1 vp9 prores ffv1", "The video codec.");
+  add_menu(unit, "codec", "auto h264 hevc av1 vp9 prores ffv1",
+           "The video codec; by default H.264, or VP9 in WebM.");
   LtnParam *quality =
       add(unit, "quality", LTN_PARAM_FLOAT, "From 0, the smallest file, to 100, the best picture.");
   quality->min[0] = 0;
@@ -67,7 +70,7 @@ static LtnUnit *file_sink(void) {
   add_numbers(unit, "depth", (const int[]){8, 10, 12, 16, 32, 0},
               "Bits a sample; by default the source's, as far as the format allows.");
   add_numbers(unit, "channels", (const int[]){1, 2, 3, 4, 0},
-              "The channels of an array; by default the wire's.");
+              "The channels to write; by default the wire's. For video, 4 asks for alpha.");
   add_menu(unit, "dtype", "auto float32 float64 uint8 int8 uint16 int16 uint32 int32 int64",
            "The number type of an array.");
   return unit;

@@ -37,7 +37,8 @@ def frame_times(path):
 
 def tiles(width=96, height=64):
     """Three by two tiles of different colors, so that no turn or mirror image looks the same."""
-    colors = np.uint8([[[190, 50, 40], [60, 170, 70], [40, 70, 200]], [[220, 200, 60], [30, 30, 30], [200, 200, 210]]])
+    upper = [[190, 50, 40], [60, 170, 70], [40, 70, 200]]
+    colors = np.uint8([upper, [[220, 200, 60], [30, 30, 30], [200, 200, 210]]])
     return colors[np.arange(height) * 2 // height][:, np.arange(width) * 3 // width]
 
 
@@ -63,7 +64,8 @@ def write_clip(path, frames, options=X264, rate=25, layout="yuv420p", matrix="bt
     convert = f"scale=out_color_matrix={matrix.removesuffix('nc')}:out_range={levels},format={layout},{then}"
     tags = f"-colorspace {matrix} -color_range {levels}" if layout.startswith("yuv") else ""
     convert += f",setparams=colorspace={matrix}" if tags else ""
-    ffmpeg(f'{source} {options} {PRECISE} -vf "{convert}" {tags} -fps_mode passthrough file:{path}', frames.tobytes())
+    output = f'{PRECISE} -vf "{convert}" {tags} -fps_mode passthrough file:{path}'
+    ffmpeg(f"{source} {options} {output}", frames.tobytes())
 
 
 def still_clip(path, picture, *options, **more):

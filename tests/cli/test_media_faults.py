@@ -35,7 +35,7 @@ def cut_clip(name, inside):
 
 
 @pytest.mark.parametrize(
-    "name, inside", [*[(name, True) for name in CLIPS], *[(name, False) for name in ("in.mp4", "in.mkv", "in.avi")]]
+    "name, inside", [(name, True) for name in CLIPS] + [(f"in.{kind}", False) for kind in ("mp4", "mkv", "avi")]
 )
 def test_a_cut_clip_is_refused_or_salvaged(lateen, name, inside):
     cut_clip(name, inside)
@@ -129,7 +129,8 @@ def test_a_closed_pipe(lateen):
     write_clip("in.y4m", counting(5), "")
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([lateen.program, "run", "-i", "in.y4m", "-o", "-"], stdout=writer, stderr=subprocess.PIPE)
+    command = [lateen.program, "run", "-i", "in.y4m", "-o", "-"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert done.returncode == 1 and b"closed the pipe" in done.stderr
 

@@ -109,6 +109,16 @@ def test_http(lateen):
     assert hear("out.mp4")[0] == pytest.approx(0.4, abs=0.02)
 
 
+def test_a_download_that_breaks_off(lateen):
+    class Failing(Files):
+        def copyfile(self, source, to):
+            to.write(source.read()[:-300])
+
+    write_clip("in.mkv", counting(50))
+    with serving(functools.partial(Failing, directory=os.getcwd())) as host:
+        lateen.refuse(f"run -i http://{host}/in.mkv -o out.mp4", "in.mkv", "cut short")
+
+
 def test_rtsp(lateen):
     write_clip("in.h264", counting(40), f"{X264} -bf 0")
     with serving(Camera) as host:
@@ -119,8 +129,9 @@ def test_rtsp(lateen):
 def test_srt_in(lateen):
     write_clip("in.ts", counting(100), f"{tone(0.6, 4)} {X264} -g 10")
     port = free_port(socket.SOCK_DGRAM)
-    with listening(f"-re -i in.ts -c copy -f mpegts srt://127.0.0.1:{port}?mode=listener&linger=2", "udp", port):
-        lateen.run(f"-i srt://127.0.0.1:{port} --frames 0:30 -o out.mp4")
+    url = f"srt://127.0.0.1:{port}"
+    with listening(f"-re -i in.ts -c copy -f mpegts {url}?mode=listener", "udp", port):
+        lateen.run(f"-i {url} --frames 0:30 -o out.mp4")
     assert counts(read_clip("out.mp4")) == list(range(30))
     assert hear("out.mp4")[0] == pytest.approx(0.6, abs=0.03)
 
@@ -151,6 +162,14 @@ def test_a_server_that_is_not_there(lateen):
         lateen.refuse(f"run -i in.mp4 -o rtmp://{host}/live", host, "cannot connect")
 
 
+@pytest.mark.slow
+def test_a_stream_that_falls_silent_ends_its_recording(lateen):
+    write_clip("in.ts", counting(200))
+    with serving(Broadcast) as host:
+        assert "timed out" in lateen.run(f"-i http://{host}/in.ts -o out.mp4").stderr
+    assert counts(read_clip("out.mp4"))[:190] == list(range(190))
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 @pytest.mark.parametrize("name", ["out.mp4", "out.mkv"])
 def test_a_live_recording_plays_however_it_ends(lateen, name, stop):
@@ -160,7 +179,8 @@ def test_a_live_recording_plays_however_it_ends(lateen, name, stop):
         with contextlib.suppress(AssertionError):
             return ffmpeg(f"-i {name} -an -f framecrc -").count(b"\n") > 150
 
-    with serving(Broadcast) as host, running(lateen.program, "run", "-i", f"http://{host}/in.ts", "-o", name) as run:
+    record = [lateen.program, "run", "-o", name, "-i"]
+    with serving(Broadcast) as host, running(*record, f"http://{host}/in.ts") as run:
         wait_until(has_frames)
         run.send_signal(stop)
         assert run.wait(60) == (0 if stop == signal.SIGINT else -signal.SIGKILL), run.stderr.read()

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
-from footage import assert_looks_like, counting, counts, ffmpeg, frame_times, noise, read_clip, run_with, samples
-from footage import tiles, video, write_clip
+from footage import assert_looks_like, counting, counts, ffmpeg, frame_times, noise, read_clip, run_with
+from footage import samples, tiles, video, write_clip
 from support import write_shader
 
 COPY = "gl_FragColor = IMG_THIS_PIXEL(inputImage);"
@@ -33,12 +33,13 @@ def linear_profile(space):
     if space == b"RGB ":
         points |= {b"bXYZ": (0.4361, 0.2225, 0.0139), b"gXYZ": (0.3851, 0.7169, 0.0971)}
         points |= {b"rXYZ": (0.1431, 0.0606, 0.7141)}
-    tags = {name: struct.pack(">4s4x3i", b"XYZ ", *(round(v * 65536) for v in xyz)) for name, xyz in points.items()}
+    tags = {name: struct.pack(">4s4x3i", b"XYZ ", *(int(v * 65536) for v in at)) for name, at in points.items()}
     for name in (b"rTRC", b"gTRC", b"bTRC") if space == b"RGB " else (b"kTRC",):
         tags[name] = b"curv".ljust(20, b"\0")
     first = 132 + 12 * len(tags)
     table = b"".join(struct.pack(">4sII", name, first + 20 * n, 20) for n, name in enumerate(tags))
-    head = struct.pack(">I4xB3x4s4s4s12x4s88xI", first + 20 * len(tags), 2, b"mntr", space, b"XYZ ", b"acsp", len(tags))
+    size = first + 20 * len(tags)
+    head = struct.pack(">I4xB3x4s4s4s12x4s88xI", size, 2, b"mntr", space, b"XYZ ", b"acsp", len(tags))
     return head + table + b"".join(tags.values())
 
 
@@ -97,7 +98,7 @@ def test_lossy_pictures(lateen, kind, mode, options):
 )
 def test_less_usual_layouts(lateen, options):
     Image.fromarray(tiles(99, 67)).save("plain.ppm")
-    subprocess.run(["convert", "plain.ppm", "-define", "png:color-type=2", "-quality", "98", *options.split()], check=True)
+    subprocess.run(f"convert plain.ppm -define png:color-type=2 -quality 98 {options}".split(), check=True)
     assert lateen.run(f"-i in{options[-4:]} -o out.png").stderr == ""
     assert_looks_like(rgba("out.png"), tiles(99, 67))
 
@@ -199,7 +200,9 @@ def test_exr_keeps_its_values_when_asked(lateen):
     assert samples("out.exr") == light
 
 
-@pytest.mark.parametrize("name, within", [("a.PNG", 0), ("a.tiff", 0), ("a.bmp", 0), ("a.jpeg", 3), ("a.webp", 4)])
+@pytest.mark.parametrize(
+    "name, within", [("a.PNG", 0), ("a.tiff", 0), ("a.bmp", 0), ("a.jpeg", 3), ("a.webp", 4)]
+)
 def test_picture_sinks(lateen, name, within):
     Image.fromarray(tiles(99, 67)).save("in.png")
     lateen.run(f"-i in.png -o {name}")
@@ -255,6 +258,13 @@ def test_gaps_in_a_sequence_are_named(lateen):
     save_counting("f%04d.jpg", [1, 2, 4, 5, 9])
     assert "3, 6 to 8" in lateen.run("-i f%04d.jpg -o out.npy").stderr
     assert counts(read_clip("out.npy")) == list(range(5))
+
+
+def test_a_sequence_does_not_repeat_a_warning_for_every_file(lateen):
+    for number in range(9):
+        Image.fromarray(tiles()).save(f"f{number}.png", icc_profile=b"nonsense" * 30)
+    warnings = lateen.run("-i f%d.png -o out.npy").stderr.splitlines()
+    assert len(warnings) == 4 and "f0.png" in warnings[0] and "further warnings" in warnings[3]
 
 
 def test_a_sequence_that_starts_gray_keeps_its_color(lateen):

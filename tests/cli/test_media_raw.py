@@ -12,10 +12,10 @@ from footage import assert_looks_like, counting, counts, ffmpeg, noise, read_cli
 from footage import tiles, video, write_clip
 from support import write_shader
 
-Y4M_LAYOUTS = "yuv420p yuv422p yuv444p yuv411p yuva444p gray yuv420p10le yuv422p12le yuv444p16le gray16le".split()
+Y4M_LAYOUTS = "yuv420p yuv422p yuv444p yuv411p yuva444p gray yuv420p10le yuv422p12le yuv444p16le gray16le"
 
 
-@pytest.mark.parametrize("layout", Y4M_LAYOUTS)
+@pytest.mark.parametrize("layout", Y4M_LAYOUTS.split())
 def test_y4m_keeps_its_samples(lateen, layout):
     ffmpeg(f"-f lavfi -i testsrc=s=68x35:r=30000/1001 -frames:v 3 -pix_fmt {layout} -strict -1 in.y4m")
     lateen.run("-i in.y4m -o out.y4m")
@@ -33,7 +33,7 @@ def test_y4m_colors(lateen, layout, levels):
 
 
 def test_y4m_gray_in_limited_range(lateen):
-    Path("in.y4m").write_bytes(b"YUV4MPEG2 W2 H2 F25:1 Cmono XCOLORRANGE=LIMITED\nFRAME\n" + bytes([16, 235] * 2))
+    Path("in.y4m").write_bytes(b"YUV4MPEG2 W2 H2 F25:1 Cmono XCOLORRANGE=LIMITED\nFRAME\n\x10\xeb\x10\xeb")
     lateen.run("-i in.y4m -o out.npy")
     assert np.allclose(np.load("out.npy")[0, 0, :, :3], [[0], [1]], atol=0.002)
 
@@ -55,12 +55,14 @@ def test_y4m_frames_with_fields_of_their_own(lateen):
 
 def test_y4m_through_pipes_and_devices(lateen):
     write_clip("in.y4m", counting(40), "")
-    Path("piped.y4m").write_bytes(lateen.run("-i - -o - --frames 3:30", feed=Path("in.y4m").read_bytes()).stdout)
+    done = lateen.run("-i - -o - --frames 3:30", feed=Path("in.y4m").read_bytes())
+    Path("piped.y4m").write_bytes(done.stdout)
     assert counts(read_clip("piped.y4m")) == list(range(3, 30))
     lateen.run("-i in.y4m -o /dev/null")
     assert Path("/dev/null").is_char_device()
     os.mkfifo("pipe")
-    reader = threading.Thread(target=lambda: Path("got.y4m").write_bytes(Path("pipe").read_bytes()), daemon=True)
+    reader = threading.Thread(target=lambda: Path("got.y4m").write_bytes(Path("pipe").read_bytes()))
+    reader.daemon = True
     reader.start()
     lateen.run("-i in.y4m -o pipe")
     reader.join()
@@ -89,7 +91,9 @@ def test_pnm_kinds(lateen, content, wanted):
     assert np.allclose(np.load("out.npy").reshape(-1, 4)[:, : wanted.shape[1]], wanted, atol=1e-5, rtol=0)
 
 
-@pytest.mark.parametrize("name, layout", [("pgm", "gray"), ("ppm", "rgb24"), ("ppm", "rgb48be"), ("pam", "rgba64be")])
+@pytest.mark.parametrize(
+    "name, layout", [("pgm", "gray"), ("ppm", "rgb24"), ("ppm", "rgb48be"), ("pam", "rgba64be")]
+)
 def test_pnm_is_written_as_it_was_read(lateen, name, layout):
     ffmpeg(f"-f lavfi -i testsrc=s=37x21 -frames:v 1 -pix_fmt {layout} in.{name}")
     lateen.run(f"-i in.{name} -o out.{name}")

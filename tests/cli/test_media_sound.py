@@ -50,7 +50,8 @@ def test_every_track_is_copied_bit_for_bit(lateen):
     assert [track["tags"]["language"] for track in streams("out.mp4", "audio")] == ["fra", "deu"]
     assert frame_times("out.mp4")[0] == 0
     for track in range(2):
-        assert ffmpeg(f"-i out.mp4 -map 0:a:{track} -f s16le -") == ffmpeg(f"-i in.mp4 -map 0:a:{track} -f s16le -")
+        decode = f"-map 0:a:{track} -f s16le -"
+        assert ffmpeg(f"-i out.mp4 {decode}") == ffmpeg(f"-i in.mp4 {decode}")
 
 
 def test_plain_samples_are_cut_exactly(lateen):
@@ -71,6 +72,12 @@ def test_sound_before_and_after_the_picture_is_kept(lateen, sink):
     write_clip("in.mkv", counting(25), f"{tone(0.2, 3)} -c:a flac {X264}", then="setpts=N+20")
     lateen.run(f"-i in.mkv -o {sink}")
     assert hear(sink) == (near(-0.6), near(2.2, 0.05))
+
+
+def test_packets_shorter_than_the_containers_tick(lateen):
+    write_clip("in.mkv", counting(50), f"{tone(1.2)} -c:a truehd -strict -2 {X264}")
+    lateen.run("-i in.mkv -o out.mkv")
+    assert hear("out.mkv")[0] == near(1.2)
 
 
 def test_surround_sound_keeps_its_channels(lateen):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from footage import X264, assert_looks_like, counting, counts, ffmpeg, frame_times, noise, probe, read_clip, run_with
-from footage import samples, still_clip, tiles, tone, video, write_clip
+from footage import X264, assert_looks_like, counting, counts, ffmpeg, frame_times, noise, probe, read_clip
+from footage import run_with, samples, still_clip, tiles, tone, video, write_clip
 from support import node, write_flow, write_shader
 
 COPY = "gl_FragColor = IMG_THIS_PIXEL(inputImage);"
@@ -36,7 +36,9 @@ def test_pixel_aspect_is_kept(lateen, name):
     assert video(name)["sample_aspect_ratio"] == "4:3"
 
 
-@pytest.mark.parametrize("sink, size", [("out.mp4", (100, 68)), ("out.webm", (99, 67)), ("o.mkv codec=ffv1", (99, 67))])
+@pytest.mark.parametrize(
+    "sink, size", [("out.mp4", (100, 68)), ("out.webm", (99, 67)), ("out.mkv codec=ffv1", (99, 67))]
+)
 def test_odd_sizes(lateen, sink, size):
     still_clip("in.mkv", tiles(99, 67), "-c:v ffv1")
     run_with(lateen, "in.mkv", sink)
@@ -100,10 +102,11 @@ def test_chroma_siting_in_and_out(lateen, siting, first):
     assert video("out.mp4")["chroma_location"] == siting
 
 
-RARE_LAYOUTS = "nv12 nv21 yuyv422 uyvy422 yuv410p yuv411p yuv440p bgr0 argb bgr24 rgb565le gbrp10le bgr48be yuv444p12be"
-
-
-@pytest.mark.parametrize("layout", RARE_LAYOUTS.split())
+@pytest.mark.parametrize(
+    "layout",
+    "nv12 nv21 yuyv422 uyvy422 yuv410p yuv411p yuv440p yuv444p12be".split()
+    + "bgr0 argb bgr24 rgb565le gbrp10le bgr48be".split(),
+)
 def test_pixel_formats(lateen, layout):
     still_clip("in.nut", tiles(192, 128), "-c:v rawvideo", layout=layout, matrix="smpte170m")
     lateen.run("-i in.nut -o out.npy")
@@ -121,7 +124,12 @@ def test_ffv1_keeps_every_sample(lateen, layout):
 
 @pytest.mark.parametrize(
     "sink, layout",
-    [("o.mp4", "yuv420p10le"), ("o.mp4 codec=hevc", "yuv420p12le"), ("o.mp4 depth=8", "yuv420p"), ("o.webm", "yuv420p12le")],
+    [
+        ("out.mp4", "yuv420p10le"),
+        ("out.mp4 codec=hevc", "yuv420p12le"),
+        ("out.mp4 depth=8", "yuv420p"),
+        ("out.webm", "yuv420p12le"),
+    ],
 )
 def test_depth_is_the_sources_as_far_as_the_codec_allows(lateen, sink, layout):
     still_clip("in.mkv", tiles(), "-c:v ffv1", layout="yuv420p12le")
