@@ -55,29 +55,12 @@ void ltn_developer_free(LtnDeveloper *self) {
   g_free(self);
 }
 
-/* Adobe's YCCK holds the inverse of a picture, and how much light the black ink leaves. */
-static void mix_in_ink(AVFrame *frame) {
-  for (int p = 0; p < 3; p++) {
-    int shift = p > 0, blank = p > 0 ? 128 : 255, black = p > 0 ? 128 : 0;
-    for (int y = 0; y << shift < frame->height; y++) {
-      guint8 *row = frame->data[p] + y * frame->linesize[p];
-      const guint8 *light = frame->data[3] + (y << shift) * frame->linesize[3];
-      for (int x = 0; x << shift < frame->width; x++)
-        row[x] = av_clip_uint8(black + (blank - row[x]) * light[x << shift] / 255);
-    }
-  }
-}
-
-/* The fourth plane of a JPEG is black ink. The decoder mixes it in, unless chroma is subsampled. */
+/* The fourth plane of a JPEG held black ink, which the decoder has already mixed in. */
 static void drop_ink(AVFrame *frame) {
-  if (frame->format == AV_PIX_FMT_GBRAP) {
+  if (frame->format == AV_PIX_FMT_GBRAP)
     frame->format = AV_PIX_FMT_GBRP;
-  } else if (frame->format == AV_PIX_FMT_YUVA444P) {
+  else if (frame->format == AV_PIX_FMT_YUVA444P)
     frame->format = AV_PIX_FMT_YUV444P;
-  } else if (frame->format == AV_PIX_FMT_YUVA420P && av_frame_make_writable(frame) >= 0) {
-    mix_in_ink(frame);
-    frame->format = AV_PIX_FMT_YUV420P;
-  }
 }
 
 /* Supplies what picture formats mean without saying it. */

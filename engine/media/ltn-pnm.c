@@ -50,6 +50,9 @@ static int read_word(LtnInput *input, char word[WORD_BYTES]) {
     if (length < WORD_BYTES - 1)
       word[length++] = character ? character : '?';
   word[length] = '\0';
+  /* Programs on Windows end the header with two characters, where the format allows one. */
+  if (character == '\r' && ltn_input_starts_with(input, "\n"))
+    ltn_input_byte(input);
   return character;
 }
 

@@ -233,27 +233,18 @@ static gboolean recognize_extension(const char *extension) {
   return g_str_equal(extension, "y4m");
 }
 
-/* The name of the layout that has these planes and, if any has, this siting; or NULL. */
-static char *name_format(const LtnFormat *format) {
-  char *best = NULL;
+/* The layout that has these planes and, if any has, this siting; or NULL. */
+static const Layout *find_layout(const LtnFormat *format) {
+  const Layout *first = NULL;
   for (const Layout *layout = layouts; layout < layouts + G_N_ELEMENTS(layouts); layout++) {
     if (layout->channels != format->channels || layout->shift_x != format->shift_x ||
-        layout->shift_y != format->shift_y)
+        layout->shift_y != format->shift_y || (format->depth > 8 && !layout->depth_prefix))
       continue;
-    char *name = layout_name(layout, format->depth);
-    if (name && layout->siting_x == format->siting_x && layout->siting_y == format->siting_y) {
-      g_free(best);
-      return name;
-    }
-    g_free(best ? name : NULL);
-    best = best ? best : name;
+    if (layout->siting_x == format->siting_x && layout->siting_y == format->siting_y)
+      return layout;
+    first = first ? first : layout;
   }
-  return best;
-}
-
-static gboolean has_name(const LtnFormat *format) {
-  g_autofree char *name = name_format(format);
-  return name != NULL;
+  return first;
 }
 
 static LtnFormat choose_format(const LtnSink *sink, guint depth) {
@@ -264,7 +255,7 @@ static LtnFormat choose_format(const LtnSink *sink, guint depth) {
     return ltn_sink_packed(sink, 1, depth);
   LtnFormat format = origin->yuv ? ltn_sink_yuv(sink, origin->shift_x, origin->shift_y, depth)
                                  : ltn_sink_yuv(sink, 1, 1, depth);
-  if (channels == 4 || !has_name(&format))
+  if (channels == 4 || !find_layout(&format))
     format = ltn_sink_yuv(sink, 0, 0, depth);
   if (channels == 4 || (!channels && origin->channels == 4 && !format.shift_x && depth == 8))
     format.channels = 4;
@@ -280,8 +271,8 @@ static gboolean open_sink(LtnSink *sink, GError **error) {
   if (!depth)
     return FALSE;
   sink->format = choose_format(sink, depth);
-  return has_name(&sink->format) || ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                                             "Y4M has alpha only at 8 bits; use depth=8");
+  return find_layout(&sink->format) || ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                                                "Y4M has alpha only at 8 bits; use depth=8");
 }
 
 static gboolean needs_color_field(const LtnFormat *format) {
@@ -293,7 +284,7 @@ static gboolean needs_color_field(const LtnFormat *format) {
 
 static gboolean write_header(LtnSink *sink, GError **error) {
   const LtnFormat *format = &sink->format;
-  g_autofree char *layout = name_format(format);
+  g_autofree char *layout = layout_name(find_layout(format), format->depth);
   g_autoptr(GString) header = g_string_new(NULL);
   g_string_printf(header, MAGIC " W%d H%d F%d:%d Ip A%d:%d C%s XCOLORRANGE=%s", format->size.width,
                   format->size.height, sink->input.rate.num, sink->input.rate.den,
