@@ -7,16 +7,11 @@
      "DESCRIPTION": "Multiplies the gradient."}
   ]
 }*/
-
-vec3 at(float x, float y) {
-  vec4 pixel = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(x, y));
-  return pixel.rgb * pixel.a;
-}
+#include "../common/gradient.glsl"
 
 void main() {
-  vec3 rising = at(1.0, 1.0) - at(-1.0, -1.0);
-  vec3 falling = at(1.0, -1.0) - at(-1.0, 1.0);
-  vec3 dx = rising + falling + 2.0 * (at(1.0, 0.0) - at(-1.0, 0.0));
-  vec3 dy = rising - falling + 2.0 * (at(0.0, 1.0) - at(0.0, -1.0));
-  gl_FragColor = vec4(gain * sqrt(dx * dx + dy * dy), IMG_THIS_PIXEL(inputImage).a);
+  vec4 pixel = IMG_THIS_PIXEL(inputImage);
+  vec3 dx, dy;
+  sobel(1.0, dx, dy);
+  gl_FragColor = vec4(gain * sqrt(dx * dx + dy * dy), pixel.a);
 }

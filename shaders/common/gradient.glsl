@@ -1,0 +1,14 @@
+// The Sobel gradient of inputImage's premultiplied colors.
+#pragma once
+
+vec3 at(float x, float y) {
+  vec4 pixel = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(x, y));
+  return pixel.rgb * pixel.a;
+}
+
+void sobel(float reach, out vec3 dx, out vec3 dy) {
+  vec3 rising = at(reach, reach) - at(-reach, -reach);
+  vec3 falling = at(reach, -reach) - at(-reach, reach);
+  dx = rising + falling + 2.0 * (at(reach, 0.0) - at(-reach, 0.0));
+  dy = rising - falling + 2.0 * (at(0.0, reach) - at(0.0, -reach));
+}
