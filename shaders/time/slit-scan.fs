@@ -18,7 +18,7 @@
 
 vec4 remember(vec4 now, vec4 past) {
   int slit = int(position * RENDERSIZE.x);
-  if (HERE.x >= slit || FETCH(started, ivec2(0)).r == 0.0) return now;
+  if (HERE.x >= slit) return now;
   ivec2 from = HERE + ivec2(speed, 0);
   return from.x < slit ? FETCH(memory, from) : premultiply(FETCH(inputImage, ivec2(slit, HERE.y)));
 }
