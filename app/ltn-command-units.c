@@ -49,6 +49,7 @@ static void add_param(JsonArray *params, const LtnParam *param) {
   JsonNode *json = add_named(params, param->name);
   set_string(json, "type", ltn_param_type_name(param->type));
   set_string(json, "description", param->description);
+  set_string(json, "unit", param->pixels ? "pixels" : NULL);
   const char *names[] = {"default", "min", "max"};
   JsonNode *values[] = {ltn_param_write(param, &param->initial), bound_to_json(param, param->min),
                         bound_to_json(param, param->max)};
@@ -72,7 +73,8 @@ static void add_unit(JsonArray *units, const LtnListing *listing) {
   JsonArray *inputs = add_array(json, "inputs"), *outputs = add_array(json, "outputs");
   JsonArray *params = add_array(json, "params");
   for (guint i = 0; i < ltn_unit_count_wired(unit); i++)
-    add_named(inputs, ltn_unit_input(unit, i)->name);
+    set_string(add_named(inputs, ltn_unit_input(unit, i)->name), "description",
+               ltn_unit_input(unit, i)->description);
   for (guint i = 0; i < unit->outputs->len; i++)
     add_named(outputs, ltn_unit_output(unit, i)->name);
   for (guint i = 0; i < unit->params->len; i++)
@@ -115,6 +117,8 @@ static void print_param(JsonNode *param) {
   static const char *const facts[][2] = {
       {"min", ", from "}, {"max", ", up to "}, {"choices", ", one of "}, {"default", ", default "}};
   g_autoptr(GString) line = g_string_new(string_of(param, "type"));
+  if (string_of(param, "unit"))
+    g_string_append_printf(line, " in %s", string_of(param, "unit"));
   for (guint i = 0; i < G_N_ELEMENTS(facts); i++) {
     if (!ltn_json_member(param, facts[i][0]))
       continue;

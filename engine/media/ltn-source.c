@@ -1,4 +1,5 @@
 /* What all sources share: picking the kind, counting frames, seeking, and naming errors. */
+#include "ltn-builtins.h"
 #include "ltn-sequence.h"
 #include "ltn-source-private.h"
 
@@ -95,6 +96,7 @@ static const LtnSourceClass *recognize(LtnSource *source, GError **error) {
     &ltn_y4m_source,
     &ltn_pnm_source,
     &ltn_npy_source,
+    &ltn_cube_source,
 #if LTN_HAVE_TIFF
     &ltn_tiff_source,
 #endif
@@ -154,6 +156,8 @@ LtnSource *ltn_source_open_as(const LtnSourceClass *class, const char *path,
 
 LtnSource *ltn_source_open(const char *path, const LtnSettings *settings, LtnRatio rate,
                            const LtnMediaContext *context, GError **error) {
+  if (settings->unit == ltn_builtin_unit("text"))
+    return ltn_source_open_as(&ltn_text_source, "text", settings, rate, context, error);
   const LtnSourceClass *class = ltn_path_is_sequence(path) ? &ltn_sequence_source : NULL;
   return ltn_source_open_as(class, path, settings, rate, context, error);
 }

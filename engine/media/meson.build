@@ -1,10 +1,12 @@
 media_sources = files(
   'ltn-camera.c',
+  'ltn-cube.c',
   'ltn-dtype.c',
   'ltn-file.c',
   'ltn-fit.c',
   'ltn-input.c',
   'ltn-listener.c',
+  'ltn-lettering.c',
   'ltn-npy.c',
   'ltn-output.c',
   'ltn-pixels.c',
@@ -32,8 +34,10 @@ endforeach
 lcms_dep = dependency('lcms2', required: get_option('lcms'), include_type: 'system')
 tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff'),
   include_type: 'system')
+pango_dep = dependency('pangocairo', version: '>= 1.50', required: get_option('pango'),
+  include_type: 'system')
 
-media_deps = [model_dep]
+media_deps = [model_dep, pango_dep]
 if have_ffmpeg
   media_deps += ffmpeg_deps + [lcms_dep]
   media_sources += files(
@@ -83,6 +87,7 @@ endif
 
 media_lib = static_library('ltn-media', media_sources,
   c_args: [
+    '-DLTN_HAVE_PANGO=@0@'.format(pango_dep.found().to_int()),
     '-DLTN_HAVE_FFMPEG=@0@'.format(have_ffmpeg.to_int()),
     '-DLTN_HAVE_GSTREAMER=@0@'.format(have_gstreamer.to_int()),
     '-DLTN_HAVE_TIFF=@0@'.format((have_ffmpeg and tiff_dep.found()).to_int()),

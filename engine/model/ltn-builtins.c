@@ -56,6 +56,44 @@ static LtnUnit *file_source(void) {
   return unit;
 }
 
+static void add_length(LtnUnit *unit, const char *name, double initial, double min, double max,
+                       const char *description) {
+  LtnParam *param = add(unit, name, LTN_PARAM_FLOAT, description);
+  param->initial.numbers[0] = initial;
+  param->min[0] = min;
+  param->max[0] = max;
+  param->pixels = TRUE;
+}
+
+static void add_color(LtnUnit *unit, const char *name, double gray, double alpha,
+                      const char *description) {
+  add(unit, name, LTN_PARAM_COLOR, description)->initial = (LtnValue){{gray, gray, gray, alpha}};
+}
+
+static void add_text(LtnUnit *unit, const char *name, const char *initial,
+                     const char *description) {
+  LtnParam *param = add(unit, name, LTN_PARAM_TEXT, description);
+  g_free(param->initial.text);
+  param->initial.text = g_strdup(initial);
+}
+
+static LtnUnit *text(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_SOURCE, NULL, "out",
+                           "Draws text in a frame that just holds it. Use `place` to lay it on a "
+                           "picture.");
+  add_text(unit, "text", "Text", "What to draw, exactly as it is written.");
+  add_text(unit, "font", "Sans", "A family, and then any styles: Serif Bold Italic.");
+  add_length(unit, "size", 64, 1, 2000, "The font's size.");
+  add_color(unit, "color", 1, 1, "The color of the letters.");
+  add_menu(unit, "align", "center left right", "How lines stand against each other.");
+  add_length(unit, "width", 0, 0, LTN_MAX_TEXT_SIDE, "Above 0, longer lines are wrapped.");
+  add_length(unit, "outline", 0, 0, 200, "The width of a line around the letters.");
+  add_color(unit, "outline_color", 0, 1, "The color of that line.");
+  add_length(unit, "padding", 16, 0, 2000, "The space around the text.");
+  add_color(unit, "background", 0, 0, "The color behind it.");
+  return unit;
+}
+
 static LtnUnit *file_sink(void) {
   LtnUnit *unit = new_unit(LTN_UNIT_SINK, "in", NULL, "Writes a video, a picture or an array.");
   add(unit, "path", LTN_PARAM_PATH,
@@ -125,6 +163,7 @@ static const struct {
   LtnUnit *(*describe)(void);
 } builtins[] = {
     {"file-source", file_source},
+    {"text", text},
     {"file-sink", file_sink},
     {"camera", camera},
     {"camera-sink", camera_sink},

@@ -21,6 +21,16 @@ enum {
   LTN_MAX_CAMERA_START_SECONDS = 10,
   LTN_MAX_CAMERA_SILENCE_SECONDS = 3,
 
+  /* Entries along one axis of a .cube table, and bytes in one of its lines. */
+  LTN_MAX_LUT_1D_SIZE = 65536,
+  LTN_MAX_LUT_3D_SIZE = 144,
+  LTN_MAX_LUT_LINE_BYTES = 8192,
+
+  /* Pixels along one side of a `text` source. */
+  LTN_MAX_TEXT_SIDE = 16384,
+  /* Its characters times its size, which keeps Pango's 32-bit lengths from overflowing. */
+  LTN_MAX_TEXT_RUN = 200000,
+
   LTN_MAX_UNIT_OUTPUTS = 8,
   LTN_MAX_UNIT_PASSES = 64,
   /* Images and parameters of a shader, together. */

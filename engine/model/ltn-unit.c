@@ -7,6 +7,7 @@
 static void free_port(gpointer data) {
   LtnPort *port = data;
   g_free(port->name);
+  g_free(port->description);
   g_free(port->path);
   g_free(port);
 }

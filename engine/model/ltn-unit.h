@@ -25,6 +25,7 @@ typedef enum {
 
 typedef struct {
   char *name;
+  char *description; /* May be NULL. */
   LtnSupply supply;
   char *path;      /* Relative to the unit's file. */
   guint channels;  /* Of an output: 1 to 4. Of audio: the samples or bins wanted, or 0. */
