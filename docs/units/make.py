@@ -56,7 +56,7 @@ SHOWN: dict[str, Json] = {
     "crop": {"left": 40, "right": 80, "top": 10},
     "curves": {"shadows": 0.12, "highlights": 0.88},
     "dip": {"progress": 0.25},
-    "dither": {"levels": 2},
+    "dither": {"levels": 3},
     "drop-shadow": {"in": "boat", "offset": [8, -6]},
     "exposure": {"stops": 1},
     "fit": {"width": 144, "height": 144},
@@ -159,7 +159,7 @@ def picture_nodes(unit: Json) -> list[Json]:
     return [
         node(name, unit["type"], params, inputs),
         node(f"{name}-shown", "place", shrunk, {"in": "checks", "layer": name}),
-        node(f"{name}-out", "file-sink", {"path": f"{name}-%d.jpg", "quality": 85}, {"in": f"{name}-shown"}),
+        node(f"{name}-out", "file-sink", {"path": f"{name}-%d.jpg", "quality": 65}, {"in": f"{name}-shown"}),
     ]
 
 

@@ -194,6 +194,7 @@ static gboolean read_input(Header *header, const char *name, JsonNode *item) {
   LtnSlot *slot = ltn_shader_add_slot(header->shader, name);
   double samples = 0;
   slot->supply = supplies[type];
+  slot->description = g_strdup(string_of(item, "DESCRIPTION"));
   if (slot->supply != LTN_SUPPLY_WIRE && read_number(ltn_json_member(item, "MAX"), &samples))
     slot->channels = (guint)CLAMP(samples, 0, LTN_MAX_SIDE);
   return read_sampling(header, item, &slot->image);

@@ -8,6 +8,7 @@ typedef struct {
   LtnImage image;
   gboolean is_target;
   LtnSupply supply;
+  char *description;
   char *path;
   guint channels;
 } LtnSlot;

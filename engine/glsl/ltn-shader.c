@@ -6,6 +6,7 @@
 static void free_slot(gpointer data) {
   LtnSlot *slot = data;
   g_free(slot->image.name);
+  g_free(slot->description);
   g_free(slot->path);
   g_free(slot);
 }
@@ -99,6 +100,7 @@ static void number_images(LtnShader *shader) {
       break;
     LtnPort *port = ltn_unit_add_input(shader->unit, slot->image.name);
     port->supply = slot->supply;
+    port->description = g_strdup(slot->description);
     port->path = g_strdup(slot->path);
     port->channels = slot->channels;
   }

@@ -7,20 +7,21 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
-/* Its glyphs are placed as they were designed, and so the same at any size and on any desktop. */
-static PangoContext *new_context(void) {
+/* Glyphs are neither hinted nor smoothed in color, whatever the desktop does. */
+static PangoLayout *new_layout(void) {
   PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
   cairo_font_options_t *options = cairo_font_options_create();
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
   cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
   pango_cairo_context_set_font_options(context, options);
   cairo_font_options_destroy(options);
-  return context;
+  PangoLayout *layout = pango_layout_new(context);
+  g_object_unref(context);
+  return layout;
 }
 
 static PangoLayout *lay_out(const LtnSettings *settings) {
-  g_autoptr(PangoContext) context = new_context();
-  PangoLayout *layout = pango_layout_new(context);
+  PangoLayout *layout = new_layout();
   PangoFontDescription *font =
       pango_font_description_from_string(ltn_settings_text(settings, "font"));
   pango_font_description_set_absolute_size(font,

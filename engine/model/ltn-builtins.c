@@ -162,14 +162,8 @@ static const struct {
   const char *name;
   LtnUnit *(*describe)(void);
 } builtins[] = {
-    {"file-source", file_source},
-    {"text", text},
-    {"file-sink", file_sink},
-    {"camera", camera},
-    {"camera-sink", camera_sink},
-    {"viewer", viewer},
-    {"delay", delay},
-    {"input", input},
+    {"file-source", file_source}, {"text", text},     {"file-sink", file_sink}, {"camera", camera},
+    {"camera-sink", camera_sink}, {"viewer", viewer}, {"delay", delay},         {"input", input},
     {"output", output},
 };
 

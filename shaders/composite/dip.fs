@@ -5,7 +5,7 @@
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "layer", "TYPE": "image", "DESCRIPTION": "What comes next."},
     {"NAME": "progress", "TYPE": "float", "DEFAULT": 0.5, "MIN": 0, "MAX": 1,
-     "DESCRIPTION": "0 gives the picture, and 1 the layer. Give it keyframes."},
+     "DESCRIPTION": "0 gives the picture, and 1 the layer."},
     {"NAME": "color", "TYPE": "color", "DEFAULT": [0, 0, 0, 1],
      "DESCRIPTION": "What shows halfway."}
   ],

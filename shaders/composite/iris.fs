@@ -5,7 +5,7 @@
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "layer", "TYPE": "image", "DESCRIPTION": "What comes next."},
     {"NAME": "progress", "TYPE": "float", "DEFAULT": 0.5, "MIN": 0, "MAX": 1,
-     "DESCRIPTION": "0 gives the picture, and 1 the layer. Give it keyframes."},
+     "DESCRIPTION": "0 gives the picture, and 1 the layer."},
     {"NAME": "center", "TYPE": "point2D", "DEFAULT": [0.5, 0.5], "MIN": [-1, -1], "MAX": [2, 2],
      "DESCRIPTION": "Where it opens."},
     {"NAME": "softness", "TYPE": "float", "DEFAULT": 0.05, "MIN": 0, "MAX": 1,

@@ -1,6 +1,6 @@
 /*{
   "ISFVSN": "2",
-  "DESCRIPTION": "Fades from the picture to a layer. With keyframes it is a dissolve.",
+  "DESCRIPTION": "Fades from the picture to a layer. As a transition, it is a dissolve.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "layer", "TYPE": "image", "DESCRIPTION": "What it fades to."},

@@ -5,7 +5,7 @@
     {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
     {"NAME": "layer", "TYPE": "image", "X_FILTER": "nearest", "DESCRIPTION": "What comes next."},
     {"NAME": "progress", "TYPE": "float", "DEFAULT": 0.5, "MIN": 0, "MAX": 1,
-     "DESCRIPTION": "0 gives the picture, and 1 the layer. Give it keyframes."},
+     "DESCRIPTION": "0 gives the picture, and 1 the layer."},
     {"NAME": "toward", "TYPE": "long", "DEFAULT": 0, "VALUES": [0, 1, 2, 3],
      "LABELS": ["left", "right", "up", "down"], "DESCRIPTION": "The way in which both move."}
   ]

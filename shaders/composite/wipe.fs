@@ -5,7 +5,7 @@
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "layer", "TYPE": "image", "DESCRIPTION": "What comes next."},
     {"NAME": "progress", "TYPE": "float", "DEFAULT": 0.5, "MIN": 0, "MAX": 1,
-     "DESCRIPTION": "0 gives the picture, and 1 the layer. Give it keyframes."},
+     "DESCRIPTION": "0 gives the picture, and 1 the layer."},
     {"NAME": "angle", "TYPE": "float", "DEFAULT": 0, "MIN": -360, "MAX": 360,
      "DESCRIPTION": "The direction in which the edge moves, in degrees."},
     {"NAME": "softness", "TYPE": "float", "DEFAULT": 0.1, "MIN": 0, "MAX": 1,

@@ -122,7 +122,7 @@ def test_units(lateen):
     assert {"gaussian-blur", "sobel", "blend", "test-card", "file-source", "delay"} <= names
     listing = lateen.call("units").stdout.decode()
     assert all(re.search(rf"^  {name} +\S", listing, re.M) for name in names)
-    assert re.search(r"sigma +float, from 0, up to \d+, default", lateen.call("units gaussian-blur").stdout.decode())
+    assert re.search(r"sigma +float in pixels, from 0, up to \d+, default", lateen.call("units gaussian-blur").stdout.decode())
 
 
 def test_progress_shows_only_on_a_terminal(lateen):

@@ -73,7 +73,7 @@ def noise_is_even_and_smooth_in_space_and_time(result):
 @check("test-card", None)
 def bars_are_in_order_and_the_hand_turns(result):
     bars = ["111", "110", "011", "010", "101", "100", "001", "000"]
-    assert (result[0, 1, 3::5][[0, 1, 2, 3, 4, 5, 7, 8], :3] == 0.75 * np.array([*map(list, bars)], int)).all()
+    assert (result[0, 1, np.arange(8) * 11 // 2 + 2, :3] == 0.75 * np.array([*map(list, bars)], int)).all()
     assert result[0, -1, :, 0] == approx(XY.real[0] / WIDTH, abs=1e-5)
     right, below = np.s_[HEIGHT // 2, WIDTH // 2 + 3, 0], np.s_[HEIGHT // 2 + 3, WIDTH // 2, 0]
     assert result[2][right] > result[6][right] + 0.1 and result[6][below] > result[2][below] + 0.1
