@@ -74,6 +74,7 @@ def publish(
     rate: int = 30,
     color: tuple[int, ...] = (120, 90, 170),
     corrupt: bool = False,
+    true_rate: int | None = None,
 ) -> None:
     kind = "image/jpeg" if layout == "MJPEG" else f"video/x-raw,format={layout}"
     pipeline = Gst.parse_launch(
@@ -89,8 +90,9 @@ def publish(
     painter, entrance = Painter(layout, *size, color), pipeline.get_by_name("in")
     # The first buffer sets the size of all, and PipeWire takes it when nobody is watching yet.
     entrance.emit("push-buffer", Gst.Buffer.new_allocate(None, painter.pixels.size + 4096, None))
+    period = 1 / (true_rate or rate)
     for count in range(sys.maxsize):
-        time.sleep(1 / rate - time.monotonic() % (1 / rate))
+        time.sleep(period - time.monotonic() % period)
         frame = damage(painter.paint(), count) if corrupt else painter.paint()
         entrance.emit("push-buffer", Gst.Buffer.new_wrapped(frame))
 

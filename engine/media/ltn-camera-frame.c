@@ -3,7 +3,6 @@
 #include "ltn-camera-frame.h"
 
 #include "ltn-pixels.h"
-#include "ltn-pool.h"
 
 #include <gst/video/video.h>
 
@@ -15,8 +14,8 @@ struct LtnRepacker {
   GstCaps *caps;
   GstVideoInfo outer; /* What those caps say. */
   GstVideoInfo inner; /* The same picture as Lateen holds it. */
+  LtnFormat format;
   GstVideoConverter *converter;
-  LtnPool *pool;
 
   struct AVCodecContext *decoder;
   struct LtnScaler *scaler;
@@ -29,7 +28,6 @@ LtnRepacker *ltn_repacker_new(void) {
 static void forget_format(LtnRepacker *repacker) {
   gst_clear_caps(&repacker->caps);
   g_clear_pointer(&repacker->converter, gst_video_converter_free);
-  g_clear_pointer(&repacker->pool, ltn_pool_unref);
 }
 
 void ltn_repacker_free(LtnRepacker *repacker) {
@@ -113,7 +111,7 @@ static gboolean take_on_caps(LtnRepacker *repacker, GstCaps *caps, GError **erro
     return FALSE;
   describe_inner(repacker, &format);
   repacker->converter = gst_video_converter_new(&repacker->outer, &repacker->inner, NULL);
-  repacker->pool = ltn_pool_new(&format);
+  repacker->format = format;
   repacker->caps = gst_caps_ref(caps);
   return TRUE;
 }
@@ -124,7 +122,8 @@ static LtnFrame *import_raw(LtnRepacker *repacker, GstBuffer *buffer, GError **e
       gst_buffer_get_video_meta(buffer) || gst_buffer_get_size(buffer) >= repacker->outer.size;
   if (!whole || !gst_video_frame_map(&outer, &repacker->outer, buffer, GST_MAP_READ))
     return corrupt(error, "it is cut short");
-  LtnFrame *frame = ltn_pool_take(repacker->pool, error);
+  /* The converter writes whole blocks, past the edge of an odd size. */
+  LtnFrame *frame = ltn_frame_new(&repacker->format, error);
   if (frame) {
     GstVideoFrame inner = inner_view(repacker, frame);
     gst_video_converter_frame(repacker->converter, &outer, &inner);

@@ -248,12 +248,14 @@ static gboolean move_feed(LtnPreview *preview, LtnPreviewMove move, LtnProblems 
                           GError **error) {
   LtnSource *clock = ltn_feed_info(preview->feed)->clock;
   gboolean restart = move == LTN_PREVIEW_FIRST, ended = FALSE;
-  if (!restart && (move == LTN_PREVIEW_NEXT || !preview->has_frame) &&
-      !step_feed(preview, &restart, error))
+  gboolean can_go_back = !clock || ltn_source_info(clock)->seekable;
+  if (!(restart && can_go_back) && (move == LTN_PREVIEW_NEXT || !preview->has_frame) &&
+      !step_feed(preview, &ended, error))
     return FALSE;
+  restart |= ended;
   if (restart && !call(preview, ltn_request_new(LTN_REQUEST_RESET), problems))
     return FALSE;
-  if (restart && (!clock || ltn_source_info(clock)->seekable) &&
+  if (restart && can_go_back &&
       !(ltn_feed_seek(preview->feed, 0, error) && step_feed(preview, &ended, error)))
     return FALSE;
   return preview->has_frame ||
