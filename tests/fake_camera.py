@@ -97,12 +97,16 @@ def publish(
         entrance.emit("push-buffer", Gst.Buffer.new_wrapped(frame))
 
 
-def watch(name: str) -> None:
-    """Prints a line for each frame of a YUY2 camera, until none has come for half a minute."""
-    pipeline = Gst.parse_launch("pipewiresrc name=in ! video/x-raw,format=YUY2 ! appsink name=out sync=false")
+def watch(name: str, hoard: int = 0) -> None:
+    """Prints a line for each frame of a YUY2 camera, and never gives back the first `hoard` of its buffers."""
+    pipeline = Gst.parse_launch(
+        f"pipewiresrc name=in always-copy={not hoard} ! video/x-raw,format=YUY2 ! appsink name=out sync=false"
+    )
+    held = []
     pipeline.get_by_name("in").set_property("target-object", name)
     pipeline.set_state(Gst.State.PLAYING)
     while sample := pipeline.get_by_name("out").emit("try-pull-sample", 30 * Gst.SECOND):
+        held = [*held, sample][:hoard]
         seen, caps, buffer = now(), sample.get_caps().get_structure(0), sample.get_buffer()
         width, height = caps.get_value("width"), caps.get_value("height")
         rows = np.frombuffer(buffer.extract_dup(0, buffer.get_size()), np.uint8).reshape(height, -1)

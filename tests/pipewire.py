@@ -99,10 +99,11 @@ class PipeWire:
         camera.wait()
         wait_for(lambda: self.count(name) == 0, f"{name} to go")
 
-    def watch(self, name: str) -> Iterator[dict]:
+    def watch(self, name: str, **options: object) -> Iterator[dict]:
         """What a GStreamer program sees of a camera, frame by frame, as `watch` in fake_camera.py tells it."""
         wait_for(lambda: self.count(name), f"the camera {name}")
-        watcher = self.start(sys.executable, FAKE, "watch", json.dumps({"name": name}), stdout=subprocess.PIPE)
+        arguments = json.dumps({"name": name, **options})
+        watcher = self.start(sys.executable, FAKE, "watch", arguments, stdout=subprocess.PIPE)
         try:
             yield from map(json.loads, watcher.stdout)
         finally:

@@ -91,6 +91,9 @@ static gboolean build(LtnCapture *capture, GstDevice *device, GstElement *pipeli
   if (!camera)
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE, "it has no mode that can be read%s",
                     LTN_HAVE_FFMPEG ? "" : "; MJPEG needs a build with -Dffmpeg=enabled");
+  /* PipeWire's buffers are only lent: they vanish with the camera, and holding one can stall it. */
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(camera), "always-copy"))
+    g_object_set(camera, "always-copy", TRUE, NULL);
   ltn_gst_append(pipeline, camera, NULL);
   GstElement *sink = ltn_gst_add(pipeline, "appsink", error, "caps", mode, "sync", FALSE,
                                  "enable-last-sample", FALSE, NULL);

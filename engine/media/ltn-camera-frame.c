@@ -4,8 +4,6 @@
 
 #include "ltn-pixels.h"
 
-#include <gst/video/video.h>
-
 #if LTN_HAVE_FFMPEG
 #include "ltn-av-frame.h"
 #endif
@@ -176,7 +174,8 @@ LtnFrame *ltn_repacker_import(LtnRepacker *repacker, GstSample *sample, GError *
   return take_on_caps(repacker, caps, error) ? import_raw(repacker, buffer, error) : NULL;
 }
 
-static void take_on_format(LtnRepacker *repacker, const LtnFormat *format, LtnRatio rate) {
+LtnRepacker *ltn_repacker_new_exporter(const LtnFormat *format, LtnRatio rate) {
+  LtnRepacker *repacker = ltn_repacker_new();
   GstVideoInfo *outer = &repacker->outer;
   gst_video_info_set_format(outer, GST_VIDEO_FORMAT_YUY2, format->size.width, format->size.height);
   gst_video_colorimetry_from_string(&outer->colorimetry, format->matrix == LTN_MATRIX_BT709
@@ -186,16 +185,15 @@ static void take_on_format(LtnRepacker *repacker, const LtnFormat *format, LtnRa
   outer->fps_d = rate.den;
   describe_inner(repacker, format);
   repacker->converter = gst_video_converter_new(&repacker->inner, outer, NULL);
-  repacker->caps = gst_video_info_to_caps(outer);
+  return repacker;
 }
 
-GstSample *ltn_repacker_export(LtnRepacker *repacker, const LtnFrame *frame, LtnRatio rate) {
-  if (!repacker->caps)
-    take_on_format(repacker, &frame->format, rate);
-  gsize size = repacker->outer.size;
+const GstVideoInfo *ltn_repacker_exported(const LtnRepacker *repacker) {
+  return &repacker->outer;
+}
+
+void ltn_repacker_export(LtnRepacker *repacker, const LtnFrame *frame, void *samples) {
   GstVideoFrame inner = inner_view(repacker, frame);
-  GstVideoFrame outer = {.info = repacker->outer, .data = {g_malloc(size)}};
+  GstVideoFrame outer = {.info = repacker->outer, .data = {samples}};
   gst_video_converter_frame(repacker->converter, &inner, &outer);
-  g_autoptr(GstBuffer) buffer = gst_buffer_new_wrapped(outer.data[0], size);
-  return gst_sample_new(buffer, repacker->caps, NULL, NULL);
 }

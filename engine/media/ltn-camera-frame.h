@@ -3,7 +3,7 @@
 
 #include "ltn-frame.h"
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 /* What is kept from one frame to the next, in one direction. */
 typedef struct LtnRepacker LtnRepacker;
@@ -15,5 +15,9 @@ void ltn_repacker_free(LtnRepacker *repacker);
  * is corrupt gives LTN_ERROR_INVALID. */
 LtnFrame *ltn_repacker_import(LtnRepacker *repacker, GstSample *sample, GError **error);
 
-/* @frame, which is 8-bit 4:2:2, as YUY2. */
-GstSample *ltn_repacker_export(LtnRepacker *repacker, const LtnFrame *frame, LtnRatio rate);
+/* For the other direction: from frames of @format, which is 8-bit 4:2:2, to YUY2. */
+LtnRepacker *ltn_repacker_new_exporter(const LtnFormat *format, LtnRatio rate);
+
+/* The size and layout of the @samples that it fills. */
+const GstVideoInfo *ltn_repacker_exported(const LtnRepacker *repacker);
+void ltn_repacker_export(LtnRepacker *repacker, const LtnFrame *frame, void *samples);

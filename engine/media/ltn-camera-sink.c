@@ -1,54 +1,33 @@
-/* Publishes frames as a PipeWire camera, or writes them to a v4l2loopback device. */
+/* A sink that other programs see as a camera. */
 #include "ltn-camera.h"
 
 #include "ltn-camera-device.h"
-#include "ltn-camera-frame.h"
+#include "ltn-camera-outlet.h"
 #include "ltn-pixels.h"
 #include "ltn-sink-private.h"
-
-#include <gst/app/gstappsrc.h>
 
 #define DEFAULT_NAME "Lateen"
 
 typedef struct {
   LtnSink sink;
   LtnRepacker *repacker;
-  GstElement *pipeline;
-  GstElement *entrance;
+  LtnOutlet *outlet;
 } CameraSink;
 
-static GstElement *add_pipewire(GstElement *pipeline, const char *name, GError **error) {
-  if (ltn_camera_device_exists(name)) {
-    ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE,
-                  "there is already a camera of that name; set device to another");
-    return NULL;
-  }
-  g_autoptr(GstStructure) properties = gst_structure_new(
-      "properties", "media.class", G_TYPE_STRING, "Video/Source", "media.role", G_TYPE_STRING,
-      "Camera", "node.name", G_TYPE_STRING, name, "node.description", G_TYPE_STRING, name,
-      LTN_CAMERA_PUBLISHED, G_TYPE_STRING, "true", NULL);
-  GstElement *end =
-      ltn_gst_add(pipeline, "pipewiresink", error, "stream-properties", properties, NULL);
-  if (end)
-    gst_util_set_object_arg(G_OBJECT(end), "mode", "provide");
-  return end;
-}
-
-/* A watcher that lags loses frames at the entrance. The far end is kept from offering its buffers
- * there, since it would size them for frames that it has not yet seen. */
-static gboolean build(CameraSink *self, const char *name, GError **error) {
-  GstElement *pipeline = self->pipeline = gst_pipeline_new(NULL);
-  self->entrance = ltn_gst_add(pipeline, "appsrc", error, "is-live", TRUE, "do-timestamp", TRUE,
-                               "format", GST_FORMAT_TIME, "max-buffers", (guint64)1, "max-bytes",
-                               (guint64)0, "leaky-type", GST_APP_LEAKY_TYPE_DOWNSTREAM, NULL);
-  if (!self->entrance || !ltn_gst_add(pipeline, "identity", error, "drop-allocation", TRUE, NULL))
-    return FALSE;
-  GstElement *end = g_path_is_absolute(name)
-                        ? ltn_gst_add(pipeline, "v4l2sink", error, "device", name, NULL)
-                        : add_pipewire(pipeline, name, error);
-  if (end)
-    g_object_set(end, "sync", FALSE, "async", FALSE, "enable-last-sample", FALSE, NULL);
-  return end != NULL;
+static LtnOutlet *open_outlet(const char *name, LtnRepacker *repacker, GError **error) {
+  if (g_path_is_absolute(name))
+    return ltn_loopback_outlet_new(name, repacker, error);
+#if LTN_HAVE_PIPEWIRE
+  if (!ltn_camera_device_exists(name))
+    return ltn_pipewire_outlet_new(name, repacker, error);
+  ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                "there is already a camera of that name; set device to another");
+#else
+  ltn_set_error(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                "publishing it needs a build with the option -Dpipewire=enabled; "
+                "or set device to the path of a v4l2loopback device");
+#endif
+  return NULL;
 }
 
 /* Not every watcher is told the colors, so they are those that it would guess. */
@@ -61,29 +40,25 @@ static LtnFormat choose_format(const LtnSink *sink) {
 
 static gboolean open_sink(LtnSink *sink, GError **error) {
   CameraSink *self = (CameraSink *)sink;
-  gboolean is_loopback = g_path_is_absolute(sink->path);
   g_free(sink->name);
   sink->name = g_strdup_printf("camera '%s'", sink->path);
   sink->format = choose_format(sink);
-  self->repacker = ltn_repacker_new();
-  if (!ltn_gst_start(error) || !build(self, sink->path, error))
+  if (!ltn_gst_start(error))
     return FALSE;
-  g_autoptr(GError) failure = NULL;
-  return ltn_gst_play(self->pipeline, &failure) ||
-         ltn_fail(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "cannot publish it %s: %s",
-                  is_loopback ? "as a v4l2loopback device" : "through PipeWire", failure->message);
+  self->repacker = ltn_repacker_new_exporter(&sink->format, sink->input.rate);
+  self->outlet = open_outlet(sink->path, self->repacker, error);
+  return self->outlet != NULL;
 }
 
 static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
-  CameraSink *self = (CameraSink *)sink;
-  g_autoptr(GstSample) sample = ltn_repacker_export(self->repacker, frame, sink->input.rate);
-  gst_app_src_push_sample(GST_APP_SRC(self->entrance), sample);
-  return ltn_gst_check(self->pipeline, error);
+  LtnOutlet *outlet = ((CameraSink *)sink)->outlet;
+  return outlet->send(outlet, frame, error);
 }
 
 static void clear_sink(LtnSink *sink) {
   CameraSink *self = (CameraSink *)sink;
-  g_clear_pointer(&self->pipeline, ltn_gst_discard);
+  if (self->outlet)
+    self->outlet->free(self->outlet);
   g_clear_pointer(&self->repacker, ltn_repacker_free);
 }
 

@@ -78,11 +78,21 @@ if have_gstreamer
     'ltn-camera-capture.c',
     'ltn-camera-device.c',
     'ltn-camera-frame.c',
+    'ltn-camera-loopback.c',
     'ltn-camera-mode.c',
     'ltn-camera-sink.c',
     'ltn-camera-source.c',
     'ltn-gst.c',
   )
+endif
+
+pipewire_dep = dependency('libpipewire-0.3', version: '>= 0.3.65', include_type: 'system',
+  required: have_gstreamer ? get_option('pipewire') : false,
+)
+have_pipewire = have_gstreamer and pipewire_dep.found()
+if have_pipewire
+  media_deps += pipewire_dep
+  media_sources += files('ltn-camera-pipewire.c')
 endif
 
 media_lib = static_library('ltn-media', media_sources,
@@ -92,6 +102,7 @@ media_lib = static_library('ltn-media', media_sources,
     '-DLTN_HAVE_GSTREAMER=@0@'.format(have_gstreamer.to_int()),
     '-DLTN_HAVE_TIFF=@0@'.format((have_ffmpeg and tiff_dep.found()).to_int()),
     '-DLTN_HAVE_LCMS=@0@'.format(lcms_dep.found().to_int()),
+    '-DLTN_HAVE_PIPEWIRE=@0@'.format(have_pipewire.to_int()),
   ],
   dependencies: media_deps,
 )

@@ -246,6 +246,13 @@ def test_camera_sink_publishes_to_one_watcher_after_another(lateen, pipewire):
     wait_for(lambda: pipewire.count("Lateen") == 0, "the camera to go")
 
 
+def test_camera_sink_outlives_watchers_that_keep_its_buffers_and_die(lateen, pipewire):
+    live = Live(lateen, pipewire, "-e 'test-card ! camera-sink' --size 64x64 --rate 100")
+    for _ in range(4):
+        assert len(list(itertools.islice(pipewire.watch("Lateen", hoard=4), 25))) == 25
+    live.interrupt()
+
+
 @pytest.mark.parametrize("size", [(1280, 720), (161, 121)])
 def test_a_still_is_published_until_the_end_and_comes_back_the_same(lateen, pipewire, size):
     Image.new("RGB", size, (200, 100, 30)).save("still.png")

@@ -2,15 +2,16 @@
 #include "ltn-camera-mode.h"
 
 /* As over USB 2: large pictures are fast only as MJPEG. */
-static const char webcam[] = "video/x-raw,format=YUY2,width=1920,height=1080,framerate=5/1;"
-                             "video/x-raw,format=YUY2,width=1280,height=720,framerate={10/1,15/2};"
-                             "video/x-raw,format=YUY2,width=640,height=480,framerate={30/1,30/1,15/1};"
-                             "video/x-raw,format=GRAY8,width=640,height=360,framerate=30/1;"
-                             "video/x-h264,width=3840,height=2160,framerate=30/1;"
-                             "video/x-raw(memory:DMABuf),format=NV12,width=3840,height=2160;"
-                             "image/jpeg,width=1920,height=1080,framerate=30000/1001;"
-                             "image/jpeg,width=1280,height=720,framerate={60/1,30/1};"
-                             "image/jpeg,width=640,height=480,framerate=30/1";
+static const char webcam[] =
+    "video/x-raw,format=YUY2,width=1920,height=1080,framerate=5/1;"
+    "video/x-raw,format=YUY2,width=1280,height=720,framerate={10/1,15/2};"
+    "video/x-raw,format=YUY2,width=640,height=480,framerate={30/1,30/1,15/1};"
+    "video/x-raw,format=GRAY8,width=640,height=360,framerate=30/1;"
+    "video/x-h264,width=3840,height=2160,framerate=30/1;"
+    "video/x-raw(memory:DMABuf),format=NV12,width=3840,height=2160;"
+    "image/jpeg,width=1920,height=1080,framerate=30000/1001;"
+    "image/jpeg,width=1280,height=720,framerate={60/1,30/1};"
+    "image/jpeg,width=640,height=480,framerate=30/1";
 static const char scaler[] =
     "video/x-raw,format={NV12,YUY2},width=[16,1920,2],height=[16,1080,2],framerate=[1/1,60/1]";
 
@@ -20,7 +21,8 @@ static void expect_lines(GstCaps *caps, const char *expected) {
   g_assert_cmpstr(text, ==, expected);
 }
 
-static void expect_choice(const char *offer, int width, int height, int rate, const char *expected) {
+static void expect_choice(const char *offer, int width, int height, int rate,
+                          const char *expected) {
   g_autoptr(GstCaps) offered = gst_caps_from_string(offer);
   g_autoptr(GstCaps) mode =
       ltn_camera_mode_choose(offered, &(LtnCameraWish){{width, height}, {rate, 1}});
@@ -47,8 +49,9 @@ static void test_nearest(void) {
 }
 
 static void test_unreadable(void) {
-  g_autoptr(GstCaps) offered = gst_caps_from_string(
-      "video/x-bayer,format=rggb,width=64,height=48;video/x-raw,format=NONSENSE,width=64,height=48");
+  g_autoptr(GstCaps) offered =
+      gst_caps_from_string("video/x-bayer,format=rggb,width=64,height=48;video/"
+                           "x-raw,format=NONSENSE,width=64,height=48");
   g_assert_null(ltn_camera_mode_choose(offered, &(LtnCameraWish){{64, 48}, {30, 1}}));
   expect_lines(offered, "");
 }
