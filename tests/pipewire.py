@@ -15,7 +15,8 @@ FAKE = Path(__file__).with_name("fake_camera.py")
 
 # WirePlumber only links streams, and leaves the machine's own devices alone.
 WIREPLUMBER = {
-    "main.lua.d/90-enable-all.lua": 'load_module("metadata")\ndefault_access.enable()\ndevice_defaults.enable()\n',
+    "main.lua.d/90-enable-all.lua": 'load_module("metadata") default_access.enable() device_defaults.enable()'
+    ' load_script("suspend-node.lua")',
     "bluetooth.lua.d/90-enable-all.lua": "",
     "wireplumber.conf.d/90-no-hardware.conf": "wireplumber.profiles = { main = { hardware.audio = disabled"
     " hardware.bluetooth = disabled hardware.video-capture = disabled } }\n",
@@ -93,6 +94,13 @@ class PipeWire:
         camera = self.start(sys.executable, FAKE, "publish", arguments)
         wait_for(lambda: self.count(name) > before, f"the camera {name}")
         return camera
+
+    def plug_scaler(self, name: str) -> None:
+        """Add PipeWire's own test picture, as a camera that offers every size and rate."""
+        factory = "factory.name=videotestsrc library.name=videotestsrc/libspa-videotestsrc object.linger=true"
+        properties = f"{{ {factory} media.class=Video/Source node.name={name} node.description={name} }}"
+        self.start("pw-cli", "create-node", "spa-node-factory", properties, stdout=subprocess.DEVNULL).wait()
+        wait_for(lambda: self.count(name), f"the camera {name}")
 
     def unplug(self, camera: subprocess.Popen, name: str) -> None:
         camera.kill()

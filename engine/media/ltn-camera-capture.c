@@ -8,6 +8,7 @@
 
 #define LOOK_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 #define RETRY_INTERVAL (500 * G_TIME_SPAN_MILLISECOND)
+#define RESET_TIME (5500 * G_TIME_SPAN_MILLISECOND)
 #define CLOSING_TIME (2 * G_TIME_SPAN_SECOND)
 
 struct LtnCapture {
@@ -106,18 +107,24 @@ static gboolean build(LtnCapture *capture, GstDevice *device, GstElement *pipeli
   return TRUE;
 }
 
-/* A camera that falls silent is offline at once, but gets as long to recover as it got to start. */
+static gint64 last_arrival(LtnCapture *capture) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+  return capture->last_arrival;
+}
+
 static gboolean check_silence(LtnCapture *capture, gint64 started, GError **error) {
-  g_mutex_lock(&capture->lock);
-  gint64 last = capture->last_arrival;
-  g_mutex_unlock(&capture->lock);
-  GTimeSpan silence = g_get_monotonic_time() - MAX(last, started);
-  if (silence > LTN_MAX_CAMERA_START_SECONDS * G_TIME_SPAN_SECOND)
-    return ltn_fail(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "it sends no frames");
-  if (last > started && silence > LTN_MAX_CAMERA_SILENCE_SECONDS * G_TIME_SPAN_SECOND)
-    go_offline(capture, g_strdup_printf("the camera '%s' is offline: it sends no frames",
-                                        capture->news.name));
-  return TRUE;
+  gint64 last = last_arrival(capture);
+  int seconds = last > started ? LTN_MAX_CAMERA_SILENCE_SECONDS : LTN_MAX_CAMERA_START_SECONDS;
+  return g_get_monotonic_time() - MAX(last, started) < seconds * G_TIME_SPAN_SECOND ||
+         ltn_fail(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "it sends no frames");
+}
+
+/* PipeWire resets a camera only once it has been left alone for five seconds. */
+static void leave_alone(LtnCapture *capture, GstDevice *device) {
+  gint64 until = g_get_monotonic_time() + RESET_TIME;
+  while (g_get_monotonic_time() < until && ltn_camera_device_is_connected(device) &&
+         rest(capture, LOOK_INTERVAL))
+    continue;
 }
 
 /* Returns when the camera fails or goes, or when it is time to quit. */
@@ -133,6 +140,8 @@ static void run_device(LtnCapture *capture, GstDevice *device) {
   const char *cause = error && ltn_camera_device_is_connected(device) ? error->message : NULL;
   go_offline(capture, g_strdup_printf("the camera '%s' is offline: %s", capture->news.name,
                                       cause ?: "it was unplugged"));
+  if (last_arrival(capture) < started)
+    leave_alone(capture, device);
 }
 
 static void keep_name(LtnCapture *capture, GstDevice *device) {

@@ -1,6 +1,8 @@
 /* Lists a camera's modes, and chooses among them. */
 #include "ltn-camera-mode.h"
 
+#include "ltn-limits.h"
+
 #include <gst/video/video.h>
 
 #define RATE_TOLERANCE 1.002
@@ -92,6 +94,9 @@ GstCaps *ltn_camera_mode_choose(GstCaps *offered, const LtnCameraWish *wish) {
   return best < 0 ? NULL : gst_caps_copy_nth(modes, best);
 }
 
+/* Some cameras claim any size or rate at all. */
+static const LtnCameraWish most = {{LTN_MAX_SIDE, LTN_MAX_SIDE}, {LTN_MAX_CAMERA_RATE, 1}};
+
 static const char *up_to(const GstStructure *mode, const char *field) {
   const GValue *value = gst_structure_get_value(mode, field);
   return value && !gst_value_is_fixed(value) ? "up to " : "";
@@ -115,7 +120,6 @@ static GString *line_starting(GPtrArray *lines, const char *start) {
 }
 
 static void describe_mode(GstStructure *mode, GPtrArray *lines) {
-  static const LtnCameraWish most = {{1 << 20, 1 << 20}, {1 << 20, 1}};
   const char *sizes = up_to(mode, "width"), *rates = up_to(mode, "framerate");
   LtnCameraWish got = settle(mode, &most);
   g_autofree char *start =

@@ -126,7 +126,8 @@ static LtnUnit *camera(void) {
   add(unit, "device", LTN_PARAM_TEXT, "A name from `lateen devices`; by default the first camera.");
   add_bounded(unit, "width", LTN_PARAM_INT, LTN_MAX_SIDE, "The width wanted; 0 is the flow's.");
   add_bounded(unit, "height", LTN_PARAM_INT, LTN_MAX_SIDE, "The height wanted; 0 is the flow's.");
-  add_bounded(unit, "rate", LTN_PARAM_FLOAT, 1000, "The frames a second wanted; 0 is the flow's.");
+  add_bounded(unit, "rate", LTN_PARAM_FLOAT, LTN_MAX_CAMERA_RATE,
+              "The frames a second wanted; 0 is the flow's.");
   return unit;
 }
 

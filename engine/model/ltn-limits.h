@@ -20,6 +20,7 @@ enum {
    */
   LTN_MAX_CAMERA_START_SECONDS = 10,
   LTN_MAX_CAMERA_SILENCE_SECONDS = 3,
+  LTN_MAX_CAMERA_RATE = 1000,
 
   /* Entries along one axis of a .cube table, and bytes in one of its lines. */
   LTN_MAX_LUT_1D_SIZE = 65536,

@@ -146,6 +146,19 @@ def test_a_name_opens_only_that_camera(lateen, pipewire):
     lateen.refuse("run -e 'camera device=a' -o out.mkv", "2 cameras are called 'a'")
 
 
+@pytest.mark.parametrize(
+    "wish, tags",
+    [
+        ("-e 'camera width=200 height=100 rate=12.5'", "W200 H100 F25:2"),
+        ("-e 'camera height=90'", "W160 H90 F30:1"),
+        ("-e camera --size 320x200 --rate 10", "W320 H200 F10:1"),
+    ],
+)
+def test_the_size_and_rate_are_the_nodes_or_else_the_flows(lateen, pipewire, wish, tags):
+    pipewire.plug_scaler("any")
+    assert lateen.run(f"{wish} --frames 0:1 -o -").stdout.startswith(f"YUV4MPEG2 {tags} ".encode())
+
+
 def test_a_wish_that_cannot_be_met_is_a_warning(lateen, pipewire):
     pipewire.plug("cam")
     done = lateen.run("-e 'camera width=1920 rate=60' --frames 0:1 -o still.png")
