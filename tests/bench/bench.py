@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs"]
+PARTS = ["video", "graphs", "camera"]
 
 
 def main(names: list[str]) -> int:
