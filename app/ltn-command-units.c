@@ -65,7 +65,7 @@ static void add_unit(JsonArray *units, const LtnListing *listing) {
   JsonNode *json = add_named(units, listing->type);
   const LtnUnit *unit = listing->unit;
   set_string(json, "family", listing->family);
-  if (!unit) {
+  if (listing->error) {
     set_string(json, "error", listing->error->message);
     return;
   }

@@ -39,7 +39,7 @@ static void prepend_bar(GString *text, double part) {
 
 void ltn_progress_show(gint64 done, gint64 total, gpointer data) {
   LtnProgress *progress = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
   gint64 now = g_get_monotonic_time();
   /* The rate is counted from the first frame, which also waits for the compiler. */
   if (done == 1)
@@ -73,7 +73,7 @@ void ltn_progress_say(LtnProgress *progress, const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *line = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
   erase(progress);
   fprintf(stderr, "%s\n", line);
 }

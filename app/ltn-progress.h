@@ -10,7 +10,7 @@ typedef struct {
 } LtnProgress;
 
 /* An LtnProgressFunc and an LtnWarnFunc, for a zeroed LtnProgress. */
-void ltn_progress_show(gint64 done, gint64 total, gpointer progress);
+void ltn_progress_show(gint64 done, gint64 total, gpointer data);
 void ltn_progress_warn(const char *message, gpointer progress);
 
 /* Prints a line, from any thread. */

@@ -112,13 +112,13 @@ void ltn_executor_cancel(LtnExecutor *executor) {
 
 void ltn_executor_deliver(LtnExecutor *executor, LtnReply *reply) {
   LtnExecutorPrivate *mailbox = ltn_executor_get_instance_private(executor);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->lock);
   g_queue_push_tail(&mailbox->replies, reply);
   g_cond_broadcast(&mailbox->changed);
 }
 
 static void wake(GCancellable *cancellable, LtnExecutorPrivate *mailbox) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->lock);
   g_cond_broadcast(&mailbox->changed);
 }
 

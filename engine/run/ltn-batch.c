@@ -173,7 +173,7 @@ static gboolean would_meet_all(const LtnBatchItem *item) {
 
 /* Reports @ended, which may be NULL, and gives the next item or NULL. */
 static LtnBatchItem *exchange(Queue *queue, const LtnBatchItem *ended) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->lock);
   if (ended)
     queue->options->ended(ended, queue->options->data);
   if ((ended && would_meet_all(ended)) ||

@@ -59,13 +59,13 @@ static void set_status(News *news, LtnProblems *problems, LtnProblems *notes, ch
 }
 
 static void post_frame(LtnPlayer *self, LtnFrame *frame, LtnStamp stamp) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   set_frame(&self->news, frame, stamp);
   g_source_set_ready_time(self->courier, 0);
 }
 
 static void post_status(LtnPlayer *self, const LtnPreview *preview, LtnProblems *problems) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   set_status(&self->news, problems, g_ptr_array_ref(ltn_preview_notes(preview)),
              g_strdup(ltn_preview_clock(preview)), g_strdup(ltn_preview_renderer(preview)));
   g_source_set_ready_time(self->courier, 0);
@@ -96,7 +96,7 @@ static gboolean dispatch_courier(GSource *source, GSourceFunc callback, gpointer
 
 /* Waits for a wish or, if there is anything to play, until @due. */
 static Wishes await_wishes(LtnPlayer *self, gboolean ready, gint64 due) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   while (!self->wishes.flow && !self->wishes.rewind && !g_cancellable_is_cancelled(self->quit)) {
     if (!ready || !self->wishes.playing)
       g_cond_wait(&self->wished, &self->lock);
@@ -212,7 +212,7 @@ LtnPlayer *ltn_player_new(LtnExecutor *executor) {
 
 void ltn_player_show(LtnPlayer *player, const LtnFlow *flow, const char *watched) {
   LtnFlow *copy = flow ? ltn_flow_copy(flow) : ltn_flow_new(NULL);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
   clear_wishes(&player->wishes);
   player->wishes.flow = copy;
   player->wishes.watched = flow ? g_strdup(watched) : NULL;
@@ -220,13 +220,13 @@ void ltn_player_show(LtnPlayer *player, const LtnFlow *flow, const char *watched
 }
 
 void ltn_player_set_playing(LtnPlayer *player, gboolean playing) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
   player->wishes.playing = playing;
   g_cond_signal(&player->wished);
 }
 
 void ltn_player_rewind(LtnPlayer *player) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&player->lock);
   player->wishes.rewind = TRUE;
   g_cond_signal(&player->wished);
 }

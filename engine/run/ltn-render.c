@@ -205,9 +205,10 @@ static gboolean write_frames(Render *render, GError **error) {
     g_autofree LtnStamp *stamp = g_async_queue_pop(render->pending);
     if (stamp->index < 0)
       return ok;
-    g_autoptr(LtnReply) unwanted =
-        ok ? NULL : ltn_executor_receive(render->executor, render->stop_writing);
-    if (ok && !write_frame(render, stamp, error)) {
+    if (!ok) {
+      LtnReply *unwanted = ltn_executor_receive(render->executor, render->stop_writing);
+      g_clear_pointer(&unwanted, ltn_reply_free);
+    } else if (!write_frame(render, stamp, error)) {
       ok = FALSE;
       g_cancellable_cancel(render->stop_reading);
       ltn_executor_cancel(render->executor);

@@ -84,7 +84,8 @@ static void test_replies_keep_order(Fixture *f, gconstpointer unused) {
     ltn_executor_send(f->executor, new_submit("count", i));
   }
   for (int i = 0; i < 20; i++) {
-    g_autoptr(LtnReply) set = i == 10 ? receive(f) : NULL;
+    if (i == 10)
+      ltn_reply_free(receive(f));
     g_autoptr(LtnReply) reply = receive(f);
     g_assert_cmpfloat(first_value(reply), ==, i < 10 ? 0.5 * (i + 1) : 5 + 100 * (i - 9));
   }
