@@ -12,11 +12,10 @@ typedef struct LtnDeveloper LtnDeveloper;
  * it. */
 LtnDeveloper *ltn_developer_new(LtnSource *source, const AVStream *stream,
                                 const LtnPictureFacts *facts);
-void ltn_developer_free(LtnDeveloper *developer);
+void ltn_developer_free(LtnDeveloper *self);
 
 /* The first call sets the source's format and profile. */
-LtnFrame *ltn_developer_develop(LtnDeveloper *developer, AVFrame *decoded, GError **error);
+LtnFrame *ltn_developer_develop(LtnDeveloper *self, AVFrame *decoded, GError **error);
 
-/* The same for a @frame that nothing else holds, and its ICC @profile, which may be NULL. */
-LtnFrame *ltn_developer_finish(LtnDeveloper *developer, LtnFrame *frame, GBytes *profile,
-                               GError **error);
+/* The same for a @raw frame that nothing else holds, and its ICC @profile, which may be NULL. */
+LtnFrame *ltn_developer_finish(LtnDeveloper *self, LtnFrame *raw, GBytes *profile, GError **error);

@@ -15,7 +15,7 @@ typedef struct {
 /* For the @video of a named file, whose first frame is at @origin. NULL unless its codec has one
  * packet for each frame. */
 LtnIndex *ltn_index_new(const LtnSource *source, const AVStream *video, gint64 origin);
-void ltn_index_free(LtnIndex *index);
+void ltn_index_free(LtnIndex *self);
 
 /* Reads as much more of the file as it needs. FALSE if the timestamps cannot be trusted. */
-gboolean ltn_index_find(LtnIndex *index, gint64 frame, LtnLanding *landing);
+gboolean ltn_index_find(LtnIndex *self, gint64 frame, LtnLanding *landing);

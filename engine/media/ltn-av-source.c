@@ -261,7 +261,7 @@ static gboolean survey_pictures(AvSource *self, LtnPictureFacts *facts, GError *
   const AVPacket *second = g_queue_peek_nth(&self->ahead, 1);
   if (first)
     *facts = ltn_sniff_picture(first->data, first->size);
-  source->info.moving = second && !facts->parent && MIN(first->size, second->size) > 3 &&
+  source->info.moving = first && second && !facts->parent && MIN(first->size, second->size) > 3 &&
                         memcmp(first->data, second->data, 3) == 0 &&
                         !ltn_sniff_picture(second->data, second->size).cut;
   if (!source->info.moving) {

@@ -4,6 +4,8 @@
 
 #include "ltn-pixels.h"
 
+#include <math.h>
+
 enum {
   COLORS = 256,
   CELL_BITS = 6, /* Of each channel. */
@@ -18,10 +20,9 @@ typedef struct {
 
 typedef struct {
   Cell *cells;
-  guint size;
+  guint size, axis;
   double mean[3];
   double error; /* Along the axis, which is where it has most. */
-  guint axis;
 } Box;
 
 static gboolean is_clear(const LtnFrame *frame, const guint8 *pixel) {
@@ -124,7 +125,7 @@ static guint choose_colors(const LtnFrame *frame, guint32 *palette) {
     boxes[count] = split(worst);
   }
   for (guint i = 0; i < count; i++)
-    palette[i] = pack(boxes[i].mean[0] + 0.5, boxes[i].mean[1] + 0.5, boxes[i].mean[2] + 0.5);
+    palette[i] = pack(lround(boxes[i].mean[0]), lround(boxes[i].mean[1]), lround(boxes[i].mean[2]));
   return count;
 }
 

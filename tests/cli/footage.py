@@ -5,9 +5,16 @@ import shlex
 import subprocess
 
 import numpy as np
+import pytest
 
 PRECISE = "-sws_flags bicubic+accurate_rnd+full_chroma_int+full_chroma_inp"
 X264 = "-c:v libx264 -preset veryfast -crf 6"
+
+
+def mostly_slow(values, every):
+    """Parameters of which only the first in `every` runs without --full."""
+    rows = [value if isinstance(value, tuple) else (value,) for value in values]
+    return [pytest.param(*row, marks=[pytest.mark.slow] if n % every else []) for n, row in enumerate(rows)]
 
 
 def ffmpeg(arguments, feed=b""):

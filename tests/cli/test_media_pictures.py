@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from footage import assert_looks_like, counting, counts, ffmpeg, frame_times, noise, read_clip, run_with
-from footage import samples, tiles, video, write_clip
+from footage import mostly_slow, samples, tiles, video, write_clip
 from support import write_shader
 
 COPY = "gl_FragColor = IMG_THIS_PIXEL(inputImage);"
@@ -121,7 +121,7 @@ def test_sixteen_bits_are_kept(lateen, name, layout, channels):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("kind, size", [("jpeg", (96, 64)), ("jpeg", (99, 67)), ("png", (99, 67))])
+@pytest.mark.parametrize("kind, size", mostly_slow([("jpeg", (99, 67)), ("jpeg", (96, 64)), ("png", (99, 67))], 3))
 def test_exif_orientations(lateen, kind, size, orientation):
     exif = Image.Exif()
     exif[274] = orientation
@@ -130,7 +130,7 @@ def test_exif_orientations(lateen, kind, size, orientation):
     assert_looks_like(rgba("out.png"), np.asarray(ImageOps.exif_transpose(Image.open("in"))), 3)
 
 
-@pytest.mark.parametrize("kind", ["tiff", "webp"])
+@pytest.mark.parametrize("kind", ["tiff", "webp", "png"])
 def test_orientation_in_other_formats(lateen, kind):
     exif = Image.Exif()
     exif[274] = 6

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from footage import assert_looks_like, counting, counts, ffmpeg, noise, read_clip, run_with, samples, still_clip
-from footage import tiles, video, write_clip
+from footage import mostly_slow, tiles, video, write_clip
 from support import write_shader
 
 Y4M_LAYOUTS = "yuv420p yuv422p yuv444p yuv411p yuva444p gray yuv420p10le yuv422p12le yuv444p16le gray16le"
@@ -108,7 +108,7 @@ def test_pfm_is_written_bottom_up(lateen):
     assert np.allclose(floats.reshape(64, 96, 3)[::-1] * 255, tiles(), atol=0.1)
 
 
-@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("order", mostly_slow("CF", 2))
 @pytest.mark.parametrize("dtype", "? i1 u1 <i2 >u2 >i4 <u4 <i8 >u8 <f2 <f4 >f4 >f8".split())
 def test_npy_types_and_orders(lateen, dtype, order):
     values = noise(5, 7, 3, top=100).astype(int) - (0 if "u" in dtype else 50)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from footage import X264, counting, ffmpeg, frame_times, hear, streams, tone, write_clip
+from footage import X264, counting, ffmpeg, frame_times, hear, mostly_slow, streams, tone, write_clip
 
 
 def near(seconds, within=0.012):
@@ -33,7 +33,7 @@ def near(seconds, within=0.012):
         ("in.avi", "ac3", "out.avi", "ac3"),
     ],
 )
-@pytest.mark.parametrize("first, end", [(0, None), (20, 40)])
+@pytest.mark.parametrize("first, end", mostly_slow([(20, 40), (0, None)], 2))
 def test_sound_is_in_step_and_cut_with_the_frames(lateen, source, codec, sink, written, first, end):
     write_clip(source, counting(50), f"{tone(1.2, rate=44100)} -c:a {codec} {X264} -bf 0")
     start, stop = hear(source)

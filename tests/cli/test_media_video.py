@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from footage import X264, assert_looks_like, counting, counts, ffmpeg, frame_times, noise, probe, read_clip
-from footage import run_with, samples, still_clip, tiles, tone, video, write_clip
+from footage import mostly_slow, run_with, samples, still_clip, tiles, tone, video, write_clip
 from support import node, write_flow, write_shader
 
 COPY = "gl_FragColor = IMG_THIS_PIXEL(inputImage);"
@@ -77,7 +77,7 @@ def test_cover_art_is_not_the_video(lateen):
 
 
 @pytest.mark.parametrize("levels", ["tv", "pc"])
-@pytest.mark.parametrize("matrix", ["bt709", "bt470bg", "smpte240m", "bt2020nc"])
+@pytest.mark.parametrize("matrix", mostly_slow(["bt470bg", "bt709", "smpte240m", "bt2020nc"], 3))
 def test_matrix_and_range_in_and_out(lateen, matrix, levels):
     still_clip("in.mp4", tiles(), matrix=matrix, levels=levels)
     write_shader("copy.fs", COPY)
@@ -172,7 +172,7 @@ def test_hdr_pixels_and_tags_agree(lateen, transfer):
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.mov", "out.mkv", "out.webm", "out.ts"])
-@pytest.mark.parametrize("pauses", ["10*gte(N,7)+30*gte(N,19)", "50*gte(N,1)", "N*N"])
+@pytest.mark.parametrize("pauses", mostly_slow(["10*gte(N,7)+30*gte(N,19)", "50*gte(N,1)", "N*N"], 3))
 def test_uneven_frames_keep_their_times(lateen, name, pauses):
     write_clip("in.mkv", counting(20), f"{X264} -output_ts_offset 7", then=f"setpts='N+{pauses}'")
     lateen.run(f"-i in.mkv -o {name}")
@@ -227,7 +227,7 @@ def test_codecs(lateen, sink, codec):
     assert_looks_like(read_clip(name), tiles(), 8)
 
 
-@pytest.mark.parametrize("codec", ["h264", "hevc", "av1", "vp9", "prores"])
+@pytest.mark.parametrize("codec", mostly_slow(["h264", "hevc", "av1", "vp9", "prores"], 4))
 def test_quality_buys_size(lateen, codec):
     ffmpeg("-f lavfi -i testsrc2=s=96x48,noise=alls=20 -frames:v 2 -pix_fmt yuv420p in.y4m")
     sizes = []
