@@ -12,7 +12,7 @@
 #include "../common/math.glsl"
 
 // The table is a list of triples, in rows from the top. Three come before the entries: (minus the
-// dimensions, the size, 0), and the two ends of the domain.
+// dimensions, the size, 0), and the two ends of the domain. Anything else changes nothing.
 vec3 entry(int index) {
   ivec2 size = ivec2(IMG_SIZE(table));
   int row = int((float(index) + 3.5) / float(size.x));

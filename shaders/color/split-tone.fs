@@ -9,7 +9,7 @@
      "DESCRIPTION": "The tint of bright tones."},
     {"NAME": "balance", "TYPE": "float", "DEFAULT": 0, "MIN": -1, "MAX": 1,
      "DESCRIPTION": "Higher gives more of the picture the highlights' tint."},
-    {"NAME": "amount", "TYPE": "float", "DEFAULT": 0.3, "MIN": 0, "MAX": 1,
+    {"NAME": "amount", "TYPE": "float", "DEFAULT": 0.2, "MIN": 0, "MAX": 1,
      "DESCRIPTION": "How much of the effect to apply."}
   ]
 }*/

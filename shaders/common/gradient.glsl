@@ -1,8 +1,9 @@
 // The Sobel gradient of inputImage's premultiplied colors.
 #pragma once
+#include "math.glsl"
 
 vec3 at(float x, float y) {
-  vec4 pixel = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(x, y));
+  vec4 pixel = NEIGHBOR(inputImage, x, y);
   return pixel.rgb * pixel.a;
 }
 

@@ -25,3 +25,5 @@ float progress_along(vec2 way) {
 // The pixel at whole coordinates, or the nearest one at the edge.
 #define FETCH(image, xy) texelFetch(image, clamp(xy, ivec2(0), ivec2(IMG_SIZE(image)) - 1), 0)
 #define HERE ivec2(gl_FragCoord.xy)
+// The pixel at a whole offset from this one. With X_FILTER nearest it costs less than FETCH.
+#define NEIGHBOR(image, x, y) IMG_NORM_PIXEL(image, isf_FragNormCoord + vec2(x, y) / RENDERSIZE)

@@ -7,9 +7,9 @@ vec4 extreme(vec4 a, vec4 b);
 
 vec4 along_axis(int offset) {
   if (PASSINDEX == 0)
-    return premultiply(FETCH(inputImage, HERE + ivec2(offset, 0)));
+    return premultiply(NEIGHBOR(inputImage, offset, 0));
   else
-    return FETCH(rows, HERE + ivec2(0, offset));
+    return NEIGHBOR(rows, 0, offset);
 }
 
 void main() {

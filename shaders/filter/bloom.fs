@@ -2,8 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Makes bright parts glow, also into transparent surroundings.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
-    {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.6, "MIN": 0, "MAX": 4,
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.7, "MIN": 0, "MAX": 4,
      "DESCRIPTION": "Only what a channel has above this glows."},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 16, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "How far the glow spreads."},
@@ -14,15 +14,15 @@
   "PASSES": [
     {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
      "HEIGHT": 1},
-    {"TARGET": "small",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "across",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "small", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "across", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {"TARGET": "bell",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {}
   ]
 }*/

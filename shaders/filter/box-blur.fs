@@ -2,20 +2,20 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Averages a square of pixels.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
     {"NAME": "radius", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 1000, "X_UNIT": "pixels",
      "DESCRIPTION": "The pixels on each side of the middle one. A fraction counts in part."}
   ],
-  "PASSES": [{"TARGET": "rows"}, {}]
+  "PASSES": [{"TARGET": "rows", "X_FILTER": "nearest"}, {}]
 }*/
 #include "../common/alpha.glsl"
 #include "../common/math.glsl"
 
 vec4 along_axis(int offset) {
   if (PASSINDEX == 0)
-    return premultiply(FETCH(inputImage, HERE + ivec2(offset, 0)));
+    return premultiply(NEIGHBOR(inputImage, offset, 0));
   else
-    return FETCH(rows, HERE + ivec2(0, offset));
+    return NEIGHBOR(rows, 0, offset);
 }
 
 void main() {

@@ -29,10 +29,11 @@
      "DESCRIPTION": "How far away the neighbors are."}
   ]
 }*/
+#include "../common/math.glsl"
 
 // As far as a neighbor is transparent, the pixel's own color stands in for it.
 vec4 at(float x, float y) {
-  vec4 pixel = IMG_PIXEL(inputImage, gl_FragCoord.xy + float(spacing) * vec2(x, y));
+  vec4 pixel = NEIGHBOR(inputImage, float(spacing) * x, float(spacing) * y);
   return vec4(mix(IMG_THIS_PIXEL(inputImage).rgb, pixel.rgb, pixel.a), 1.0);
 }
 

@@ -2,22 +2,22 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Blurs with a Gaussian bell. A wide blur costs no more than a narrow one.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The bell's standard deviation."}
   ],
   "PASSES": [
     {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
      "HEIGHT": 1},
-    {"TARGET": "small",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "across",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "small", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "across", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {"TARGET": "bell",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {}
   ]
 }*/

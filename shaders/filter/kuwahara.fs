@@ -7,11 +7,14 @@
      "DESCRIPTION": "How far the four squares reach."}
   ],
   "PASSES": [
-    {"TARGET": "row_means", "FLOAT": true, "WIDTH": "$WIDTH + $radius"},
-    {"TARGET": "row_squares", "FLOAT": true, "WIDTH": "$WIDTH + $radius"},
-    {"TARGET": "means", "FLOAT": true, "WIDTH": "$WIDTH + $radius", "HEIGHT": "$HEIGHT + $radius"},
-    {"TARGET": "squares", "FLOAT": true, "WIDTH": "$WIDTH + $radius",
-     "HEIGHT": "$HEIGHT + $radius"},
+    {"TARGET": "row_means", "FLOAT": true, "WIDTH": "$inputImage.width + $radius",
+     "HEIGHT": "$inputImage.height"},
+    {"TARGET": "row_squares", "FLOAT": true, "WIDTH": "$inputImage.width + $radius",
+     "HEIGHT": "$inputImage.height"},
+    {"TARGET": "means", "FLOAT": true, "WIDTH": "$inputImage.width + $radius",
+     "HEIGHT": "$inputImage.height + $radius"},
+    {"TARGET": "squares", "FLOAT": true, "WIDTH": "$inputImage.width + $radius",
+     "HEIGHT": "$inputImage.height + $radius"},
     {}
   ]
 }*/
@@ -33,8 +36,9 @@ vec4 behind(int offset) {
 
 // Squares that are about as calm share the pixel, so that video does not flicker between them.
 vec4 weighted_square(ivec2 corner, inout float total) {
-  vec4 mean = FETCH(means, HERE + radius * corner);
-  float variance = dot(FETCH(squares, HERE + radius * corner) - mean * mean, vec4(1.0));
+  ivec2 at = ivec2(isf_FragNormCoord * IMG_SIZE(inputImage)) + radius * corner;
+  vec4 mean = FETCH(means, at);
+  float variance = dot(FETCH(squares, at) - mean * mean, vec4(1.0));
   float weight = pow(max(variance, 0.0) + 1e-4, -4.0);
   total += weight;
   return weight * mean;

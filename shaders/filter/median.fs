@@ -6,12 +6,12 @@
     {"NAME": "radius", "TYPE": "long", "DEFAULT": 1, "MIN": 0, "MAX": 8, "X_UNIT": "pixels",
      "DESCRIPTION": "The pixels on each side of the middle one."}
   ],
-  "PASSES": [{"TARGET": "weighted"}, {}]
+  "PASSES": [{"TARGET": "weighted", "X_FILTER": "nearest"}, {}]
 }*/
 #include "../common/weighted.glsl"
 
 vec4 at(int x, int y) {
-  return FETCH(weighted, HERE + ivec2(x, y));
+  return NEIGHBOR(weighted, x, y);
 }
 
 vec4 middle_of(vec4 a, vec4 b, vec4 c) {

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Sharpens, by adding the difference between the picture and its blur.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 1.5, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The size of the detail to strengthen."},
     {"NAME": "amount", "TYPE": "float", "DEFAULT": 1, "MIN": 0, "MAX": 10,
@@ -13,15 +13,15 @@
   "PASSES": [
     {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
      "HEIGHT": 1},
-    {"TARGET": "small",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "across",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "small", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "across", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {"TARGET": "bell",
-     "WIDTH": "ceil($WIDTH / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($HEIGHT / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
+     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
     {}
   ]
 }*/

@@ -1,6 +1,6 @@
 /*{
   "ISFVSN": "2",
-  "DESCRIPTION": "Cuts pixels off the edges.",
+  "DESCRIPTION": "Cuts pixels off the edges. At least one is always left.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "left", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",

@@ -3,7 +3,7 @@
   "DESCRIPTION": "Prints the picture in dots of ink.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image"},
-    {"NAME": "size", "TYPE": "float", "DEFAULT": 8, "MIN": 2, "MAX": 256, "X_UNIT": "pixels",
+    {"NAME": "size", "TYPE": "float", "DEFAULT": 6, "MIN": 2, "MAX": 256, "X_UNIT": "pixels",
      "DESCRIPTION": "The distance between dots."},
     {"NAME": "angle", "TYPE": "float", "DEFAULT": 45, "MIN": -360, "MAX": 360,
      "DESCRIPTION": "The angle of the black screen, in degrees."},

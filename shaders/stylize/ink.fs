@@ -3,7 +3,7 @@
   "DESCRIPTION": "Draws lines along edges.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
-    {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.15, "MIN": 0, "MAX": 2,
+    {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.2, "MIN": 0, "MAX": 2,
      "DESCRIPTION": "The step in color that gets a half-strength line."},
     {"NAME": "line_width", "TYPE": "float", "DEFAULT": 2, "MIN": 0, "MAX": 32, "X_UNIT": "pixels",
      "DESCRIPTION": "About how wide the lines are."},

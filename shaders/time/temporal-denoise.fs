@@ -17,8 +17,8 @@
 #include "../common/memory.glsl"
 
 vec4 change(int x, int y) {
-  ivec2 at = HERE + ivec2(x, y);
-  return premultiply(FETCH(inputImage, at)) - FETCH(memory, at);
+  ivec2 at = ivec2(isf_FragNormCoord * IMG_SIZE(inputImage)) + ivec2(x, y);
+  return premultiply(FETCH(inputImage, at)) - FETCH(memory, HERE + ivec2(x, y));
 }
 
 vec4 remember(vec4 now, vec4 past) {
