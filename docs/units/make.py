@@ -164,10 +164,10 @@ def picture_nodes(unit: Json) -> list[Json]:
 
 
 def draw(lateen: str, units: list[Json], frames: int) -> None:
-    nodes = [node(name, kind, params, {"in": fed} if fed else {}) for name, (kind, params, fed) in PROPS.items()]
+    nodes = [node(name, *prop, {"in": fed} if fed else {}) for name, (*prop, fed) in PROPS.items()]
     nodes += [part for unit in units for part in picture_nodes({"type": unit["name"], **unit})]
     with tempfile.TemporaryDirectory() as folder:
-        corners = [f"{0.2 + 0.8 * r} {0.05 + 0.8 * g} {0.15 + 0.4 * b}" for b, g, r in product((0, 1), repeat=3)]
+        corners = [f"{r} {g} {b}" for b, g, r in product((0.15, 0.55), (0.05, 0.85), (0.2, 1))]
         Path(folder, "warm.cube").write_text("\n".join(["LUT_3D_SIZE 2", *corners, ""]))
         Path(folder, "all.flow").write_text(json.dumps({"lateen": 1, "size": SIZE, "nodes": nodes}))
         subprocess.run([lateen, "run", "all.flow", "--frames", f"0:{frames}"], cwd=folder, check=True)

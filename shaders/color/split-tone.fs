@@ -21,5 +21,6 @@ void main() {
   float tone = clamp(luma(pixel.rgb), 0.0, 1.0);
   vec3 tint = mix(shadows.rgb, highlights.rgb, soft_step(tone - 0.5 + 0.5 * balance, 0.6));
   // Black and white stay as they are.
-  gl_FragColor = vec4(pixel.rgb + amount * 4.0 * tone * (1.0 - tone) * (tint - luma(tint)), pixel.a);
+  float strength = amount * 4.0 * tone * (1.0 - tone);
+  gl_FragColor = vec4(pixel.rgb + strength * (tint - luma(tint)), pixel.a);
 }

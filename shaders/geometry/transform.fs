@@ -5,7 +5,7 @@
     {"NAME": "inputImage", "TYPE": "image"},
     {"NAME": "scale", "TYPE": "float", "DEFAULT": 1, "MIN": 0.01, "MAX": 100,
      "DESCRIPTION": "Multiplies the size."},
-    {"NAME": "angle", "TYPE": "float", "DEFAULT": 0, "MIN": -360, "MAX": 360,
+    {"NAME": "angle", "TYPE": "float", "DEFAULT": 0, "MIN": -3600, "MAX": 3600,
      "DESCRIPTION": "Degrees to turn."},
     {"NAME": "offset", "TYPE": "point2D", "DEFAULT": [0, 0], "MIN": [-16384, -16384],
      "MAX": [16384, 16384], "X_UNIT": "pixels", "DESCRIPTION": "How far to move, in pixels."},

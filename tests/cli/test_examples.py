@@ -160,6 +160,7 @@ def test_the_manual_lists_each_example_with_settings_that_it_has(lateen):
     rows = dict(re.findall(r"^\| `([\w-]+)` \|(.*)", (ROOT / "docs/examples.md").read_text(), re.M))
     assert set(rows) == {path.stem for path in EXAMPLES.glob("*.flow")}
     for name, row in rows.items():
-        types = {node["id"]: node["type"] for node in json.loads((EXAMPLES / f"{name}.flow").read_text())["nodes"]}
+        flow = json.loads((EXAMPLES / f"{name}.flow").read_text())
+        types = {node["id"]: node["type"] for node in flow["nodes"]}
         for node, param in re.findall(r"`(\w+)\.(\w+)`", row):
             assert param in [known["name"] for known in units[types[node]]["params"]]

@@ -23,7 +23,8 @@ def tetrahedral(table, color):
         steps = np.vstack([[0, 0, 0], np.eye(3, dtype=int)[list(order)].cumsum(0)])
         weights = np.insert(at - cell, 3, 1, -1) @ np.linalg.inv(np.insert(steps, 3, 1, -1))
         corners = table[tuple((cell[..., None, :] + steps).transpose(3, 0, 1, 2)[::-1])]
-        result = np.where(weights.min(-1, keepdims=True) > -1e-9, (weights[..., None] * corners).sum(2), result)
+        inside = weights.min(-1, keepdims=True) > -1e-9
+        result = np.where(inside, (weights[..., None] * corners).sum(2), result)
     return result
 
 
