@@ -150,7 +150,7 @@ static gboolean gather(JsonArray *units, char *name, GError **error) {
   for (guint i = 0; i < listings->len; i++)
     if (!name || g_str_equal(name, ((LtnListing *)listings->pdata[i])->type))
       add_unit(units, listings->pdata[i]);
-  if (json_array_get_length(units) == 0)
+  if (named && json_array_get_length(units) == 0)
     add_unit(units, &(LtnListing){name, NULL, named});
   return TRUE;
 }

@@ -32,8 +32,9 @@ def tetrahedral(table, color):
 def grade(lateen):
     """Makes grade.flow, and gives a function that runs it on the bytes of a table."""
     np.save("in.npy", PICTURE.astype(np.float32))
-    write_flow("grade.flow", node("in", "file-source", path="in.npy"), node("table", "file-source", path="look"),
-               node("lut", "lut", "in", {"table": "table"}), node("out", "file-sink", "lut", path="out.npy"))
+    write_flow("grade.flow", node("in", "file-source", path="in.npy"),
+               node("table", "file-source", path="look"), node("lut", "lut", "in", {"table": "table"}),
+               node("out", "file-sink", "lut", path="out.npy"))
 
     def run(content, options=""):
         Path("look").write_bytes(content)
