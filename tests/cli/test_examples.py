@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -119,6 +120,15 @@ def old_television(run):
 
 
 @example
+def shadertoy_buffers(run):
+    """The first drop's ring spreads at the wave equation's half a pixel a frame."""
+    frames = run(None, "--frames 0:12 --size 96x96")
+    radius = abs(centers(96, 96) - (48 + 48j))
+    reach = [radius[abs(frame - frame[:, :1]).max(-1) > 0.01].max() for frame in frames]
+    assert reach[11] - reach[1] == approx(5, abs=1)
+
+
+@example
 def webcam(run):
     result = run(flat(SKIN, 180, 320))
     assert np.ptp(result[90, 160]) > np.ptp(SKIN) and result[0, 0].sum() < 0.5 * sum(SKIN)
@@ -141,6 +151,8 @@ def test_example(lateen, path):
     flow = json.loads(path.read_text())
     places = {tuple(node["position"]) for node in flow["nodes"]}
     assert flow["description"] and len(places) == len(flow["nodes"])
+    for folder in filter(Path.is_dir, EXAMPLES.iterdir()):
+        Path(folder.name).symlink_to(folder)
     write("example.flow", json.dumps(with_files_for_cameras(flow)))
 
     def run(picture, options="", **more):
