@@ -53,7 +53,8 @@ static void warn_of_unwired_units(const Render *render) {
     ltn_graph_mark_upstream(render->ends->pdata[i], needed);
   for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
-    if (!needed[i] || ltn_unit_count_wired(vertex->settings.unit) == 0 || vertex->inputs[0].vertex)
+    if (!needed[i] || ltn_unit_count_wired(vertex->settings.unit) == 0 ||
+        vertex->inputs[0].vertex || ltn_unit_input(vertex->settings.unit, 0)->unread)
       continue;
     g_autoptr(GError) note =
         ltn_error_new(LTN_ERROR_INVALID, ltn_closure_place(render->closure, vertex),

@@ -159,7 +159,7 @@ def test_example(lateen, path):
         for name, source in ({} if picture is None else {flow["nodes"][0]["id"]: picture, **more}).items():
             np.save(f"{name}.npy", source.astype(np.float32))
             options += f" -i {name}={name}.npy"
-        lateen.run(f"example.flow -o out.npy {options}")
+        assert lateen.run(f"example.flow -o out.npy {options}").stderr == ""
         result = np.load("out.npy")
         assert abs(result[..., 3] - 1).max() < 0.001
         return result[..., :3]
