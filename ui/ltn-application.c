@@ -1,11 +1,13 @@
 /* Starts GTK, and opens windows. */
 #include "ltn-application.h"
 
-#include "ltn-resources.h"
 #include "ltn-window.h"
 
 #include <epoxy/gl.h>
 #include <glib/gi18n.h>
+
+/* From glib-compile-resources. Calling it keeps the linker from leaving the resources out. */
+void ltn_register_resource(void);
 
 static gboolean display_has_gpu(void) {
   g_autoptr(GdkGLContext) context = gdk_display_create_gl_context(gdk_display_get_default(), NULL);

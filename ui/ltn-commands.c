@@ -23,7 +23,7 @@ static gboolean apply_batch(Batch *batch) {
 }
 
 static void place(Batch *batch, LtnCard *card, graphene_point_t at) {
-  const double position[] = {round(at.x) + 0.0, round(at.y) + 0.0};
+  const double position[] = {roundf(at.x) + 0.0, roundf(at.y) + 0.0};
   card->bounds.origin = at;
   ltn_edit_append(batch->group,
                   ltn_edit_set(card->id, "position", NULL, ltn_json_new_numbers(position, 2)));

@@ -150,11 +150,13 @@ gboolean ltn_document_save(LtnDocument *self, const char *path, const char *cloc
   if (!ltn_flow_save(copy, path, error))
     return FALSE;
 
-  g_autofree char *old_path = self->path;
-  self->path = g_strdup(path);
+  /* @path may be the document's own. */
+  char *new_path = g_strdup(path);
+  g_free(self->path);
+  self->path = new_path;
   self->moved = moved;
   if (!self->flow->path)
-    self->flow->path = g_strdup(path);
+    self->flow->path = g_strdup(new_path);
   ltn_history_mark_saved(self->history);
   ltn_document_refresh(self);
   return TRUE;

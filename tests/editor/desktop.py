@@ -115,15 +115,27 @@ class Editor:
             self.process = self.desktop.start(
                 BUILD / "app/lateen-editor", *arguments, stdout=log, stderr=log, env=environment
             )
-        search = ("search", "--onlyvisible", "--pid", self.process.pid)
-        self.window = min(self.wait(lambda: self.xdotool(*search).split(), "a window"), key=int)
-        pid = str(self.process.pid)
-        self.wait(lambda: self.xdotool("getactivewindow", "getwindowpid") == pid, "the focus")
+        self.window = self.activate(self.process)
         self.frame = self.wait(self.find_frame, "the window on the bus")
         self.box("Canvas")
 
+    def activate(self, process):
+        """Gives the program's first window, once one of its windows has the focus."""
+        pid = str(process.pid)
+        windows = self.wait(lambda: self.xdotool("search", "--onlyvisible", "--pid", pid).split(), "a window")
+        window = min(windows, key=int)
+
+        def has_focus():
+            # The window manager does not always give it to a new window.
+            self.xdotool("windowactivate", window)
+            return self.xdotool("getactivewindow", "getwindowpid") == pid
+
+        self.wait(has_focus, "the focus")
+        return window
+
     def find_frame(self):
-        return next((frame for program in self.ask(REGISTRY, "GetChildren") for frame in self.walk(program)), None)
+        programs = self.ask(REGISTRY, "GetChildren")
+        return next((frame for program in programs for frame in self.walk(program)), None)
 
     def wait(self, condition, what):
         def check():

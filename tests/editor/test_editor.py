@@ -288,9 +288,10 @@ def test_dropped_files_make_a_flow_and_closing_asks(edit, chain, desktop, lateen
     editor = edit()
 
     def drop(path, target):
-        source = desktop.start(sys.executable, Path(__file__).with_name("drag_source.py"), path)
-        editor.wait_for_title("Files")
-        editor.xdotool("getactivewindow", "windowmove", "--sync", 1000, 100)
+        script = Path(__file__).with_name("drag_source.py")
+        environment = {**desktop.environment, "GSK_RENDERER": "cairo"}
+        source = desktop.start(sys.executable, script, path, env=environment)
+        editor.xdotool("windowmove", "--sync", editor.activate(source), 1000, 100)
         editor.drag((1100, 200), target, release=False)
         x, y = target
         # A drop counts only once the two programs have agreed on it, which takes some motion.
@@ -305,6 +306,7 @@ def test_dropped_files_make_a_flow_and_closing_asks(edit, chain, desktop, lateen
     drop("swap.fs", editor.center("Node paint"))
     editor.wait_for_color(PAINT[::-1])
 
+    editor.activate(editor.process)
     editor.wait_for_title("• New Flow")
     editor.press("ctrl+w")
     editor.wait_for_text("Save Changes?")
