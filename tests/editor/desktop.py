@@ -22,6 +22,10 @@ ACCESSIBLE = "org.a11y.atspi.Accessible"
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 
+# By default Openbox holds each click back for a moment, in which later keys overtake it.
+OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc"><mouse><context name="Root">
+<mousebind button="Left" action="Press"><action name="Focus"/></mousebind></context></mouse></openbox_config>"""
+
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -51,6 +55,7 @@ class Desktop:
     def __init__(self, folder, size="1280x720"):
         self.processes = []
         (folder / "bus.conf").write_text(BUS_CONFIG)
+        (folder / "openbox.xml").write_text(OPENBOX_CONFIG)
         (folder / "gtk-4.0").mkdir()
         (folder / "gtk-4.0/settings.ini").write_text(GTK_SETTINGS)
         hidden = ("WAYLAND_DISPLAY", "GSK_RENDERER", "GTK_THEME", "GTK_A11Y", "GDK_SCALE", "LANGUAGE")
@@ -71,7 +76,7 @@ class Desktop:
             DBUS_SESSION_BUS_ADDRESS=address,
             AT_SPI_BUS_ADDRESS=address,
         )
-        manager = self.start("openbox", "--startup", "echo ready")
+        manager = self.start("openbox", "--config-file", folder / "openbox.xml", "--startup", "echo ready")
         while (line := manager.stdout.readline()) != "ready\n":
             assert line, "the window manager did not start"
         flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
