@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import Image
 from support import BUILD
 
 PATIENCE = 60
+ASKERS = ThreadPoolExecutor(48)
 REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 ACCESSIBLE = "org.a11y.atspi.Accessible"
 
@@ -140,7 +142,7 @@ class Editor:
 
     def find_frame(self):
         programs = self.ask(REGISTRY, "GetChildren")
-        return next((frame for program in programs for frame in self.walk(program)), None)
+        return next((frame for program in programs for frame, _ in self.walk(program)), None)
 
     def wait(self, condition, what):
         def check():
@@ -167,16 +169,16 @@ class Editor:
         arguments = GLib.Variant("(ss)", (ACCESSIBLE, "Name"))
         return self.ask(widget, "Get", "org.freedesktop.DBus.Properties", arguments, default="")
 
-    def walk(self, widget=REGISTRY):
-        for child in self.ask(widget, "GetChildren"):
-            yield child
-            yield from self.walk(child)
-
-    def names(self):
-        return map(self.name_of, self.walk())
+    def walk(self, root=REGISTRY):
+        """Widgets with their names. A level is asked at once, since each answer may wait for a repaint."""
+        level = [root]
+        while level:
+            families = ASKERS.map(lambda widget: self.ask(widget, "GetChildren"), level)
+            level = [child for children in families for child in children]
+            yield from zip(level, ASKERS.map(self.name_of, level))
 
     def wait_for_text(self, part):
-        self.wait(lambda: any(part in name for name in self.names()), f"the text {part}")
+        self.wait(lambda: any(part in name for _, name in self.walk()), f"the text {part}")
 
     def extents(self, widget):
         box = self.ask(widget, "GetExtents", "org.a11y.atspi.Component", GLib.Variant("(u)", (1,)))
@@ -187,7 +189,8 @@ class Editor:
             return self.name_of(widget) == name and role in (None, role and self.ask(widget, "GetRoleName"))
 
         if (name, role) not in self.known or not matches(self.known[name, role]):
-            self.known[name, role] = next(filter(matches, self.walk()), None)
+            named = (widget for widget, own in self.walk() if own == name)
+            self.known[name, role] = next(filter(matches, named), None)
         return self.known[name, role] or self.known.pop((name, role))
 
     def box(self, name, role=None):

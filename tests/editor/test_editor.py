@@ -184,8 +184,8 @@ def test_the_inspector_changes_the_picture_and_the_file(edit, lateen):
 
     type_red("0.8")
     editor.wait_for_color([204, 0, 0])
-    type_red("<2")
-    editor.wait_for_text("“<2” is not a number")
+    # A toast goes away by itself, so a slow look may need another.
+    editor.wait(lambda: type_red("<2") or editor.find("“<2” is not a number"), "the toast")
     editor.click(editor.center("Green", "switch"))
     editor.wait_for_color([204, 255, 0])
     editor.click(editor.center("Blue", "combo box"))
