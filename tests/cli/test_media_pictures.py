@@ -121,7 +121,9 @@ def test_sixteen_bits_are_kept(lateen, name, layout, channels):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("kind, size", mostly_slow([("jpeg", (99, 67)), ("jpeg", (96, 64)), ("png", (99, 67))], 3))
+@pytest.mark.parametrize(
+    "kind, size", mostly_slow([("jpeg", (99, 67)), ("jpeg", (96, 64)), ("png", (99, 67))], 3)
+)
 def test_exif_orientations(lateen, kind, size, orientation):
     exif = Image.Exif()
     exif[274] = orientation
