@@ -2,6 +2,7 @@
 #include "ltn-job.h"
 
 #include "ltn-batch.h"
+#include "ltn-builtins.h"
 #include "ltn-text.h"
 
 #define wrong_call(error, ...)                                                                     \
@@ -232,7 +233,10 @@ static LtnFlow *open_flow(const LtnJob *job, LtnLibrary *library, GError **error
 static gboolean refuse_end(const GPtrArray *ids, const char *option, const char *what,
                            const char *word, GError **error) {
   if (ids->len == 0)
-    return wrong_call(error, "%s %s: the flow has no %s", option, word, what);
+    return wrong_call(error, "%s %s: the flow has no %s%s", option, word, what,
+                      g_str_equal(option, "-i")
+                          ? "; name the generator that the file stands in for, as in -i NODE=PATH"
+                          : "");
   g_autofree char *hint = ltn_text_suggest("", ids);
   return wrong_call(error, "%s %s: say which %s, as in %s %s=PATH%s", option, word, what, option,
                     (char *)ids->pdata[0], hint);
@@ -295,10 +299,35 @@ static gboolean find_batch(LtnJob *job, const GPtrArray *nodes, const GPtrArray 
   return TRUE;
 }
 
+/* Lets a file stand in for the generator or camera that an -i names, or else for the only one in a
+ * flow that reads no file. */
+static void make_room_for_file(LtnFlow *flow, const char *word) {
+  g_autofree char *id = g_strndup(word, strcspn(word, "="));
+  LtnNode *named = strchr(word, '=') ? ltn_flow_find(flow, id) : NULL, *found = NULL;
+  if (!named && has_node_of(flow, "file-source"))
+    return;
+  for (guint i = 0; i < flow->nodes->len; i++) {
+    LtnNode *node = ltn_flow_node(flow, i);
+    const LtnUnit *builtin = ltn_builtin_unit(ltn_node_type(node));
+    if ((named && node != named) || ltn_node_get(node, "inputs", NULL) ||
+        (builtin && builtin->kind != LTN_UNIT_SOURCE))
+      continue;
+    if (found)
+      return;
+    found = node;
+  }
+  if (!found || g_strcmp0(ltn_node_type(found), "file-source") == 0)
+    return;
+  json_node_unref(found->keys);
+  found->keys = ltn_json_new_object();
+  ltn_node_set(found, "type", NULL, ltn_json_new_string("file-source"));
+}
+
 static gboolean set_inputs(LtnJob *job, LtnFlow *flow, GError **error) {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new(), paths = g_ptr_array_new();
   for (char **word = job->inputs; word && *word; word++) {
     const char *path = NULL;
+    make_room_for_file(flow, *word);
     LtnNode *node = find_end(flow, "-i", "file-source", *word, &path, error);
     if (!node)
       return FALSE;

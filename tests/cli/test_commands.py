@@ -82,6 +82,18 @@ def test_chain_nodes_are_numbered_and_node_prefixes_are_optional(lateen):
     assert np.load("b.npy").tolist() == [[1]]
 
 
+def test_a_file_stands_in_for_a_generator(lateen):
+    np.save("in.npy", np.float32([[0.25]]))
+    ends = [node("negative", "invert", "a"), node("out", "file-sink", "negative", channels=1)]
+    write_flow("one.flow", node("a", "solid", color=[1, 1, 1, 1]), *ends)
+    write_flow("two.flow", node("a", "camera"), node("b", "test-card"), *ends)
+    lateen.refuse("run two.flow -i in.npy -o out.npy", "name the generator", status=2)
+    lateen.refuse("run one.flow -i negative=in.npy -o out.npy", "-i negative=in.npy", status=2)
+    for call in ("one.flow -i in.npy", "two.flow -i a=in.npy"):
+        lateen.run(f"{call} -o out.npy")
+        assert np.load("out.npy").tolist() == [[0.75]]
+
+
 def test_a_decimal_comma_changes_nothing(lateen, tmp_path):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
     call = "-e 'test-card ! gaussian-blur sigma=1.5' --size 32x18 --rate 12.5 --frames 1:3 -o -"
