@@ -20,7 +20,7 @@ struct _LtnDocument {
   LtnGraph *graph;
   LtnBoard *board;
   GHashTable *places;
-  LtnProblems *problems, *run_problems;
+  LtnProblems *problems, *run_problems, *notes;
   GHashTable *explanations; /* Text by id, and by "" for the flow. */
 
   GHashTable *selection; /* Ids. */
@@ -111,6 +111,7 @@ static void forget_flow(LtnDocument *self) {
   g_hash_table_remove_all(self->places);
   g_hash_table_remove_all(self->selection);
   g_ptr_array_set_size(self->run_problems, 0);
+  g_ptr_array_set_size(self->notes, 0);
 }
 
 static void take_flow(LtnDocument *self, LtnFlow *flow) {
@@ -132,6 +133,12 @@ gboolean ltn_document_load(LtnDocument *self, const char *path, GError **error) 
   if (flow)
     take_flow(self, flow);
   return flow != NULL;
+}
+
+void ltn_document_load_example(LtnDocument *self, const char *name) {
+  g_autofree char *path = g_strconcat(LTN_RESOURCES "/examples/", name, ".flow", NULL);
+  g_autoptr(GBytes) text = g_resources_lookup_data(path, 0, NULL);
+  take_flow(self, ltn_flow_parse(g_bytes_get_data(text, NULL), NULL, NULL));
 }
 
 static void write_clock(LtnDocument *self, LtnFlow *copy, const char *clock) {
@@ -333,11 +340,24 @@ gboolean ltn_document_watches_result(LtnDocument *self) {
   return self->watched == NULL;
 }
 
-void ltn_document_set_run_problems(LtnDocument *self, const LtnProblems *problems) {
+void ltn_document_set_run_problems(LtnDocument *self, const LtnProblems *problems,
+                                   const LtnProblems *notes) {
+  g_ptr_array_set_size(self->notes, 0);
+  ltn_problems_extend(self->notes, notes);
   g_ptr_array_set_size(self->run_problems, 0);
   ltn_problems_extend(self->run_problems, problems);
   explain_problems(self);
   announce(self, MARKED);
+}
+
+char *ltn_document_note(LtnDocument *self, const char *id) {
+  for (guint i = 0; i < self->notes->len; i++) {
+    const char *node = NULL;
+    g_autofree char *note = ltn_document_explain(self, self->notes->pdata[i], &node);
+    if (g_strcmp0(node, id) == 0)
+      return g_steal_pointer(&note);
+  }
+  return NULL;
 }
 
 const char *ltn_document_problems(LtnDocument *self, const char *id) {
@@ -352,6 +372,7 @@ static void finalize(GObject *object) {
   g_hash_table_unref(self->explanations);
   g_ptr_array_unref(self->problems);
   g_ptr_array_unref(self->run_problems);
+  g_ptr_array_unref(self->notes);
   g_ptr_array_unref(self->catalog);
   ltn_library_free(self->library);
   G_OBJECT_CLASS(ltn_document_parent_class)->finalize(object);
@@ -373,6 +394,7 @@ static void ltn_document_init(LtnDocument *self) {
   self->explanations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   self->problems = ltn_problems_new();
   self->run_problems = ltn_problems_new();
+  self->notes = ltn_problems_new();
   ltn_document_clear(self);
 }
 

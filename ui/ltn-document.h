@@ -21,6 +21,9 @@ void ltn_document_clear(LtnDocument *self);
 /* On failure the document stays as it was. */
 gboolean ltn_document_load(LtnDocument *self, const char *path, GError **error);
 
+/* Holds a copy of the example called @name, which has no file until it is saved. */
+void ltn_document_load_example(LtnDocument *self, const char *name);
+
 /* @clock, which may be NULL, is written as the flow's "clock" if it has none. */
 gboolean ltn_document_save(LtnDocument *self, const char *path, const char *clock, GError **error);
 
@@ -81,8 +84,12 @@ void ltn_document_watch(LtnDocument *self, const char *id);
 const LtnCard *ltn_document_watched(LtnDocument *self);
 gboolean ltn_document_watches_result(LtnDocument *self);
 
-/* Replaces the problems that showed only when the flow ran. */
-void ltn_document_set_run_problems(LtnDocument *self, const LtnProblems *problems);
+/* Replaces the problems that showed only when the flow ran, and the notes, which do not stop it. */
+void ltn_document_set_run_problems(LtnDocument *self, const LtnProblems *problems,
+                                   const LtnProblems *notes);
+
+/* The first note on the node @id, or NULL. */
+char *ltn_document_note(LtnDocument *self, const char *id);
 
 /* The problems of the node @id, or for NULL those of no node: a line each, or NULL for none. */
 const char *ltn_document_problems(LtnDocument *self, const char *id);

@@ -86,6 +86,7 @@ void ltn_node_view_update(LtnNodeView *self, LtnCard *card) {
   const char *problems = ltn_document_problems(self->document, card->id);
   g_autofree char *subtitle = subtitle_of(card, family);
   g_autofree char *first_problem = problems ? g_strndup(problems, strcspn(problems, "\n")) : NULL;
+  g_autofree char *note = problems ? NULL : ltn_document_note(self->document, card->id);
   if (!self->ports_shown) {
     g_autofree char *name = g_strdup_printf(_("Node %s"), card->id);
     g_autofree char *show = g_strdup_printf(_("Show %s"), card->id);
@@ -94,8 +95,9 @@ void ltn_node_view_update(LtnNodeView *self, LtnCard *card) {
     gtk_label_set_label(self->title, card->id);
   }
   gtk_label_set_label(self->subtitle, subtitle);
-  ltn_label_show(self->problem, first_problem);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->problem), problems);
+  ltn_label_show(self->problem, first_problem ?: note);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->problem), problems ?: note);
+  ltn_widget_set_class(GTK_WIDGET(self->problem), "note", note != NULL);
   ltn_widget_set_family(self->head, family);
   ltn_widget_set_class(widget, "selected", ltn_document_is_selected(self->document, card->id));
   ltn_widget_set_class(widget, "watched", ltn_document_watched(self->document) == card);

@@ -1,6 +1,7 @@
 /* A switch, a menu, a color, a path, or sliders with fields, as the parameter's type asks. */
 #include "ltn-param-row.h"
 
+#include "ltn-camera.h"
 #include "ltn-chooser.h"
 #include "ltn-commands.h"
 #include "ltn-slider.h"
@@ -19,7 +20,8 @@ struct _LtnParamRow {
   LtnDocument *document;
   char *node;
   LtnParam *param;
-  gboolean writes; /* Its path is a sink's. */
+  gboolean writes;    /* Its path is a sink's. */
+  gboolean of_camera; /* Its text names a camera. */
   LtnValue value;
   gboolean updating;
 
@@ -221,10 +223,45 @@ static void add_numbers(LtnParamRow *self) {
   }
 }
 
+static void pick_camera(GtkWidget *row, const char *action, GVariant *name) {
+  commit(LTN_PARAM_ROW(row), ltn_json_new_string(g_variant_get_string(name, NULL)), FALSE);
+}
+
+static void list_cameras(GtkMenuButton *button, gpointer unused) {
+  g_autoptr(GPtrArray) cameras = ltn_camera_list(NULL);
+  g_autoptr(GMenu) menu = g_menu_new();
+  for (guint i = 0; cameras && i < cameras->len; i++) {
+    const LtnCamera *camera = cameras->pdata[i];
+    /* A menu takes a single underscore for a mnemonic. */
+    g_autoptr(GString) label = g_string_new(camera->label);
+    g_string_replace(label, "_", "__", 0);
+    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+    g_menu_item_set_action_and_target(item, "row.pick-camera", "s", camera->name);
+    g_menu_append_item(menu, item);
+  }
+  if (!cameras || cameras->len == 0)
+    g_menu_append(menu, _("No Camera Is Connected"), "row.none");
+  gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+}
+
+static GtkWidget *new_camera_menu(void) {
+  GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "camera-web-symbolic",
+                                   "tooltip-text", _("Choose a Camera"), NULL);
+  ltn_widget_set_accessible_label(button, _("Choose a Camera"));
+  gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(button), list_cameras, NULL, NULL);
+  return button;
+}
+
+static gboolean is_camera(const LtnVertex *vertex) {
+  return ltn_vertex_is(vertex, LTN_UNIT_SOURCE) && ltn_is_camera(&vertex->settings);
+}
+
 static void add_text(LtnParamRow *self) {
   GtkBox *line = add_line(self, 0);
   gtk_widget_add_css_class(GTK_WIDGET(line), "linked");
   gtk_box_append(line, new_field(self, 0, gtk_label_get_label(self->label)));
+  if (self->of_camera)
+    gtk_box_append(line, new_camera_menu());
   if (self->param->type != LTN_PARAM_PATH)
     return;
   GtkWidget *browse = gtk_button_new_from_icon_name("document-open-symbolic");
@@ -330,6 +367,7 @@ GtkWidget *ltn_param_row_new(LtnDocument *document, const LtnVertex *vertex, gui
   self->node = g_strdup(vertex->node->id);
   self->param = ltn_param_copy(param, param->name);
   self->writes = ltn_vertex_is(vertex, LTN_UNIT_SINK);
+  self->of_camera = is_camera(vertex);
   set_labels(self);
   add_controls(self);
   ltn_param_row_update(self, vertex, index);
@@ -354,6 +392,7 @@ static void ltn_param_row_class_init(LtnParamRowClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnParamRow, label);
   gtk_widget_class_bind_template_child(widget, LtnParamRow, reset);
   gtk_widget_class_bind_template_callback(widget, on_reset);
+  gtk_widget_class_install_action(widget, "row.pick-camera", "s", pick_camera);
 }
 
 static void ltn_param_row_init(LtnParamRow *self) {

@@ -102,7 +102,8 @@ static void on_status(LtnViewer *self) {
     g_free(self->clock);
     self->clock = g_strdup(ltn_player_clock(self->player));
   }
-  ltn_document_set_run_problems(self->document, ltn_player_problems(self->player));
+  ltn_document_set_run_problems(self->document, ltn_player_problems(self->player),
+                                ltn_player_notes(self->player));
 }
 
 static void on_marked(LtnViewer *self) {

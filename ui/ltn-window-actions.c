@@ -111,6 +111,7 @@ typedef struct {
 static const Action actions[] = {
     {"new", ltn_window_new_flow, .keys = "<Control>n"},
     {"open", ltn_window_choose_flow, .keys = "<Control>o"},
+    {"try-webcam", ltn_window_try_webcam},
     {"save", ltn_window_save, .keys = "<Control>s"},
     {"save-as", ltn_window_save_as, .keys = "<Control><Shift>s"},
     {"close", ltn_window_close, .keys = "<Control>w|<Control>q"},

@@ -104,6 +104,10 @@ static void choose_flow(LtnWindow *self) {
                   open_chosen);
 }
 
+static void open_webcam(LtnWindow *self) {
+  ltn_document_load_example(self->document, "webcam");
+}
+
 static void destroy(LtnWindow *self) {
   gtk_window_destroy(GTK_WINDOW(self));
 }
@@ -114,6 +118,10 @@ void ltn_window_new_flow(LtnWindow *self) {
 
 void ltn_window_choose_flow(LtnWindow *self) {
   leave_flow(self, choose_flow);
+}
+
+void ltn_window_try_webcam(LtnWindow *self) {
+  leave_flow(self, open_webcam);
 }
 
 void ltn_window_close(LtnWindow *self) {

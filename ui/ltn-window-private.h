@@ -29,6 +29,7 @@ void ltn_window_enable_actions(LtnWindow *self);
 /* These ask first if there are changes to lose. */
 void ltn_window_new_flow(LtnWindow *self);
 void ltn_window_choose_flow(LtnWindow *self);
+void ltn_window_try_webcam(LtnWindow *self);
 void ltn_window_close(LtnWindow *self);
 
 void ltn_window_save(LtnWindow *self);

@@ -9,6 +9,7 @@
     <file preprocess="xml-stripblanks">ltn-search.ui</file>
     <file preprocess="xml-stripblanks">ltn-viewer.ui</file>
     <file preprocess="xml-stripblanks">ltn-window.ui</file>
+    <file alias="examples/webcam.flow">webcam.flow</file>
     <file>style.css</file>
     <file>style-dark.css</file>
     <file alias="icons/scalable/apps/org.lateen.Editor.svg">org.lateen.Editor.svg</file>

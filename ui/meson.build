@@ -9,7 +9,7 @@ if not gtk_dep.found() or not adwaita_dep.found()
 endif
 
 ui_resources = import('gnome').compile_resources('ltn-resources', 'ltn.gresource.xml',
-  source_dir: ['.', '../data/icons'],
+  source_dir: ['.', '../data/icons', '../data/examples'],
   c_name: 'ltn',
   extra_args: '--manual-register',
 )
