@@ -242,6 +242,7 @@ static void list_cameras(GtkMenuButton *button, gpointer unused) {
   if (!cameras || cameras->len == 0)
     g_menu_append(menu, _("No Camera Is Connected"), "row.none");
   gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+  gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
 }
 
 static GtkWidget *new_camera_menu(void) {

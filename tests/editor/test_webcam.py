@@ -65,7 +65,7 @@ def test_a_chosen_camera_is_saved_by_its_name_and_let_go_with_its_node(edit, pip
     editor.click("Node webcam")
     editor.click("Choose a Camera")
     editor.wait_for_text("Side_Camera")
-    editor.press("End", "Return")
+    editor.press("Down", "Return")
     wait_for_tint(editor, 2)
     assert editor.save("a.flow")["webcam"]["params"] == {"device": "usb_2"}
 
