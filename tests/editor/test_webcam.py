@@ -47,7 +47,7 @@ def test_the_example_shows_the_test_card_whenever_there_is_no_camera(edit, pipew
     camera = pipewire.plug("cam", layout="RGB", color=RED, rate=10)
     wait_for_tint(editor, 0)
     editor.wait_for_text("160 × 120")
-    assert not any("connected" in name for name in editor.names())
+    assert not any("connected" in name for _, name in editor.walk())
 
     pipewire.unplug(camera, "cam")
     editor.wait_for_text("The camera 'cam' is offline")
