@@ -56,7 +56,9 @@ class PipeWire:
         self.variables = isolation(folder)
         self.processes: list[subprocess.Popen] = []
 
-    def start(self, *command: object, variables: dict[str, str] | None = None, **options: object) -> subprocess.Popen:
+    def start(
+        self, *command: object, variables: dict[str, str] | None = None, **options: object
+    ) -> subprocess.Popen:
         environment = {**os.environ, **self.variables, **(variables or {})}
         words = ["setpriv", "--pdeathsig", "KILL", *map(str, command)]
         self.processes.append(subprocess.Popen(words, env=environment, **options))

@@ -54,7 +54,7 @@ static GstFlowReturn on_sample(GstAppSink *sink, gpointer data) {
     return GST_FLOW_OK;
   gint64 time = capture_time(GST_ELEMENT(sink), sample, now);
   g_mutex_lock(&capture->lock);
-  g_autoptr(GstSample) overtaken = capture->news.sample;
+  g_clear_pointer(&capture->news.sample, gst_sample_unref);
   capture->news.sample = sample;
   capture->news.time = time;
   capture->last_arrival = now;
@@ -67,7 +67,7 @@ static GstFlowReturn on_sample(GstAppSink *sink, gpointer data) {
 /* Takes @trouble. */
 static void go_offline(LtnCapture *capture, char *trouble) {
   g_mutex_lock(&capture->lock);
-  g_autoptr(GstSample) stale = g_steal_pointer(&capture->news.sample);
+  g_clear_pointer(&capture->news.sample, gst_sample_unref);
   capture->trouble_is_new |= g_strcmp0(trouble, capture->news.trouble) != 0;
   g_free(capture->news.trouble);
   capture->news.trouble = trouble;
@@ -78,7 +78,7 @@ static void go_offline(LtnCapture *capture, char *trouble) {
 /* FALSE once it is time to quit. */
 static gboolean rest(LtnCapture *capture, GTimeSpan span) {
   gint64 until = g_get_monotonic_time() + span;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
   while (!capture->quit && g_cond_wait_until(&capture->changed, &capture->lock, until))
     continue;
   return !capture->quit;
@@ -108,7 +108,7 @@ static gboolean build(LtnCapture *capture, GstDevice *device, GstElement *pipeli
 }
 
 static gint64 last_arrival(LtnCapture *capture) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
   return capture->last_arrival;
 }
 
@@ -145,7 +145,7 @@ static void run_device(LtnCapture *capture, GstDevice *device) {
 }
 
 static void keep_name(LtnCapture *capture, GstDevice *device) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
   if (!capture->news.name[0]) {
     g_free(capture->news.name);
     capture->news.name = ltn_camera_device_name(device);
@@ -199,7 +199,7 @@ void ltn_capture_free(LtnCapture *capture) {
 }
 
 LtnCaptureNews ltn_capture_take(LtnCapture *capture, gint64 until) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
   LtnCaptureNews *news = &capture->news;
   while (!news->sample && !capture->trouble_is_new &&
          g_cond_wait_until(&capture->changed, &capture->lock, until))

@@ -77,7 +77,8 @@ def measure_growth(pipewire: PipeWire, lateen: Path, work: Path) -> bool:
     third = len(frames) // 3
     early, late = statistics.median(delays(frames[:third])), statistics.median(delays(frames[-third:]))
     print(f"  overloaded: {len(frames) / seconds:.1f} frames a second for {seconds} s")
-    return verdict("delay in the first and last third", f"{early:.0f}, {late:.0f} ms", "no growth", late < early * NOISE)
+    figure = f"{early:.0f}, {late:.0f} ms"
+    return verdict("delay in the first and last third", figure, "no growth", late < early * NOISE)
 
 
 def run(lateen: Path, work: Path) -> bool:

@@ -59,7 +59,8 @@ class Live:
         tags = {word[:1]: word[1:] for word in pipe.readline().decode().split()}
         assert tags, self.messages
         width, height = int(tags["W"]), int(tags["H"])
-        small = {"420": (height // 2, width // 2), "422": (height, width // 2), "444": (height, width)}[tags["C"][:3]]
+        down, across = {"420": (2, 2), "422": (1, 2), "444": (1, 1)}[tags["C"][:3]]
+        small = height // down, width // across
         while pipe.readline():
             shapes = (height, width), small, small
             yield [np.frombuffer(pipe.read(h * w), np.uint8).reshape(h, w) for h, w in shapes]
@@ -77,6 +78,13 @@ class Live:
         self.process.send_signal(signal.SIGINT)
         self.process.communicate(timeout=60)
         assert self.process.returncode == 0, self.messages
+
+
+def write_camera_flow(clock):
+    """f.flow sends a camera to standard output, beside a long clip."""
+    np.save("clip.npy", np.zeros((9000, 2, 2), np.uint8))
+    sources = node("clip", "file-source", path="clip.npy", stream=True), node("cam", "camera")
+    write_flow("f.flow", *sources, node("out", "file-sink", "cam", path="-"), clock=clock)
 
 
 def decode(path, size=(160, 120), layout="gray"):
@@ -175,9 +183,11 @@ def test_corrupt_frames_are_skipped(lateen, pipewire, layout):
     assert np.abs(frames[:, 60:, :, :3] - [200, 100, 30]).max() <= 2
 
 
-def test_an_unplugged_camera_is_black_until_it_is_back(lateen, pipewire):
+@pytest.mark.parametrize("clock", ["cam", "clip"])
+def test_an_unplugged_camera_is_black_until_it_is_back(lateen, pipewire, clock):
     camera = pipewire.plug("mine", color=FIRST)
-    live = Live(lateen, pipewire, "-e camera -o -")
+    write_camera_flow(clock)
+    live = Live(lateen, pipewire, "f.flow")
     assert live.colors(1) == [FIRST]
     pipewire.plug("another", color=SECOND)
     pipewire.unplug(camera, "mine")
@@ -207,9 +217,7 @@ def test_a_camera_that_falls_silent_is_offline(lateen, pipewire):
 @pytest.mark.parametrize("clock", ["cam", "clip"])
 def test_a_stalled_run_goes_on_with_the_newest_frame(lateen, pipewire, clock):
     pipewire.plug("cam", size=LARGER_THAN_A_PIPE, rate=15)
-    np.save("clip.npy", np.zeros((9000, 2, 2), np.uint8))
-    sources = node("clip", "file-source", path="clip.npy", stream=True), node("cam", "camera")
-    write_flow("f.flow", *sources, node("out", "file-sink", "cam", path="-"), clock=clock)
+    write_camera_flow(clock)
     live = Live(lateen, pipewire, "f.flow")
     live.colors(3)
     stalled = now()
@@ -224,7 +232,8 @@ def test_stamps_follow_the_time_of_capture(lateen, pipewire):
     pipewire.plug("cam", rate=30, true_rate=8)
     lateen.run("-e camera --frames 0:12 -o take.mkv --set out.codec=ffv1")
     probe = "ffprobe -v error -show_entries frame=pts_time -of csv=p=0 take.mkv"
-    stamps = np.array([float(line.strip(",")) for line in subprocess.check_output(probe.split(), text=True).split()])
+    lines = subprocess.check_output(probe.split(), text=True).split()
+    stamps = np.array([float(line.strip(",")) for line in lines])
     made = np.array([read_bars(frame[..., 0], now()) for frame in decode("take.mkv")]) / 1000
     assert stamps[0] == 0 and len(stamps) == 12
     assert np.median(np.diff(stamps)) == pytest.approx(np.median(np.diff(made)), rel=0.3)

@@ -11,7 +11,8 @@ RED, BLUE = [200, 40, 30], [30, 40, 200]
 
 def start(edit, pipewire, *arguments):
     """The editor keeps the desktop's own bus."""
-    variables = {name: value for name, value in pipewire.variables.items() if name != "DBUS_SESSION_BUS_ADDRESS"}
+    variables = dict(pipewire.variables)
+    del variables["DBUS_SESSION_BUS_ADDRESS"]
     return edit(*arguments, **variables)
 
 
@@ -20,10 +21,11 @@ def wait_for_test_card(editor):
 
     def hand():
         picture = editor.picture()
-        return np.ptp(picture, axis=2).min() < 3 and picture.max() > 230 and picture.min() < 50 and picture.tobytes()
+        gray = picture[np.ptp(picture, axis=2) < 3]
+        return gray.size > 0 and gray.max() > 230 and gray.min() < 50 and picture.tobytes()
 
     first = editor.wait(hand, "the test card")
-    editor.wait(lambda: hand() not in (False, first), "the test card to move")
+    editor.wait(lambda: (now := hand()) and now != first, "the test card to move")
 
 
 def wait_for_tint(editor, channel):
