@@ -150,7 +150,7 @@ static gboolean render(Run *run, GError **error) {
   options->media.warn = ltn_progress_warn;
   options->media.warn_data = options->progress_data = &run->progress;
   options->progress = ltn_progress_show;
-  if (run->stats_path && !ltn_stats_check_path(run->stats_path, run->job.file, run->closure, error))
+  if (run->stats_path && !ltn_stats_check_path(run->stats_path, run->closure, error))
     return FALSE;
   if (run->job.batch_source)
     return render_batch(run, error);

@@ -276,9 +276,19 @@ static gboolean set_outputs(const LtnJob *job, LtnFlow *flow, GError **error) {
   return TRUE;
 }
 
+static gboolean has_named_sink(const LtnFlow *flow) {
+  g_autoptr(GPtrArray) ids = find_ends(flow, "file-sink");
+  for (guint i = 0; i < ids->len; i++) {
+    JsonNode *path = ltn_node_get(ltn_flow_find(flow, ids->pdata[i]), "params", "path");
+    if (strstr(ltn_json_string(path) ?: "", LTN_BATCH_NAME))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A batch goes through the source that has a folder or several inputs, or else the first. */
-static gboolean find_batch(LtnJob *job, const GPtrArray *nodes, const GPtrArray *paths,
-                           GError **error) {
+static gboolean find_batch(LtnJob *job, const LtnFlow *flow, const GPtrArray *nodes,
+                           const GPtrArray *paths, GError **error) {
   const LtnNode *batched = NULL;
   for (guint i = 0; i < nodes->len; i++) {
     guint first = i;
@@ -289,7 +299,7 @@ static gboolean find_batch(LtnJob *job, const GPtrArray *nodes, const GPtrArray 
       return wrong_call(error, "only one source may be given a folder or several inputs");
     batched = nodes->pdata[i];
   }
-  if (!batched && nodes->len > 0 && names_outputs(job))
+  if (!batched && nodes->len > 0 && has_named_sink(flow))
     batched = nodes->pdata[0];
   job->batch_source = batched ? g_strdup(batched->id) : NULL;
   job->batch_inputs = g_ptr_array_new();
@@ -335,7 +345,7 @@ static gboolean set_inputs(LtnJob *job, LtnFlow *flow, GError **error) {
     g_ptr_array_add(nodes, node);
     g_ptr_array_add(paths, (gpointer)path);
   }
-  return find_batch(job, nodes, paths, error);
+  return find_batch(job, flow, nodes, paths, error);
 }
 
 static gboolean apply_setting(LtnFlow *flow, const LtnGraph *graph, const char *word,
@@ -394,8 +404,8 @@ static gboolean apply_flow_keys(const LtnJob *job, LtnFlow *flow, GError **error
 
 static LtnFlow *make_flow(LtnJob *job, LtnLibrary *library, GError **error) {
   g_autoptr(LtnFlow) flow = open_flow(job, library, error);
-  if (flow && apply_flow_keys(job, flow, error) && set_inputs(job, flow, error) &&
-      set_outputs(job, flow, error) && apply_settings(flow, library, job->settings, error))
+  if (flow && apply_flow_keys(job, flow, error) && set_outputs(job, flow, error) &&
+      set_inputs(job, flow, error) && apply_settings(flow, library, job->settings, error))
     return g_steal_pointer(&flow);
   return NULL;
 }

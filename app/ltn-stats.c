@@ -6,13 +6,24 @@
 #include <errno.h>
 #include <stdio.h>
 
-gboolean ltn_stats_check_path(const char *path, const char *flow_file, const LtnClosure *closure,
-                              GError **error) {
-  g_autofree char *identity = ltn_path_identity(path), *folder = g_path_get_dirname(path);
+/* Pictures, clips and shaders all start with something else than JSON does. */
+static gboolean holds_other_data(const char *path) {
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  if (!file)
+    return FALSE;
+  int first = fgetc(file);
+  fclose(file);
+  return ltn_is_flow_name(path) || (first != EOF && first != '{');
+}
+
+gboolean ltn_stats_check_path(const char *path, const LtnClosure *closure, GError **error) {
+  g_autofree char *identity = ltn_path_target(path), *folder = g_path_get_dirname(path);
   g_autoptr(GList) used = g_hash_table_get_values(closure->paths);
-  used = flow_file ? g_list_prepend(used, (gpointer)flow_file) : used;
+  if (!g_str_has_prefix(path, "/dev/") && holds_other_data(path))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
+                    "it holds something else than statistics, so --stats needs another file");
   for (GList *file = used; file && !g_str_equal(path, "/dev/null"); file = file->next) {
-    g_autofree char *other = ltn_path_identity(file->data);
+    g_autofree char *other = ltn_path_target(file->data);
     if (g_str_equal(identity, other))
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
                       "the run uses this file, so --stats needs another");

@@ -3,9 +3,8 @@
 
 #include "ltn-batch.h"
 
-/* It is written last, so this refuses first what would go wrong then. @flow_file may be NULL. */
-gboolean ltn_stats_check_path(const char *path, const char *flow_file, const LtnClosure *closure,
-                              GError **error);
+/* It is written last, so this refuses first what would go wrong then. */
+gboolean ltn_stats_check_path(const char *path, const LtnClosure *closure, GError **error);
 
 /* @items are a batch's, or NULL. The path may be "-". */
 gboolean ltn_stats_write(const char *path, const LtnRenderStats *stats, double seconds,

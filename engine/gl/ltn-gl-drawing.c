@@ -19,6 +19,7 @@ typedef struct {
   GLint host[HOST_UNIFORMS];
   GLint *locations; /* By binding. */
   GLuint query;     /* Counts the fragments of a pass whose loops are watched. */
+  GLuint fragments; /* How many it has in all. */
   gboolean ran;
 } Draw;
 
@@ -186,11 +187,27 @@ static void set_host_uniforms(const Draw *draw, const LtnRequest *request, const
   set_numbers(draw->host[HOST_DATE], date, 4);
 }
 
-static void run_draw(LtnGlDrawing *drawing, const Draw *draw) {
+static GLuint count_fragments(const Draw *draw) {
+  GLuint count = (GLuint)draw->pass->size.width * draw->pass->size.height;
+  if (!draw->pass->vertex)
+    return count;
+  GLint two = glGetUniformLocation(draw->program, "ltn_two");
+  glUniform1f(two, 0);
+  glBeginQuery(GL_SAMPLES_PASSED, draw->query);
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  glEndQuery(GL_SAMPLES_PASSED);
+  glUniform1f(two, 2);
+  glGetQueryObjectuiv(draw->query, GL_QUERY_RESULT, &count);
+  return count;
+}
+
+static void run_draw(LtnGlDrawing *drawing, Draw *draw) {
   const GArray *targets = draw->pass->targets;
   ltn_gl_textures_target(drawing->textures, (const guint *)targets->data, targets->len);
-  if (draw->query)
+  if (draw->query) {
+    draw->fragments = count_fragments(draw);
     glBeginQuery(GL_SAMPLES_PASSED, draw->query);
+  }
   if (draw->pass->vertex) {
     /* A unit's own vertex shader need not cover the target. */
     glClear(GL_COLOR_BUFFER_BIT);
@@ -265,10 +282,10 @@ static void run_passes(LtnGlDrawing *drawing, const LtnRequest *request, const d
 static gboolean check_loops(const LtnGlDrawing *drawing, GError **error) {
   for (guint i = 0; i < drawing->draws->len; i++) {
     const Draw *draw = &g_array_index(drawing->draws, Draw, i);
-    GLuint whole = (GLuint)draw->pass->size.width * draw->pass->size.height, finished = whole;
+    GLuint finished = draw->fragments;
     if (draw->query && draw->ran)
       glGetQueryObjectuiv(draw->query, GL_QUERY_RESULT, &finished);
-    if (finished < whole)
+    if (finished < draw->fragments)
       return ltn_fail(error, LTN_ERROR_LIMIT,
                       ltn_scene_place(drawing->plan->scene, draw->pass->watched),
                       "its loops ran past the 65,535 rounds a pixel that the CPU renderer "

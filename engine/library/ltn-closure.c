@@ -5,9 +5,6 @@
 #include "ltn-definition.h"
 #include "ltn-limits.h"
 
-/* Gives a "size" to nodes that do no drawing of their own. */
-#define RESAMPLER "<lateen>/common/resample.glsl"
-
 /* One use of a flow: the top one, or a sub-flow at one node. */
 typedef struct Scope Scope;
 struct Scope {
@@ -185,6 +182,9 @@ static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
       add_leaf(closer, scope, vertex, &settings);
     else if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_FLOW))
       add_subflow(closer, scope, vertex, &settings);
+    else if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
+      g_hash_table_insert(closer->closure->paths, closed_id(scope, vertex),
+                          g_strdup(ltn_settings_text(&settings, "path")));
   }
 }
 
@@ -232,7 +232,7 @@ static char *resampled(Closer *closer, Trace at) {
   char *id = g_strdup_printf("%s%s/~size%u", at.scope->prefix, vertex->node->id, at.link.output);
   if (ltn_flow_find(closer->closure->flow, id))
     return id;
-  g_autofree char *type = embed(closer, ltn_library_builtin_file(closer->library, RESAMPLER));
+  g_autofree char *type = embed(closer, ltn_library_builtin_file(closer->library, LTN_RESAMPLER));
   LtnNode *node = add_node(closer, at.scope, vertex, id, type);
   set_size(node, vertex->size);
   if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE)) {

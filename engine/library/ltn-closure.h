@@ -6,7 +6,8 @@
 typedef struct {
   LtnFlow *flow;     /* Closed. */
   LtnGraph *graph;   /* Of that flow. */
-  GHashTable *paths; /* What the closed flow leaves out: the path of a source or sink, by id. */
+  GHashTable *paths; /* What the closed flow leaves out: the path of each source or sink, by id,
+                        bypassed or not. */
 } LtnClosure;
 
 /* Validates @flow, flattens its sub-flows, wires past what is bypassed, and takes in the text of

@@ -78,7 +78,9 @@ static gboolean asks_alpha(const LtnSink *sink) {
 /* Pictures and generators have alpha whether they use it or not, but video has it on purpose. */
 static gboolean needs_alpha(const LtnSink *sink) {
   const LtnFormat *origin = &sink->input.wire.origin;
-  return asked_channels(sink) ? asks_alpha(sink) : origin->yuv && ltn_format_has_alpha(origin);
+  return asked_channels(sink)
+             ? asks_alpha(sink)
+             : (origin->yuv || origin->meant_alpha) && ltn_format_has_alpha(origin);
 }
 
 static const Codec *choose_codec(const LtnSink *sink, const LtnContainer *container,

@@ -302,6 +302,12 @@ static gboolean decode_first(AvSource *self, GError **error) {
   return TRUE;
 }
 
+static gboolean is_animation(const AvSource *self) {
+  enum AVCodecID codec = self->video->codecpar->codec_id;
+  return codec == AV_CODEC_ID_GIF || codec == AV_CODEC_ID_APNG ||
+         self->frame->format == AV_PIX_FMT_PAL8;
+}
+
 static gboolean open_source(LtnSource *source, GError **error) {
   AvSource *self = (AvSource *)source;
   ltn_av_watch(&self->complaints);
@@ -318,6 +324,7 @@ static gboolean open_source(LtnSource *source, GError **error) {
   self->developer = ltn_developer_new(source, self->video, picture ? &facts : NULL);
   g_autoptr(AVFrame) copy = av_frame_clone(self->frame);
   g_autoptr(LtnFrame) first = ltn_developer_develop(self->developer, copy, error);
+  source->info.format.meant_alpha = !picture && !is_animation(self);
   if (!first || source->info.moving)
     return first != NULL;
   source->still = g_steal_pointer(&first);

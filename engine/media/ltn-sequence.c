@@ -29,6 +29,11 @@ gboolean ltn_path_is_sequence(const char *path) {
          !g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+const char *ltn_sequence_field(const char *pattern) {
+  Field field;
+  return find_field(pattern, &field) ? field.start : pattern;
+}
+
 char *ltn_sequence_path(const char *pattern, gint64 number) {
   Field field;
   g_return_val_if_fail(find_field(pattern, &field), NULL);

@@ -6,6 +6,9 @@
 /* FALSE too if a file has that very name. */
 gboolean ltn_path_is_sequence(const char *path);
 
+/* Where the %d starts in @pattern; its start if it has none. */
+const char *ltn_sequence_field(const char *pattern);
+
 char *ltn_sequence_path(const char *pattern, gint64 number);
 
 /* The numbers (gint64) of the files that exist, rising. */

@@ -120,7 +120,8 @@ LtnSink *ltn_sink_open(const char *path, const LtnSettings *settings, const LtnS
                        const LtnMediaContext *context, GError **error) {
   if (ltn_is_camera(settings))
     return ltn_camera_sink_open(settings, input, context, error);
-  const LtnSinkClass *class = ltn_path_is_sequence(path) ? &ltn_sequence_sink : NULL;
+  const LtnSinkClass *class =
+      !input->plain_name && ltn_path_is_sequence(path) ? &ltn_sequence_sink : NULL;
   return ltn_sink_open_as(class, path, settings, input, context, kept_profile(input), error);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
   /* The frames cannot be had again: the file is written in place, in a form that plays even if the
    * program is killed, and once it holds a frame it is never removed. */
   gboolean live;
+  gboolean plain_name; /* A %d in the path is part of the name. */
 } LtnSinkInput;
 
 /* Refuses all that can be refused before a frame. @settings are those of a file-sink, whose own

@@ -11,6 +11,8 @@ enum {
 
 /* In a closed flow, the type of a shader is this and the name of its file. */
 #define LTN_CLOSED_TYPE_PREFIX "file:"
+/* The shader with which closing gives a "size" to nodes that do no drawing of their own. */
+#define LTN_RESAMPLER "<lateen>/common/resample.glsl"
 
 typedef struct {
   char *id;

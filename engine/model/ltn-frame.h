@@ -69,6 +69,9 @@ typedef struct {
   /* NumPy's name ("int16") for the type that an array had in its file, or empty. */
   char dtype[8];
 
+  /* Its alpha is there on purpose, as in video, and not by the way, as in most pictures. */
+  gboolean meant_alpha;
+
   /* For YUV only. A chroma plane is smaller by 2 to the power of the shifts, rounded up. */
   guint shift_x, shift_y;
   LtnSiting siting_x, siting_y;

@@ -75,6 +75,11 @@ char *ltn_path_identity(const char *path) {
   return real ? g_build_filename(real, name, NULL) : g_strdup(path);
 }
 
+char *ltn_path_target(const char *path) {
+  char *real = realpath(path, NULL);
+  return real ? real : ltn_path_identity(path);
+}
+
 void ltn_text_append_number(GString *text, double number) {
   static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
   char digits[G_ASCII_DTOSTR_BUF_SIZE];

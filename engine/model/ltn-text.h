@@ -10,6 +10,9 @@ char *ltn_text_read(const char *path, gboolean lenient, GError **error);
 /* One name for all the ways of reaching a file's folder. The file need not exist. */
 char *ltn_path_identity(const char *path);
 
+/* The same, but through a link too: what writing to @path would replace. */
+char *ltn_path_target(const char *path);
+
 /* Appends the shortest decimal that reads back as @number, whatever the locale. */
 void ltn_text_append_number(GString *text, double number);
 

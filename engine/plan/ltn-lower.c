@@ -126,9 +126,13 @@ typedef struct {
   LtnStep **recalls; /* By image. */
 } Images;
 
-static LtnTexel target_texel(const LtnImage *target, LtnTexel usual) {
-  gboolean is_feedback = target->persistent && usual != LTN_TEXEL_BYTE;
-  return target->is_float || is_feedback ? LTN_TEXEL_FLOAT : usual;
+/* Byte precision rounds what leaves a unit or a frame, and not the unit's own working. */
+static LtnTexel target_texel(const LtnImage *target, LtnTexel usual, gboolean is_last) {
+  if (usual == LTN_TEXEL_BYTE && target->persistent)
+    return target->is_float ? LTN_TEXEL_FLOAT : usual;
+  if (usual == LTN_TEXEL_BYTE)
+    return is_last ? usual : LTN_TEXEL_FLOAT;
+  return target->is_float || target->persistent ? LTN_TEXEL_FLOAT : usual;
 }
 
 static void start_images(Images *images) {
@@ -168,7 +172,8 @@ static LtnStep *lower_pass(Images *images, guint index) {
     add_tap(step, tap, sampled ? LTN_READ_ANYWHERE : pass->reads[i]);
   }
   if (pass->target >= 0) {
-    step->texel = target_texel(ltn_shader_image(images->shader, pass->target), step->texel);
+    step->texel = target_texel(ltn_shader_image(images->shader, pass->target), step->texel,
+                               index + 1 == ltn_shader_count_passes(images->shader));
     images->images[pass->target] = tap_step(step, 0);
   }
   step->quantize = step->texel == LTN_TEXEL_BYTE;

@@ -350,6 +350,8 @@ static void write_block_main(Writer *writer, const LtnFormat *format) {
 static void write_main(Writer *writer) {
   const LtnPlanOutput *output = writer->root->output;
   ltn_code_printf(writer->code, "uniform float ltn_two = 2.0;\nvoid main() {\n");
+  if (writer->pass->watched && writer->pass->vertex)
+    ltn_code_printf(writer->code, "  if (ltn_two == 0.0) return;\n");
   if (output && output->format.yuv)
     write_block_main(writer, &output->format);
   else
@@ -408,7 +410,7 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
       add_instance(&writer, ltn_pass_step(pass, i));
   if (writer.root->shader && ltn_shader_has_vertex(writer.root->shader))
     pass->vertex = write_instances(instances, LTN_STAGE_VERTEX, options->glsl_version);
-  if (options->caps_loops && !pass->vertex)
+  if (options->caps_loops)
     pass->watched = looping_node(pass);
   writer.code = pass->fragment =
       write_instances(instances, LTN_STAGE_FRAGMENT, options->glsl_version);

@@ -87,6 +87,7 @@ typedef struct {
    * is fresh; otherwise when any is. */
   gboolean first_frame_only;
   /* If set, the node whose loops are watched: a fragment whose loops were cut short is discarded.
+   * With a vertex shader, setting the uniform ltn_two to 0 keeps every fragment.
    */
   const LtnVertex *watched;
   /* The planner's own: its steps, with the one that gives its result last. */

@@ -103,13 +103,23 @@ LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, L
   return sizes;
 }
 
+static gboolean is_resampler(const LtnVertex *vertex) {
+  return g_strcmp0(ltn_node_type(vertex->node), LTN_CLOSED_TYPE_PREFIX LTN_RESAMPLER) == 0;
+}
+
+/* What is not known yet is taken to have all four. */
+static guint channels_of(const LtnScene *scene, LtnLink link) {
+  const LtnFacts *facts = &scene->facts[link.vertex->index];
+  if (facts->shader && !is_resampler(link.vertex))
+    return ltn_unit_output(link.vertex->settings.unit, link.output)->channels;
+  return is_sized(scene, link.vertex) ? facts->wire.channels : 4;
+}
+
 static LtnWire wire_of(const LtnScene *scene, const LtnLink *link) {
   if (!link)
     return (LtnWire){scene->graph->size, 4, FALSE, ltn_format_packed(scene->graph->size, 4, 8)};
-  const LtnFacts *facts = &scene->facts[link->vertex->index];
-  LtnWire wire = facts->wire;
-  if (facts->shader)
-    wire.channels = ltn_unit_output(link->vertex->settings.unit, link->output)->channels;
+  LtnWire wire = scene->facts[link->vertex->index].wire;
+  wire.channels = channels_of(scene, *link);
   return wire;
 }
 
@@ -123,8 +133,12 @@ static gboolean resolve_vertex(LtnScene *scene, const LtnVertex *vertex, GError 
     if (vertex->size.width > 0)
       wire.size = vertex->size;
   }
-  if (facts->shader)
-    wire.channels = ltn_unit_output(vertex->settings.unit, 0)->channels;
+  if (facts->shader && !is_resampler(vertex))
+    wire.channels = channels_of(scene, (LtnLink){(LtnVertex *)vertex});
+  if (ltn_vertex_is(vertex, LTN_UNIT_DELAY) && vertex->inputs[0].vertex) {
+    guint later = channels_of(scene, vertex->inputs[0]);
+    wire.channels = MAX(wire.channels, later);
+  }
   if (facts->shader && vertex->size.width == 0) {
     g_autofree LtnSize *inputs = ltn_scene_input_sizes(scene, vertex, wire.size);
     LtnSizeScope scope = {wire.size, inputs, vertex->settings.values};

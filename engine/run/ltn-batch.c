@@ -1,6 +1,7 @@
 /* Lists a batch's items, and hands them to executors as those become free. */
 #include "ltn-batch.h"
 
+#include "ltn-sequence.h"
 #include "ltn-setup.h"
 #include "ltn-text.h"
 
@@ -71,7 +72,7 @@ static gboolean claim_outputs(GHashTable *users, const LtnBatchItem *item, const
     const char *path = path_of(item, sinks->pdata[i]);
     if (!path || g_str_equal(path, "/dev/null"))
       continue;
-    g_autofree char *identity = ltn_path_identity(path);
+    g_autofree char *identity = ltn_path_target(path);
     const char *user = g_hash_table_lookup(users, identity);
     if (user)
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
@@ -84,15 +85,39 @@ static gboolean claim_outputs(GHashTable *users, const LtnBatchItem *item, const
   return TRUE;
 }
 
+/* take1%d.png and take%d.png would both write take10.png. */
+static gboolean check_sequence(GHashTable *users, const LtnBatchItem *item, const char *path,
+                               GError **error) {
+  g_autofree char *name = name_of(item->input), *identity = ltn_path_target(path);
+  if (ltn_path_is_sequence(name))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(item->input),
+                    "its name holds a %%d, so it cannot be part of a sequence's name");
+  g_autoptr(GString) shorter = g_string_new(identity);
+  for (gsize at = ltn_sequence_field(identity) - identity;
+       at > 0 && g_ascii_isdigit(identity[--at]);)
+    if (g_hash_table_contains(users, g_string_erase(shorter, (gssize)at, 1)->str))
+      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
+                      "its files could have the same names as those of %s; put a dash "
+                      "after " LTN_BATCH_NAME,
+                      shorter->str);
+  return TRUE;
+}
+
 static gboolean check_outputs(const LtnClosure *closure, const GPtrArray *items, GError **error) {
   g_autoptr(GPtrArray) sinks = ltn_setup_find(closure, LTN_UNIT_SINK);
   g_autoptr(GHashTable) users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (guint i = 0; i < items->len; i++)
-    g_hash_table_insert(users, ltn_path_identity(((LtnBatchItem *)items->pdata[i])->input),
+    g_hash_table_insert(users, ltn_path_target(((LtnBatchItem *)items->pdata[i])->input),
                         g_strdup("it is an input"));
   for (guint i = 0; i < items->len; i++)
     if (!claim_outputs(users, items->pdata[i], sinks, error))
       return FALSE;
+  for (guint s = 0; s < sinks->len; s++) {
+    gboolean numbered = ltn_path_is_sequence(ltn_closure_path(closure, sinks->pdata[s]) ?: "");
+    for (guint i = 0; numbered && i < items->len; i++)
+      if (!check_sequence(users, items->pdata[i], path_of(items->pdata[i], sinks->pdata[s]), error))
+        return FALSE;
+  }
   return TRUE;
 }
 
@@ -118,7 +143,7 @@ gboolean ltn_batch_outputs_exist(const LtnClosure *closure) {
   for (guint i = 0; i < sinks->len; i++)
     if (!g_file_test(ltn_closure_path(closure, sinks->pdata[i]) ?: "", G_FILE_TEST_IS_REGULAR))
       return FALSE;
-  return sinks->len > 0;
+  return ltn_render_check_paths(closure, NULL);
 }
 
 typedef struct {
@@ -153,7 +178,9 @@ static LtnBatchState render_item(const Worker *worker, LtnBatchItem *item) {
   if (options->skip_existing && ltn_batch_outputs_exist(&closure))
     return LTN_BATCH_SKIPPED;
   make_folders(&closure);
-  return ltn_render(&closure, worker->executor, &options->render, &item->stats, item->problems)
+  LtnRenderOptions render = options->render;
+  render.patterns = worker->queue->closure->paths;
+  return ltn_render(&closure, worker->executor, &render, &item->stats, item->problems)
              ? LTN_BATCH_DONE
              : LTN_BATCH_FAILED;
 }

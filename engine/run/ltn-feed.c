@@ -110,12 +110,47 @@ static gboolean open_track(LtnFeed *feed, const LtnClosure *closure, const LtnVe
   }
   g_ptr_array_add(feed->info.sources, track->source);
   feed->info.has_camera |= is_camera(track);
-
-  const LtnSourceInfo *info = ltn_source_info(track->source);
-  const LtnVertex *named = closure->graph->clock;
-  if (info->moving && (named ? named == vertex : !feed->info.clock))
-    set_clock(&feed->info, track);
   return TRUE;
+}
+
+static Track *find_track(const LtnFeed *feed, const LtnVertex *vertex) {
+  for (guint i = 0; i < feed->tracks->len; i++)
+    if (g_str_equal(((Track *)feed->tracks->pdata[i])->id, vertex->node->id))
+      return feed->tracks->pdata[i];
+  return NULL;
+}
+
+/* A clip that nothing reads can still be the clock. Any other such source is dropped unopened, or
+ * without complaint. */
+static Track *try_unread_clip(LtnFeed *feed, const LtnClosure *closure, const LtnVertex *vertex) {
+  if (!g_file_test(ltn_closure_path(closure, vertex) ?: "", G_FILE_TEST_IS_REGULAR))
+    return NULL;
+  gboolean opened = open_track(feed, closure, vertex, NULL);
+  Track *track = feed->tracks->pdata[feed->tracks->len - 1];
+  if (opened && ltn_source_info(track->source)->moving)
+    return track;
+  g_ptr_array_remove(feed->info.sources, track->source);
+  g_ptr_array_remove(feed->tracks, track);
+  return NULL;
+}
+
+/* The flow's own sources come before those of its sub-flows, and a unit's imports never count. */
+static void choose_clock(LtnFeed *feed, const LtnClosure *closure) {
+  const LtnGraph *graph = closure->graph;
+  for (int inner = FALSE; inner <= TRUE; inner++) {
+    for (guint i = 0; !feed->info.clock && i < graph->vertices->len; i++) {
+      const LtnVertex *vertex = ltn_graph_vertex(graph, i);
+      const char *id = vertex->node->id;
+      if (!ltn_vertex_is(vertex, LTN_UNIT_SOURCE) || (graph->clock && graph->clock != vertex) ||
+          (strchr(id, '/') != NULL) != inner || strchr(id, '~'))
+        continue;
+      Track *track = find_track(feed, vertex)
+                         ?: inner ? NULL
+                                  : try_unread_clip(feed, closure, vertex);
+      if (track && ltn_source_info(track->source)->moving)
+        set_clock(&feed->info, track);
+    }
+  }
 }
 
 static const char *named_clock(const LtnClosure *closure) {
@@ -139,6 +174,7 @@ LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean
     if (!left_out && !open_track(feed, closure, sources->pdata[i], error))
       return NULL;
   }
+  choose_clock(feed, closure);
   g_autoptr(GPtrArray) sounds = needed_sources(closure->graph, ends, TRUE);
   feed->ears = ltn_ears_new(sounds, feed->info.clock, error);
   return feed->ears ? g_steal_pointer(&feed) : NULL;
@@ -198,17 +234,21 @@ void ltn_feed_add_offline(const LtnFeed *feed, LtnProblems *notes) {
   }
 }
 
+/* Rounded timestamps would make a loop drift, so an even rate counts where it agrees with them. */
+static double length_up_to(LtnStamp last, LtnRatio rate) {
+  last.ticks += MAX(last.duration, 1);
+  double stamped = ltn_stamp_seconds(&last), even = (double)(last.index + 1) * rate.den / rate.num;
+  return fabs(stamped - even) < 3 * TOLERANCE ? even : stamped;
+}
+
 static gboolean step_track(Track *track, GError **error) {
   g_clear_pointer(&track->current, ltn_frame_unref);
   track->current = g_steal_pointer(&track->next);
   track->current_stamp = track->next_stamp;
   if (!ltn_source_read(track->source, &track->next, &track->next_stamp, error))
     return FALSE;
-  if (track->current && !track->next) {
-    LtnStamp end = track->current_stamp;
-    end.ticks += MAX(end.duration, 1);
-    track->length = ltn_stamp_seconds(&end);
-  }
+  if (track->current && !track->next)
+    track->length = length_up_to(track->current_stamp, ltn_source_info(track->source)->rate);
   return TRUE;
 }
 

@@ -2,6 +2,7 @@
 #include "ltn-render.h"
 
 #include "ltn-camera.h"
+#include "ltn-sequence.h"
 #include "ltn-setup.h"
 #include "ltn-text.h"
 
@@ -63,21 +64,42 @@ static void warn_of_unwired_units(const Render *render) {
   }
 }
 
-static gboolean check_paths(const Render *render, GError **error) {
+/* Sinks spare the files that are open. This also spares those of sources that nothing reads. */
+static gboolean check_spares_inputs(const LtnClosure *closure, const char *output, GError **error) {
+  g_autofree char *target = ltn_path_target(output);
+  GHashTableIter paths;
+  gpointer id, path;
+  g_hash_table_iter_init(&paths, closure->paths);
+  while (g_file_test(output, G_FILE_TEST_IS_REGULAR) &&
+         g_hash_table_iter_next(&paths, &id, &path)) {
+    const LtnVertex *user = ltn_graph_find(closure->graph, id);
+    g_autofree char *other = ltn_path_target(path);
+    if (!(user && ltn_vertex_is(user, LTN_UNIT_SINK)) && g_str_equal(target, other))
+      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(output),
+                      "it is also the input of node '%s', and an input is never replaced",
+                      (char *)id);
+  }
+  return TRUE;
+}
+
+gboolean ltn_render_check_paths(const LtnClosure *closure, GError **error) {
+  g_autoptr(GPtrArray) ends = ltn_setup_find(closure, LTN_UNIT_SINK);
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < render->ends->len; i++) {
-    const LtnVertex *end = render->ends->pdata[i];
-    const char *path = ltn_closure_path(render->closure, end);
-    LtnPlace place = ltn_closure_place(render->closure, end);
-    if (ltn_closure_lacks_path(render->closure, end))
+  for (guint i = 0; i < ends->len; i++) {
+    const char *path = ltn_closure_path(closure, ends->pdata[i]);
+    LtnPlace place = ltn_closure_place(closure, ends->pdata[i]);
+    if (ltn_closure_lacks_path(closure, ends->pdata[i]))
       return ltn_fail(error, LTN_ERROR_INVALID, place,
                       "it has no file to write; set its path, or give one with -o");
-    if (path && !g_str_equal(path, "/dev/null") &&
-        !g_hash_table_add(taken, ltn_path_identity(path)))
+    if (!path || g_str_equal(path, "/dev/null"))
+      continue;
+    if (!g_hash_table_add(taken, ltn_path_target(path)))
       return ltn_fail(error, LTN_ERROR_INVALID, place, "another sink also writes %s", path);
+    if (!check_spares_inputs(closure, path, error))
+      return FALSE;
   }
-  return render->ends->len > 0 || ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
-                                           "the flow has no sink; add a file-sink node");
+  return ends->len > 0 || ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                                   "the flow has no sink; add a file-sink node");
 }
 
 static gboolean publishes_camera(const Render *render) {
@@ -118,6 +140,10 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
     input.moving |= render->options->has_range || render->live;
     input.live = render->live;
     input.frames = render->limit;
+    const char *pattern = render->options->patterns
+                              ? g_hash_table_lookup(render->options->patterns, end->node->id)
+                              : NULL;
+    input.plain_name = pattern && !ltn_path_is_sequence(pattern);
     LtnSink *sink = ltn_sink_open(ltn_closure_path(render->closure, end), &end->settings, &input,
                                   &writing, error);
     if (!sink)
@@ -134,8 +160,8 @@ static LtnReply *call(Render *render, LtnRequest *request) {
 }
 
 static gboolean set_up(Render *render, GError **error) {
-  if (!check_paths(render, error) || !ltn_setup_check_wired(render->closure, render->ends, error) ||
-      !open_sources(render, error))
+  if (!ltn_render_check_paths(render->closure, error) ||
+      !ltn_setup_check_wired(render->closure, render->ends, error) || !open_sources(render, error))
     return FALSE;
   warn_of_unwired_units(render);
   g_autoptr(LtnReply) loaded =

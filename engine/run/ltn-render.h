@@ -16,6 +16,8 @@ typedef struct {
   gint64 first;
   gint64 end;
   gboolean no_fuse;
+  /* In a batch, the paths before names were put into them, which alone can make a sequence. */
+  GHashTable *patterns;
   LtnMediaContext media;
   LtnProgressFunc progress; /* May be NULL. */
   gpointer progress_data;
@@ -30,6 +32,9 @@ typedef struct {
 
 void ltn_render_stats_clear(LtnRenderStats *stats);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnRenderStats, ltn_render_stats_clear)
+
+/* Refuses sinks that have no path, or would replace each other or an input. A render starts so. */
+gboolean ltn_render_check_paths(const LtnClosure *closure, GError **error);
 
 /* Blocks until every output is whole, or adds to @problems and leaves none. Cancelling a live run
  * finishes it. After any other cancel @executor may still be drawing, and is of no further use. */

@@ -79,3 +79,35 @@ def test_a_fault_of_the_flow_is_told_once(lateen):
     write_shader("sum.fs", "gl_FragColor = typo;", images="ab")
     said = lateen.call("run sum.flow -i clips -o 'out/{name}.npy'", status=1).stderr
     assert "2 not begun" in said and "b c.1" not in said and results() == {}
+
+
+def test_a_name_never_makes_or_overlaps_a_sequence(lateen):
+    np.save("50%discount.npy", np.ones((2, 2), np.float32))
+    lateen.run("-i 50%discount.npy -o 'out/{name}.pgm'")
+    assert os.listdir("out") == ["50%discount.pgm"]
+    lateen.refuse("run -i 50%discount.npy -o 'out/{name}-%d.pgm'", "50%discount.npy", "sequence")
+    os.rename("clips/d.npy", "clips/a1.npy")
+    lateen.refuse("run sum.flow -i clips -o 'out/{name}%d.pgm'", "a1%d.pgm", "put a dash")
+    lateen.run("sum.flow -i clips -o 'out/{name}-%d.pgm'")
+    assert len(os.listdir("out")) == 1 + 9
+
+
+def test_no_input_is_replaced_by_any_route(lateen):
+    before = Path("clips/d.npy").read_bytes()
+    os.mkdir("out")
+    os.symlink("../clips/d.npy", "out/a.npy")
+    lateen.refuse("run sum.flow -i clips -o 'out/{name}.npy'", "it is an input")
+    lateen.refuse("run sum.flow -i clips -o 'new/{name}.npy' --stats clips/d.npy", "--stats needs another")
+    lateen.refuse("run sum.flow -i clips/a.npy -o new.npy --stats sum.fs", "--stats needs another")
+    lateen.refuse("run sum.flow -i clips/d.npy -o clips/d.npy --skip-existing", "never replaced")
+    for keys in ({}, {"bypass": True}):
+        unread = node("unread", "file-source", path="clips/d.npy", keys=keys)
+        write_flow("a.flow", unread, node("card", "test-card"), node("out", "file-sink", "card"))
+        lateen.refuse("run a.flow -o out/a.npy", "node 'unread'", "never replaced")
+    assert Path("clips/d.npy").read_bytes() == before
+
+
+def test_a_flow_may_name_its_own_outputs(lateen):
+    write_flow("a.flow", node("in", "file-source"), node("out", "file-sink", "in", path="out/{name}.npy"))
+    lateen.run("a.flow -i clips/d.npy")
+    assert os.listdir("out") == ["d.npy"]

@@ -73,3 +73,28 @@ def test_ranges_past_the_end(lateen):
     assert len(np.load("out.npy")) == 4
     lateen.refuse("run -i in.y4m --frames 5:9 -o none.npy", "no frame 5")
     lateen.refuse("run -e test-card --frames 5: -o none.npy", "needs an end")
+
+
+def test_the_first_clip_is_the_clock_even_if_nothing_reads_it(lateen):
+    write_counter("short.y4m", 2, 10)
+    write_counter("long.y4m", 5, 10)
+    write_flow("inner.flow", node("clip", "file-source", path="short.y4m"), node("out", "output", "clip"))
+    write_shader("imports.fs", "gl_FragColor = IMG_THIS_PIXEL(x);", header={"IMPORTED": {"x": {"PATH": "short.y4m"}}})
+    for first, read, frames in (
+        (node("a", "file-source", path="short.y4m"), "b", 2),
+        (node("a", "./inner.flow"), "a", 5),
+        (node("a", "./imports.fs", "b"), "a", 5),
+    ):
+        write_flow("a.flow", first, node("b", "file-source", path="long.y4m"), node("out", "file-sink", read))
+        lateen.run("a.flow -o out.npy")
+        assert len(np.load("out.npy")) == frames
+
+
+def test_a_loop_with_rounded_timestamps_does_not_drift(lateen):
+    write_counter("five.y4m", 5, 60)
+    lateen.run("-i five.y4m -o five.mkv --set out.codec=ffv1")
+    write_counter("clock.y4m", 255, 60)
+    loop = node("loop", "file-source", path="five.mkv", end="loop", start=-1000)
+    write_flow("a.flow", node("clock", "file-source", path="clock.y4m"), loop, node("out", "file-sink", "loop"))
+    lateen.run("a.flow -o out.npy")
+    assert np.round(np.load("out.npy")[:, 0, 0, 0] * 255).tolist() == [n % 5 + 1 for n in range(255)]

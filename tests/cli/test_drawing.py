@@ -147,6 +147,30 @@ def test_precision(lateen, fusion):
         assert abs(np.asarray(Image.open("out.ppm")) - wanted.astype(float)).max() <= 0.5
 
 
+def test_byte_precision_rounds_only_what_leaves_a_unit(lateen):
+    Image.new("RGBA", (8, 8), (200, 100, 30, 10)).save("in.png")
+    lateen.run("-e gaussian-blur --precision byte -i in.png -o out.png")
+    assert Image.open("out.png").getpixel((4, 4)) == (200, 100, 30, 10)
+    header = {"X_OUTPUTS": [{"NAME": "more"}], "PASSES": [{"TARGET": "t", "FLOAT": True}]}
+    write_shader("two.fs", "gl_FragColor = more = vec4(1.5, 0.21, -1.0, 1.0);", images=(), header=header)
+    lateen.run("two.fs --precision byte --size 1x1 -o out.npy")
+    np.testing.assert_allclose(np.load("out.npy")[0, 0], [1, 54 / 255, 0, 1], atol=1e-6)
+
+
+def test_channels_survive_a_delay_and_a_size(lateen):
+    np.save("gray.npy", np.ones((2, 2), np.float32))
+    write_flow(
+        "a.flow",
+        node("gray", "file-source", path="gray.npy", keys={"size": [4, 4]}),
+        node("card", "test-card"),
+        node("last", "delay", "card", {"initial": "gray"}),
+        node("a", "file-sink", "gray", path="a.npy"),
+        node("b", "file-sink", "last", path="b.npy"),
+    )
+    lateen.run("a.flow")
+    assert (np.load("a.npy").shape, np.load("b.npy").shape) == ((4, 4), (4, 4, 4))
+
+
 def test_numbers_cross_exactly_and_nan_is_black(lateen):
     numbers = np.float32([[1e-30, -3.0000002, 16777215, 1e30, np.inf, np.nan]])
     np.save("in.npy", numbers)
@@ -221,7 +245,10 @@ def test_a_thousand_nodes_and_sixty_four_diamonds(lateen):
         assert passes() < len(middle) / 10
 
 
-def test_loops_are_never_cut_short_in_silence(lateen):
+@pytest.mark.parametrize("vertex", [False, True])
+def test_loops_are_never_cut_short_in_silence(lateen, vertex):
+    if vertex:
+        write("count.vs", "void main() { isf_vertShaderInit(); gl_Position.x *= 1.5; }")
     body = "float n = 0.0; for (float i = 0.0; i < k; i++) n += step(0.0, i); gl_FragColor = vec4(n);"
     write_shader("count.fs", body, images=(), k=60000)
     lateen.run("count.fs --size 2x2 -o out.npy --device llvmpipe")

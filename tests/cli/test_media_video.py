@@ -151,6 +151,15 @@ def test_alpha_in_and_out(lateen, name, options, layout, decoder):
     assert "no alpha" in lateen.run(f"-i {name} -o out.mp4").stderr
 
 
+def test_rgb_video_keeps_its_alpha_too(lateen):
+    veiled = np.dstack([tiles(), tiles()[::-1, :, 0]])
+    still_clip("in.mkv", veiled, "-c:v ffv1", layout="bgra")
+    for name in ("out.mkv", "out.mov"):
+        lateen.run(f"-i in.mkv -o {name}")
+        assert_looks_like(read_clip(name), veiled, 8)
+    assert "no alpha" in lateen.run("-i in.mkv -o out.mp4").stderr
+
+
 def test_alpha_made_by_a_unit_is_written_when_asked(lateen):
     still_clip("in.mp4", tiles())
     write_shader("key.fs", "gl_FragColor = vec4(IMG_THIS_PIXEL(inputImage).rgb, 0.4);")
