@@ -98,7 +98,7 @@ LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, L
   LtnSize *sizes = g_new(LtnSize, ltn_vertex_count_inputs(vertex) + 1);
   for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
     const LtnVertex *from = vertex->inputs[i].vertex;
-    sizes[i] = is_sized(scene, from) ? scene->facts[from->index].wire.size : unwired;
+    sizes[i] = from && is_sized(scene, from) ? scene->facts[from->index].wire.size : unwired;
   }
   return sizes;
 }
