@@ -76,7 +76,7 @@ static gboolean check_spares_inputs(const LtnClosure *closure, const char *outpu
     g_autofree char *other = ltn_path_target(path);
     if (!(user && ltn_vertex_is(user, LTN_UNIT_SINK)) && g_str_equal(target, other))
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(output),
-                      "it is also the input of node '%s', and an input is never replaced",
+                      "writing it would replace the input of node '%s'; name another output",
                       (char *)id);
   }
   return TRUE;

@@ -99,11 +99,11 @@ def test_no_input_is_replaced_by_any_route(lateen):
     lateen.refuse("run sum.flow -i clips -o 'out/{name}.npy'", "it is an input")
     lateen.refuse("run sum.flow -i clips -o 'new/{name}.npy' --stats clips/d.npy", "--stats needs another")
     lateen.refuse("run sum.flow -i clips/a.npy -o new.npy --stats sum.fs", "--stats needs another")
-    lateen.refuse("run sum.flow -i clips/d.npy -o clips/d.npy --skip-existing", "never replaced")
+    lateen.refuse("run sum.flow -i clips/d.npy -o clips/d.npy --skip-existing", "would replace the input")
     for keys in ({}, {"bypass": True}):
         unread = node("unread", "file-source", path="clips/d.npy", keys=keys)
         write_flow("a.flow", unread, node("card", "test-card"), node("out", "file-sink", "card"))
-        lateen.refuse("run a.flow -o out/a.npy", "node 'unread'", "never replaced")
+        lateen.refuse("run a.flow -o out/a.npy", "node 'unread'", "would replace the input")
     assert Path("clips/d.npy").read_bytes() == before
 
 
