@@ -73,3 +73,11 @@ def pipewire(lateen, monkeypatch):
         for name, value in daemons.variables.items():
             monkeypatch.setenv(name, value)
         yield daemons
+
+
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """The environment of a locale that has a decimal comma."""
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}

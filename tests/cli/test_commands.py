@@ -94,11 +94,10 @@ def test_a_file_stands_in_for_a_generator(lateen):
         assert np.load("out.npy").tolist() == [[0.75]]
 
 
-def test_a_decimal_comma_changes_nothing(lateen, tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+def test_a_decimal_comma_changes_nothing(lateen, german):
     call = "-e 'test-card ! gaussian-blur sigma=1.5' --size 32x18 --rate 12.5 --frames 1:3 -o -"
-    german = lateen.run(f"{call} --stats s.json", LOCPATH=str(tmp_path), LC_ALL="de_DE.UTF-8").stdout
-    assert german == lateen.run(call).stdout and b" F25:2 " in german
+    clip = lateen.run(f"{call} --stats s.json", **german).stdout
+    assert clip == lateen.run(call).stdout and b" F25:2 " in clip
     assert json.loads(Path("s.json").read_text())["seconds"] > 0
 
 

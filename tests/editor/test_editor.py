@@ -158,6 +158,20 @@ def test_the_view_pans_and_zooms_about_the_pointer(edit, chain):
     assert editor.title() == "a.flow"
 
 
+def test_a_decimal_comma_changes_neither_the_picture_nor_the_file(edit, german):
+    write_shader("flat.fs", "gl_FragColor = vec4(red, green, 0.2, 1.0);", images=(), red=0.4, green=0)
+    write_flow("a.flow", node("flat", "./flat.fs", green=0.6), node("out", "viewer", "flat"), size=[64, 36])
+    editor = edit("a.flow", **german)
+    editor.wait_for_color([102, 153, 51])
+    editor.click("Node flat")
+    editor.click(editor.center("Red", "text box"))
+    editor.press("ctrl+a")
+    editor.type("0,8")
+    editor.press("Return")
+    editor.wait_for_color([204, 153, 51])
+    assert editor.save("a.flow")["flat"]["params"] == {"red": 0.8, "green": 0.6}
+
+
 def test_the_inspector_changes_the_picture_and_the_file(edit, lateen):
     inputs = [
         {"NAME": "red", "TYPE": "float", "DEFAULT": 0.4, "MIN": 0, "MAX": 1},
