@@ -79,7 +79,8 @@ def test_the_first_clip_is_the_clock_even_if_nothing_reads_it(lateen):
     write_counter("short.y4m", 2, 10)
     write_counter("long.y4m", 5, 10)
     write_flow("inner.flow", node("clip", "file-source", path="short.y4m"), node("out", "output", "clip"))
-    write_shader("imports.fs", "gl_FragColor = IMG_THIS_PIXEL(x);", header={"IMPORTED": {"x": {"PATH": "short.y4m"}}})
+    header = {"IMPORTED": {"x": {"PATH": "short.y4m"}}}
+    write_shader("imports.fs", "gl_FragColor = IMG_THIS_PIXEL(x);", header=header)
     for first, read, frames in (
         (node("a", "file-source", path="short.y4m"), "b", 2),
         (node("a", "./inner.flow"), "a", 5),

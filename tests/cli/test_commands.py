@@ -133,7 +133,8 @@ def test_units(lateen):
     assert {"gaussian-blur", "sobel", "blend", "test-card", "file-source", "delay"} <= names
     listing = lateen.call("units").stdout.decode()
     assert all(re.search(rf"^  {name} +\S", listing, re.M) for name in names)
-    assert re.search(r"sigma +float in pixels, from 0, up to \d+, default", lateen.call("units gaussian-blur").stdout.decode())
+    page = lateen.call("units gaussian-blur").stdout.decode()
+    assert re.search(r"sigma +float in pixels, from 0, up to \d+, default", page)
 
 
 def test_progress_shows_only_on_a_terminal(lateen):
@@ -154,11 +155,14 @@ ENDLESS = "run -e test-card --size 64x64 --frames 0:100000000 -o out.mkv"
 STALLED = "run -i - -o out.y4m"
 
 
-@pytest.mark.parametrize("call, sign", [(ENDLESS, signal.SIGINT), (ENDLESS, signal.SIGTERM), (STALLED, signal.SIGINT)])
+@pytest.mark.parametrize(
+    "call, sign", [(ENDLESS, signal.SIGINT), (ENDLESS, signal.SIGTERM), (STALLED, signal.SIGINT)]
+)
 def test_an_interrupt_exits_1_and_keeps_the_earlier_output(lateen, call, sign):
     name = call.split()[-1]
     write(name, "earlier")
-    with subprocess.Popen([lateen.program, *call.split()], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+    command = [lateen.program, *call.split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdin.write(b"YUV4MPEG2 W1 H1 F25:1 Cmono\nFRAME\nA")
         run.stdin.flush()
         while len(os.listdir()) < 2 and run.poll() is None:

@@ -102,7 +102,9 @@ def test_yuv_comes_in_at_its_siting(lateen, tag, shifts, offsets, depth):
 
 
 @pytest.mark.parametrize("width, height", [(16, 8), (18, 6), (13, 7), (1, 1)])
-@pytest.mark.parametrize("tag, shifts, depth", [("420mpeg2", (1, 1), 8), ("420p10", (1, 1), 10), ("444", (0, 0), 8)])
+@pytest.mark.parametrize(
+    "tag, shifts, depth", [("420mpeg2", (1, 1), 8), ("420p10", (1, 1), 10), ("444", (0, 0), 8)]
+)
 def test_yuv_goes_through_a_unit_in_one_pass(lateen, width, height, tag, shifts, depth):
     planes = write_y4m("in.y4m", width, height, tag, shifts, depth)
     write_shader("f.fs", "gl_FragColor = vec4(IMG_THIS_PIXEL(inputImage).gbr * isf_FragNormCoord.xyy, 1.0);")
@@ -128,7 +130,8 @@ def test_chroma_is_decided_for_each_sink(lateen):
     lateen.run("a.flow")
     np.testing.assert_allclose(np.load("out.npy")[0, ..., :3], to_rgb(planes, (1, 1), (0.5, 0.5)), atol=5e-5)
     nearest = to_planes(np.clip(to_rgb(planes, (1, 1)), 0, 1), (1, 1))
-    for got, same, wanted, plane in zip(read_y4m("out.y4m", planes), read_y4m("same.y4m", planes), nearest, planes):
+    video, straight = read_y4m("out.y4m", planes), read_y4m("same.y4m", planes)
+    for got, same, wanted, plane in zip(video, straight, nearest, planes):
         assert abs(got - wanted).max() <= 0.52 and (same == plane).all()
 
 
@@ -200,7 +203,12 @@ def test_delays(lateen, fusion):
         node("before", "delay", "last"),
         node("fibonacci", "./sum.fs", "last", {"b": "before"}),
     ]
-    wanted = {"one": [0, 1, 2, 3, 4], "twin": [1, 1, 2, 3, 4], "two": [0, 0, 1, 2, 3], "fibonacci": [1, 2, 3, 5, 8]}
+    wanted = {
+        "one": [0, 1, 2, 3, 4],
+        "twin": [1, 1, 2, 3, 4],
+        "two": [0, 0, 1, 2, 3],
+        "fibonacci": [1, 2, 3, 5, 8],
+    }
     sinks = [node(f"to-{name}", "file-sink", name, path=f"{name}.npy", channels=1) for name in wanted]
     write_flow("a.flow", *nodes, *sinks, size=[1, 1])
     lateen.run(f"a.flow --frames 0:5 {fusion}")
@@ -253,7 +261,8 @@ def test_loops_are_never_cut_short_in_silence(lateen, vertex):
     write_shader("count.fs", body, images=(), k=60000)
     lateen.run("count.fs --size 2x2 -o out.npy --device llvmpipe")
     assert (np.load("out.npy") == 60000).all()
-    lateen.refuse("run count.fs --set count.k=70000 --size 2x2 -o cut.npy --device llvmpipe", "'count'", "65,535")
+    call = "run count.fs --set count.k=70000 --size 2x2 -o cut.npy --device llvmpipe"
+    lateen.refuse(call, "'count'", "65,535")
 
 
 def test_a_picture_past_the_device_is_refused(lateen):

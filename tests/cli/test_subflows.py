@@ -150,7 +150,8 @@ def test_text_in_place_with_an_include(lateen):
 
 def test_user_units(lateen, tmp_path):
     data = tmp_path / "data"
-    for folder, name, k in (("path", "first", 1), (data / "lateen/units", "first", 2), (data / "ISF/x", "deep", 3)):
+    units = (("path", "first", 1), (data / "lateen/units", "first", 2), (data / "ISF/x", "deep", 3))
+    for folder, name, k in units:
         write_shader(f"{folder}/{name}.fs", "gl_FragColor = k + IMG_THIS_PIXEL(inputImage);", k=k)
     write("path/broken.fs", '/*{"INPUTS": [{"NAME": "x", "TYPE": "flaot"}]}*/\nvoid main() {}')
     lateen.run("-e 'user:first ! user:deep' -i in.npy -o out.npy", LATEEN_UNIT_PATH="nowhere:path")
