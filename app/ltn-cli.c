@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 static GCancellable *interrupt;
+static gboolean skip_exit_handlers;
 
 gboolean ltn_cli_parse(const LtnHelp *help, const GOptionEntry *entries, const GOptionEntry *more,
                        int *argc, char ***argv) {
@@ -89,6 +90,10 @@ void ltn_cli_release(gpointer executor) {
     g_object_unref(executor);
 }
 
+void ltn_cli_skip_exit_handlers(void) {
+  skip_exit_handlers = TRUE;
+}
+
 void ltn_cli_exit(int status) {
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == LTN_EXIT_OK) {
     if (errno != EPIPE)
@@ -96,7 +101,7 @@ void ltn_cli_exit(int status) {
     status = LTN_EXIT_FAILED;
   }
   /* A driver's exit handlers would wait for a draw that is still going on. */
-  if (g_cancellable_is_cancelled(interrupt))
+  if (skip_exit_handlers || g_cancellable_is_cancelled(interrupt))
     _exit(status);
   exit(status);
 }

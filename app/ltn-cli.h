@@ -39,5 +39,8 @@ GCancellable *ltn_cli_interrupt(void);
 /* Lets go of an executor, unless an interrupt may have left it in a shader that never ends. */
 void ltn_cli_release(gpointer executor);
 
+/* For when threads of other libraries are still at work. */
+void ltn_cli_skip_exit_handlers(void);
+
 /* Ends the program. */
 G_NORETURN void ltn_cli_exit(int status);

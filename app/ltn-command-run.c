@@ -87,12 +87,15 @@ static void conclude(Run *run, const LtnRenderStats *stats, const GPtrArray *ite
 
 static void render_one(Run *run) {
   g_auto(LtnRenderStats) stats = {0};
+  run->options.render.is_last = TRUE;
   if ((run->options.skip_existing && ltn_batch_outputs_exist(run->closure)) ||
       ltn_render(run->closure, run->executors->pdata[0], &run->options.render, &stats,
                  run->problems))
     conclude(run, &stats, NULL);
   else
     ltn_progress_end(&run->progress, 0, 0);
+  if (stats.left_running)
+    ltn_cli_skip_exit_handlers();
 }
 
 static void tell_of_item(const LtnBatchItem *item, gpointer progress) {

@@ -320,7 +320,9 @@ gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
 
   g_cancellable_disconnect(cancellable, handler);
   g_ptr_array_unref(render.sinks);
-  g_clear_pointer(&render.feed, ltn_feed_free);
+  stats->left_running = options->is_last && render.feed && ltn_feed_info(render.feed)->has_camera;
+  if (!stats->left_running)
+    g_clear_pointer(&render.feed, ltn_feed_free);
   g_clear_error(&render.read_error);
   return whole;
 }

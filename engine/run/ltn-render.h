@@ -16,6 +16,9 @@ typedef struct {
   gint64 first;
   gint64 end;
   gboolean no_fuse;
+  /* The program ends after this, so cameras are left for the system to close: GStreamer's PipeWire
+   * plugin is not safe from races while a stream is taken down. */
+  gboolean is_last;
   /* In a batch, the paths before names were put into them, which alone can make a sequence. */
   GHashTable *patterns;
   LtnMediaContext media;
@@ -28,6 +31,7 @@ typedef struct {
   guint passes;
   char *backend;
   char *renderer;
+  gboolean left_running; /* Cameras were, so the program must not run its exit handlers. */
 } LtnRenderStats;
 
 void ltn_render_stats_clear(LtnRenderStats *stats);
