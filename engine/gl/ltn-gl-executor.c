@@ -72,12 +72,22 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply) {
   report_wires(scene, reply);
 }
 
-static void set(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+static gboolean set(Engine *engine, const char *node, const char *param, const char *value,
+                    GError **error) {
   gboolean resized = FALSE;
-  if (ltn_scene_set(engine->scene, request->node, request->param, request->text, &resized, error))
-    report_wires(engine->scene, reply);
+  gboolean ok = ltn_scene_set(engine->scene, node, param, value, &resized, error);
   if (resized)
     drop_drawing(engine);
+  return ok;
+}
+
+static gboolean take_values(Engine *engine, const GArray *values, GError **error) {
+  for (guint i = 0; i < values->len; i++) {
+    const LtnParcel *parcel = ltn_parcels_at(values, i);
+    if (!set(engine, parcel->node, parcel->param, parcel->value, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean same_outputs(const GArray *a, const GArray *b) {
@@ -122,7 +132,8 @@ static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, G
   if (request->index != engine->last_index)
     ltn_gl_textures_advance(engine->textures);
   engine->last_index = request->index;
-  if (take_frames(engine, request->inputs, error) && prepare(engine, request, reply))
+  if (take_frames(engine, request->inputs, error) && take_values(engine, request->values, error) &&
+      prepare(engine, request, reply))
     ltn_gl_drawing_draw(engine->drawing, request, engine->date, engine->frames, reply, error);
 }
 
@@ -140,7 +151,8 @@ static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   } else if (!engine->scene) {
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "no flow is loaded");
   } else if (kind == LTN_REQUEST_SET) {
-    set(engine, request, reply, error);
+    if (set(engine, request->node, request->param, request->text, error))
+      report_wires(engine->scene, reply);
   } else if (kind == LTN_REQUEST_SUBMIT) {
     submit(engine, request, reply, error);
   } else if (prepare(engine, request, reply)) {

@@ -4,6 +4,8 @@
 static void clear_parcel(gpointer data) {
   LtnParcel *parcel = data;
   g_free(parcel->node);
+  g_free(parcel->param);
+  g_free(parcel->value);
   g_clear_pointer(&parcel->frame, ltn_frame_unref);
 }
 
@@ -33,6 +35,8 @@ void ltn_parcels_append(GArray *parcels, const GArray *more) {
   for (guint i = 0; i < more->len; i++) {
     LtnParcel copy = *ltn_parcels_at(more, i);
     copy.node = g_strdup(copy.node);
+    copy.param = g_strdup(copy.param);
+    copy.value = g_strdup(copy.value);
     copy.frame = copy.frame ? ltn_frame_ref(copy.frame) : NULL;
     g_array_append_val(parcels, copy);
   }
@@ -43,7 +47,25 @@ LtnRequest *ltn_request_new(LtnRequestKind kind) {
   request->kind = kind;
   request->inputs = ltn_parcels_new();
   request->outputs = ltn_parcels_new();
+  request->values = ltn_parcels_new();
   return request;
+}
+
+static GArray *copy_parcels(const GArray *parcels) {
+  GArray *copy = ltn_parcels_new();
+  ltn_parcels_append(copy, parcels);
+  return copy;
+}
+
+LtnRequest *ltn_request_copy(const LtnRequest *request) {
+  LtnRequest *copy = g_memdup2(request, sizeof *request);
+  copy->text = g_strdup(request->text);
+  copy->node = g_strdup(request->node);
+  copy->param = g_strdup(request->param);
+  copy->inputs = copy_parcels(request->inputs);
+  copy->outputs = copy_parcels(request->outputs);
+  copy->values = copy_parcels(request->values);
+  return copy;
 }
 
 void ltn_request_free(LtnRequest *request) {
@@ -52,6 +74,7 @@ void ltn_request_free(LtnRequest *request) {
   g_free(request->param);
   g_array_unref(request->inputs);
   g_array_unref(request->outputs);
+  g_array_unref(request->values);
   g_free(request);
 }
 
@@ -108,6 +131,12 @@ void ltn_executor_send(LtnExecutor *executor, LtnRequest *request) {
 
 void ltn_executor_cancel(LtnExecutor *executor) {
   LTN_EXECUTOR_GET_CLASS(executor)->cancel(executor);
+}
+
+guint ltn_executor_depth(LtnExecutor *executor) {
+  LtnExecutorClass *class = LTN_EXECUTOR_GET_CLASS(executor);
+  /* One each being read, drawn and written, and one to even out their pace. */
+  return class->depth ? class->depth(executor) : 4;
 }
 
 void ltn_executor_deliver(LtnExecutor *executor, LtnReply *reply) {

@@ -29,6 +29,8 @@ typedef struct {
   LtnFrame *frame;
   LtnWire wire;
   double seconds;
+  char *param;
+  char *value; /* As JSON. */
 } LtnParcel;
 
 /* Lists of parcels are GArrays that own their contents. The result is valid until the next add. */
@@ -64,9 +66,13 @@ typedef struct {
   /* PREPARE and SUBMIT: the nodes wanted, each in a format. Of a sink or a viewer, that is its
    * input. A size of 0x0 is the wire's own. */
   GArray *outputs;
+  /* SUBMIT: parameters to change first, as SET would. */
+  GArray *values;
 } LtnRequest;
 
 LtnRequest *ltn_request_new(LtnRequestKind kind);
+/* The copy shares the frames. */
+LtnRequest *ltn_request_copy(const LtnRequest *request);
 void ltn_request_free(LtnRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnRequest, ltn_request_free)
 
@@ -96,6 +102,7 @@ struct _LtnExecutorClass {
   GObjectClass parent_class;
   void (*send)(LtnExecutor *executor, LtnRequest *request);
   void (*cancel)(LtnExecutor *executor);
+  guint (*depth)(LtnExecutor *executor); /* Optional. */
 };
 
 /* These may be called from any thread. */
@@ -108,6 +115,9 @@ LtnReply *ltn_executor_receive(LtnExecutor *executor, GCancellable *cancellable)
 
 /* Has every request that is not yet begun answered with LTN_ERROR_CANCELLED. */
 void ltn_executor_cancel(LtnExecutor *executor);
+
+/* How many frames must be in flight to keep it busy. It is known once a flow is loaded. */
+guint ltn_executor_depth(LtnExecutor *executor);
 
 /* Sends and receives, when nothing else is in flight. On failure it gives NULL, and adds to
  * @problems. */

@@ -6,11 +6,6 @@
 #include "ltn-setup.h"
 #include "ltn-text.h"
 
-enum {
-  /* One each being read, drawn and written, and one to even out their pace. */
-  FRAMES_IN_FLIGHT = 4,
-};
-
 typedef struct {
   const LtnClosure *closure;
   const LtnRenderOptions *options;
@@ -260,7 +255,7 @@ static gboolean check_count(const Render *render, GError **error) {
 /* In real time a frame that waits is delay, so the next is read only when the last has been drawn.
  */
 static gboolean run(Render *render, GError **error) {
-  for (int i = 0; i < (render->real_time ? 1 : FRAMES_IN_FLIGHT); i++)
+  for (guint i = render->real_time ? 1 : ltn_executor_depth(render->executor); i > 0; i--)
     g_async_queue_push(render->room, render);
   GThread *reader = g_thread_new("lateen-read", read_frames, render);
   gboolean written = write_frames(render, error);
