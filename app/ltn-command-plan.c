@@ -23,9 +23,9 @@ int ltn_command_plan(int argc, char **argv) {
   g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(job.device);
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(LtnClosure) closure = ltn_job_close(&job, argc, argv, problems);
-  g_autofree char *plan =
-      closure ? ltn_inspect_plan(closure, executor, job.no_fuse, &(LtnMediaContext){0}, problems)
-              : NULL;
+  g_autofree char *plan = closure ? ltn_inspect_plan(closure, executor, job.render.no_fuse,
+                                                     &(LtnMediaContext){0}, problems)
+                                  : NULL;
   fputs(plan ?: "", stdout);
   return ltn_cli_report(problems);
 }

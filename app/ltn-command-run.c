@@ -37,26 +37,9 @@ typedef struct {
   LtnProblems *problems;
 } Run;
 
-static gboolean read_range(const char *word, LtnRenderOptions *options) {
-  g_auto(GStrv) ends = g_strsplit(word, ":", -1);
-  options->has_range = TRUE;
-  options->end = -1;
-  return g_strv_length(ends) == 2 &&
-         (!ends[0][0] ||
-          g_ascii_string_to_signed(ends[0], 10, 0, G_MAXINT, &options->first, NULL)) &&
-         (!ends[1][0] || g_ascii_string_to_signed(ends[1], 10, options->first + 1, G_MAXINT64,
-                                                  &options->end, NULL));
-}
-
 static gboolean parse(Run *run, int *argc, char ***argv) {
-  LtnRenderOptions *render = &run->options.render;
-  g_autofree char *range = NULL;
   g_autofree GOptionEntry *shared = ltn_job_options(&run->job);
   const GOptionEntry own[] = {
-      {"frames", 0, 0, G_OPTION_ARG_FILENAME, &range,
-       "Only these frames, counted from 0; END is left out", "FIRST:END"},
-      {"salvage", 0, 0, G_OPTION_ARG_NONE, &render->media.salvage,
-       "Render what there is of a clip that is cut short", NULL},
       {"skip-existing", 0, 0, G_OPTION_ARG_NONE, &run->options.skip_existing,
        "Pass over an input whose outputs exist", NULL},
       {"jobs", 0, 0, G_OPTION_ARG_INT, &run->jobs, "Render N inputs of a batch at once", "N"},
@@ -65,14 +48,9 @@ static gboolean parse(Run *run, int *argc, char ***argv) {
   };
   if (!ltn_cli_parse(&help, shared, own, argc, argv))
     return FALSE;
-  render->no_fuse = run->job.no_fuse;
-  if (range && !read_range(range, render))
-    ltn_cli_wrong_call("--frames takes FIRST:END with END after FIRST, as in 0:100, not '%s'",
-                       range);
-  else if (run->jobs < 1 || run->jobs > MOST_JOBS)
-    ltn_cli_wrong_call("--jobs takes a number from 1 to %d", MOST_JOBS);
-  else
+  if (run->jobs >= 1 && run->jobs <= MOST_JOBS)
     return TRUE;
+  ltn_cli_wrong_call("--jobs takes a number from 1 to %d", MOST_JOBS);
   return FALSE;
 }
 
@@ -149,6 +127,7 @@ static gboolean render_batch(Run *run, GError **error) {
 
 static gboolean render(Run *run, GError **error) {
   LtnRenderOptions *options = &run->options.render;
+  *options = run->job.render;
   options->media.cancellable = ltn_cli_interrupt();
   options->media.warn = ltn_progress_warn;
   options->media.warn_data = options->progress_data = &run->progress;

@@ -1,7 +1,7 @@
 /* The flow that a command line asks for: a file, a shader or a chain, with its options applied. */
 #pragma once
 
-#include "ltn-closure.h"
+#include "ltn-render.h"
 
 typedef struct {
   char *file;
@@ -14,9 +14,16 @@ typedef struct {
   char *precision;
   char *device;
   char *backend;
-  gboolean no_fuse;
+  char *frames;
+  char *preroll_word;
+  GStrv servers; /* Names or addresses, in the order given; NULL if there are none. */
 
-  /* Set on closing, if the call is a batch: a source, and the files and folders that it reads. */
+  /* What --frames, --no-fuse and --salvage ask for, complete once the flow is made. */
+  LtnRenderOptions render;
+  gint64 preroll; /* Set with the flow; -1 unless it is given. */
+
+  /* Set with the flow, if the call is a batch: a source, and the files and folders that it reads.
+   */
   char *batch_source;
   GPtrArray *batch_inputs;
 } LtnJob;
@@ -27,8 +34,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnJob, ltn_job_clear)
 /* The options that fill in @job, in an array to free. */
 GOptionEntry *ltn_job_options(LtnJob *job);
 
-/* Makes the flow, given the words that are left after the options, and closes it. Gives NULL if it
- * adds to @problems, among which a mistake in the call itself is a G_OPTION_ERROR. */
+/* Makes the flow, given the words that are left after the options. A mistake in the call itself is
+ * a G_OPTION_ERROR. */
+LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **argv, GError **error);
+
+/* Makes the flow and closes it. Gives NULL if it adds to @problems. */
 LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *problems);
 
 /* A flow of one node, for the shader at @path. */
