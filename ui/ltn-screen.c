@@ -17,6 +17,15 @@ struct _LtnScreen {
 
 G_DEFINE_FINAL_TYPE(LtnScreen, ltn_screen, GTK_TYPE_WIDGET)
 
+GdkTexture *ltn_frame_texture(LtnFrame *frame) {
+  LtnSize size = frame->format.size;
+  g_autoptr(GBytes) bytes =
+      g_bytes_new_with_free_func(frame->planes[0], frame->strides[0] * size.height,
+                                 (GDestroyNotify)ltn_frame_unref, ltn_frame_ref(frame));
+  return gdk_memory_texture_new(size.width, size.height, GDK_MEMORY_R8G8B8A8, bytes,
+                                frame->strides[0]);
+}
+
 void ltn_screen_show(LtnScreen *self, LtnFrame *frame) {
   g_clear_object(&self->texture);
   gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -24,11 +33,7 @@ void ltn_screen_show(LtnScreen *self, LtnFrame *frame) {
     return;
   LtnSize size = frame->format.size;
   LtnRatio aspect = frame->format.aspect;
-  g_autoptr(GBytes) bytes =
-      g_bytes_new_with_free_func(frame->planes[0], frame->strides[0] * size.height,
-                                 (GDestroyNotify)ltn_frame_unref, ltn_frame_ref(frame));
-  self->texture = gdk_memory_texture_new(size.width, size.height, GDK_MEMORY_R8G8B8A8, bytes,
-                                         frame->strides[0]);
+  self->texture = ltn_frame_texture(frame);
   self->shape = (double)size.width / size.height;
   if (aspect.num > 0 && aspect.den > 0)
     self->shape *= (double)aspect.num / aspect.den;

@@ -52,7 +52,7 @@ static gboolean is_unfed(const LtnCard *card) {
 
 static void show_state(LtnViewer *self) {
   const LtnCard *card = ltn_document_watched(self->document);
-  const LtnProblems *problems = ltn_player_problems(self->player);
+  const LtnProblems *problems = ltn_player_status(self->player)->problems;
   g_autofree char *advice =
       card ? g_strdup_printf(_("Drag a wire from a node’s output to “%s”."), card->id) : NULL;
   if (!self->shown)
@@ -68,8 +68,8 @@ static void show_state(LtnViewer *self) {
 }
 
 static void show_frame(LtnViewer *self) {
-  LtnStamp stamp = {.tick = {1, 1}};
-  LtnFrame *frame = self->shown ? ltn_player_frame(self->player, &stamp) : NULL;
+  LtnStamp stamp = ltn_player_view(self->player)->stamp;
+  LtnFrame *frame = self->shown ? ltn_player_view(self->player)->watched.frame : NULL;
   ltn_screen_show(self->screen, frame);
   gint64 hundredths = frame ? (gint64)(ltn_stamp_seconds(&stamp) * 100 + 0.5) : 0;
   g_autofree char *time = g_strdup_printf("%d:%02d.%02d", (int)(hundredths / 6000),
@@ -94,16 +94,16 @@ static void on_frame(LtnViewer *self) {
 }
 
 static void on_status(LtnViewer *self) {
-  const char *renderer = ltn_player_renderer(self->player);
+  const char *renderer = ltn_player_status(self->player)->renderer;
   g_autofree char *tip = renderer ? g_strdup_printf(_("Drawn by %s"), renderer) : NULL;
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->size), tip);
   /* Another node may have another clock, since only what feeds it runs. */
   if (ltn_document_watches_result(self->document)) {
     g_free(self->clock);
-    self->clock = g_strdup(ltn_player_clock(self->player));
+    self->clock = g_strdup(ltn_player_status(self->player)->clock);
   }
-  ltn_document_set_run_problems(self->document, ltn_player_problems(self->player),
-                                ltn_player_notes(self->player));
+  ltn_document_set_run_problems(self->document, ltn_player_status(self->player)->problems,
+                                ltn_player_status(self->player)->notes);
 }
 
 static void on_marked(LtnViewer *self) {
@@ -163,6 +163,10 @@ void ltn_viewer_toggle_playing(LtnViewer *self) {
 
 void ltn_viewer_rewind(LtnViewer *self) {
   ltn_player_rewind(self->player);
+}
+
+LtnPlayer *ltn_viewer_player(LtnViewer *self) {
+  return self->player;
 }
 
 const char *ltn_viewer_clock(LtnViewer *self) {

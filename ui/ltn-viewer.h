@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ltn-document.h"
-#include "ltn-executor.h"
+#include "ltn-player.h"
 
 #include <adwaita.h>
 
@@ -11,6 +11,9 @@ G_DECLARE_FINAL_TYPE(LtnViewer, ltn_viewer, LTN, VIEWER, AdwBin)
 
 /* Call it once, before the viewer is shown. Nothing else may use @executor. */
 void ltn_viewer_bind(LtnViewer *self, LtnDocument *document, LtnExecutor *executor);
+
+/* The viewer owns it. */
+LtnPlayer *ltn_viewer_player(LtnViewer *self);
 
 void ltn_viewer_toggle_playing(LtnViewer *self);
 void ltn_viewer_rewind(LtnViewer *self);

@@ -28,6 +28,8 @@ struct _LtnPlayer {
   GThread *thread;
   GSource *courier;
   News shown;
+  LtnView view;
+  LtnPlayerStatus status;
 
   GMutex lock;
   GCond wished;
@@ -188,6 +190,7 @@ static void ltn_player_class_init(LtnPlayerClass *class) {
   G_OBJECT_CLASS(class)->finalize = ltn_player_finalize;
   frame_signal = add_signal("frame");
   status_signal = add_signal("status");
+  add_signal("nodes");
 }
 
 static void ltn_player_init(LtnPlayer *self) {
@@ -231,24 +234,28 @@ void ltn_player_rewind(LtnPlayer *player) {
   g_cond_signal(&player->wished);
 }
 
-LtnFrame *ltn_player_frame(LtnPlayer *player, LtnStamp *stamp) {
-  if (stamp)
-    *stamp = player->shown.stamp;
-  return player->shown.frame;
+const LtnView *ltn_player_view(LtnPlayer *player) {
+  player->view = (LtnView){.watched.frame = player->shown.frame, .stamp = player->shown.stamp};
+  return &player->view;
 }
 
-const LtnProblems *ltn_player_problems(LtnPlayer *player) {
-  return player->shown.problems;
+const LtnPlayerStatus *ltn_player_status(LtnPlayer *player) {
+  const News *shown = &player->shown;
+  player->status = (LtnPlayerStatus){shown->problems, shown->problems, shown->notes,
+                                     .clock = shown->clock, shown->renderer};
+  return &player->status;
 }
 
-const LtnProblems *ltn_player_notes(LtnPlayer *player) {
-  return player->shown.notes;
+void ltn_player_run_on(LtnPlayer *player, LtnExecutor *executor, LtnExecutor *understudy,
+                       gboolean distant) {
 }
 
-const char *ltn_player_clock(LtnPlayer *player) {
-  return player->shown.clock;
+void ltn_player_sketch_on(LtnPlayer *player, LtnExecutor *executor) {
 }
 
-const char *ltn_player_renderer(LtnPlayer *player) {
-  return player->shown.renderer;
+void ltn_player_set_visible(LtnPlayer *player, const char *const *ids, LtnSize box) {
+}
+
+LtnNodeReport ltn_player_report(LtnPlayer *player, const char *id) {
+  return (LtnNodeReport){.milliseconds = -1};
 }

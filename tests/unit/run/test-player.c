@@ -68,7 +68,7 @@ static void show(Fixture *f, const char *watched) {
 }
 
 static int channel(Fixture *f, int index) {
-  const LtnFrame *frame = ltn_player_frame(f->player, NULL);
+  const LtnFrame *frame = ltn_player_view(f->player)->watched.frame;
   return frame ? frame->planes[0][index] : -1;
 }
 
@@ -102,15 +102,16 @@ static void test_problems_keep_the_picture(Fixture *f, gconstpointer unused) {
   add_node(f->flow, "lost", "no-such-unit", "flat", NULL);
   add_shader(f->flow, "typo", "", "gl_FragColor = oops;", "flat", NULL);
   show(f, "out");
-  expect_no_problems(ltn_player_problems(f->player));
+  expect_no_problems(ltn_player_status(f->player)->problems);
   static const char *const broken[] = {"lost", "typo"};
   for (guint i = 0; i < G_N_ELEMENTS(broken); i++) {
     show(f, broken[i]);
-    g_assert_cmpstr(ltn_error_place(ltn_player_problems(f->player)->pdata[0]).node, ==, broken[i]);
+    g_assert_cmpstr(ltn_error_place(ltn_player_status(f->player)->problems->pdata[0]).node, ==,
+                    broken[i]);
     g_assert_cmpint(channel(f, 3), ==, 255);
   }
   show(f, "flat");
-  expect_no_problems(ltn_player_problems(f->player));
+  expect_no_problems(ltn_player_status(f->player)->problems);
 }
 
 static void test_plays_and_rewinds(Fixture *f, gconstpointer unused) {
@@ -121,9 +122,7 @@ static void test_plays_and_rewinds(Fixture *f, gconstpointer unused) {
   ltn_player_rewind(f->player);
   while (channel(f, 1) != 0)
     g_main_context_iteration(NULL, TRUE);
-  LtnStamp stamp;
-  ltn_player_frame(f->player, &stamp);
-  g_assert_cmpint(stamp.index, ==, 0);
+  g_assert_cmpint(ltn_player_view(f->player)->stamp.index, ==, 0);
 }
 
 static void test_a_clip_loops(Fixture *f, gconstpointer unused) {
@@ -134,8 +133,8 @@ static void test_a_clip_loops(Fixture *f, gconstpointer unused) {
   ltn_node_set(add_node(f->flow, "clip", "file-source", NULL, NULL), "params", "path",
                ltn_json_new_string(path));
   show(f, "clip");
-  expect_no_problems(ltn_player_problems(f->player));
-  g_assert_cmpstr(ltn_player_clock(f->player), ==, "clip");
+  expect_no_problems(ltn_player_status(f->player)->problems);
+  g_assert_cmpstr(ltn_player_status(f->player)->clock, ==, "clip");
   for (const char *wanted = "BAB"; *wanted; wanted++)
     while (channel(f, 0) != *wanted)
       g_main_context_iteration(NULL, TRUE);
