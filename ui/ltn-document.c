@@ -211,6 +211,16 @@ const LtnFlow *ltn_document_flow(LtnDocument *self) {
   return self->flow;
 }
 
+const LtnFlow *ltn_document_playable(LtnDocument *self) {
+  return self->flow;
+}
+
+void ltn_document_reload_catalog(LtnDocument *self) {
+  g_ptr_array_unref(self->catalog);
+  self->catalog = ltn_library_list(self->library);
+  ltn_document_refresh(self);
+}
+
 LtnBoard *ltn_document_board(LtnDocument *self) {
   return self->board;
 }

@@ -42,10 +42,17 @@ char *ltn_document_import_path(LtnDocument *self, const char *written);
 char *ltn_document_adopt_path(LtnDocument *self, const char *path);
 
 const LtnFlow *ltn_document_flow(LtnDocument *self);
+
+/* The flow to play: the test card stands in for each camera and URL that awaits agreement. */
+const LtnFlow *ltn_document_playable(LtnDocument *self);
+
 LtnBoard *ltn_document_board(LtnDocument *self);
 
 /* LtnListing */
 const GPtrArray *ltn_document_catalog(LtnDocument *self);
+
+/* Lists the user's units again. The old catalog is gone after it. */
+void ltn_document_reload_catalog(LtnDocument *self);
 
 /* The family of a node's type: "user" for a file, and NULL if the type is unknown. */
 const char *ltn_document_family(LtnDocument *self, const LtnVertex *vertex);

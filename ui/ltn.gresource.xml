@@ -10,6 +10,10 @@
     <file preprocess="xml-stripblanks">ltn-viewer.ui</file>
     <file preprocess="xml-stripblanks">ltn-window.ui</file>
     <file alias="examples/webcam.flow">webcam.flow</file>
+    <file>canvas.css</file>
+    <file>canvas-dark.css</file>
+    <file>viewer.css</file>
+    <file>viewer-dark.css</file>
     <file>style.css</file>
     <file>style-dark.css</file>
     <file alias="icons/scalable/apps/org.lateen.Editor.svg">org.lateen.Editor.svg</file>

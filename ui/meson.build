@@ -2,8 +2,11 @@ gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system', required
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system',
   required: get_option('editor'),
 )
+sourceview_dep = dependency('gtksourceview-5', version: '>= 5.6', include_type: 'system',
+  required: get_option('editor'),
+)
 
-if not gtk_dep.found() or not adwaita_dep.found()
+if not gtk_dep.found() or not adwaita_dep.found() or not sourceview_dep.found()
   ui_dep = disabler()
   subdir_done()
 endif
@@ -50,7 +53,14 @@ ui_lib = static_library('ltn-ui',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ],
-  dependencies: [library_dep, run_dep, gtk_dep, adwaita_dep, dependency('epoxy', include_type: 'system')],
+  dependencies: [
+    library_dep,
+    run_dep,
+    gtk_dep,
+    adwaita_dep,
+    sourceview_dep,
+    dependency('epoxy', include_type: 'system'),
+  ],
 )
 
 ui_dep = declare_dependency(
