@@ -13,7 +13,7 @@ lateen = executable('lateen',
     'ltn-progress.c',
     'ltn-stats.c',
   ),
-  dependencies: [run_dep, gl_dep],
+  dependencies: [remote_dep],
 )
 
 executable('lateen-editor', 'lateen-editor.c', dependencies: [ui_dep, gl_dep])

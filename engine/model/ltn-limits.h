@@ -22,6 +22,23 @@ enum {
   LTN_MAX_CAMERA_SILENCE_SECONDS = 3,
   LTN_MAX_CAMERA_RATE = 1000,
 
+  /* Bytes in the JSON of one message, in the client's first, and in a payload that is no frame. */
+  LTN_MAX_MESSAGE_BYTES = 32 << 20,
+  LTN_MAX_HELLO_BYTES = 4096,
+  LTN_MAX_PAYLOAD_BYTES = 16 << 20,
+  /* How long a TLS handshake and the hello may take, and a dropped link is tried again. */
+  LTN_MAX_HANDSHAKE_SECONDS = 8,
+  LTN_MAX_RETRY_SECONDS = 20,
+  /* What a worker has beside its time for a frame, to start and to compile. */
+  LTN_MAX_COMPILE_SECONDS = 60,
+  /* A server's connections: still shaking hands, of one user, and in all. */
+  LTN_MAX_STRANGERS = 64,
+  LTN_MAX_USER_CONNECTIONS = 32,
+  LTN_MAX_CONNECTIONS = 128,
+  /* What a server reads ahead of its replies, and a client keeps to rebuild feedback. */
+  LTN_MAX_REQUESTS_AHEAD = 32,
+  LTN_MAX_BYTES_AHEAD = 256 << 20,
+
   /* Entries along one axis of a .cube table, and bytes in one of its lines. */
   LTN_MAX_LUT_1D_SIZE = 65536,
   LTN_MAX_LUT_3D_SIZE = 144,

@@ -1,0 +1,28 @@
+remote_sources = files(
+  'ltn-address.c',
+  'ltn-channel.c',
+  'ltn-fields.c',
+  'ltn-offer.c',
+  'ltn-secret.c',
+)
+
+remote_args = []
+remote_options = []
+foreach option, package : {'tls': 'gnutls', 'zstd': 'libzstd', 'seccomp': 'libseccomp'}
+  found = dependency(package, required: get_option(option), include_type: 'system')
+  remote_args += '-DLTN_HAVE_@0@=@1@'.format(option.to_upper(), found.found() ? 1 : 0)
+  remote_options += found
+endforeach
+
+unix_dep = dependency('gio-unix-2.0', include_type: 'system')
+
+remote_lib = static_library('ltn-remote', remote_sources,
+  c_args: remote_args,
+  dependencies: [run_dep, gl_dep, unix_dep, remote_options],
+)
+
+remote_dep = declare_dependency(
+  link_with: remote_lib,
+  include_directories: '.',
+  dependencies: [run_dep, gl_dep, unix_dep],
+)
