@@ -4,6 +4,7 @@
 #include "ltn-library.h"
 
 typedef struct {
+  const LtnLibrary *library;
   char *file;
   LtnUnit *unit; /* NULL if there is an error. */
   GError *error;

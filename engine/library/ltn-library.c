@@ -7,6 +7,7 @@
 #include "ltn-shader.h"
 #include "ltn-source.h"
 #include "ltn-text.h"
+#include "ltn-unsaved.h"
 
 struct LtnLibrary {
   GHashTable *definitions; /* By the identity of their file. */
@@ -15,6 +16,9 @@ struct LtnLibrary {
   /* Each public call is a round, in which a file is looked at once however many nodes name it. */
   guint round;
   guint depth;
+  const LtnFlow *bound; /* While it is being bound; its unsaved texts count. */
+  GHashTable *by_node;  /* The shader of each of its nodes, broken or not. */
+  LtnDefinition *last;  /* The one that was asked for last. */
 };
 
 static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
@@ -46,18 +50,21 @@ LtnLibrary *ltn_library_new(void) {
   LtnLibrary *library = g_new0(LtnLibrary, 1);
   library->definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_definition);
   library->by_unit = g_hash_table_new(NULL, NULL);
+  library->by_node = g_hash_table_new(NULL, NULL);
   return library;
 }
 
 static void start_round(LtnLibrary *library) {
   library->round++;
   g_hash_table_remove_all(library->by_unit);
+  g_hash_table_remove_all(library->by_node);
   g_clear_pointer(&library->user_entries, g_ptr_array_unref);
 }
 
 void ltn_library_free(LtnLibrary *library) {
   g_clear_pointer(&library->user_entries, g_ptr_array_unref);
   g_hash_table_unref(library->by_unit);
+  g_hash_table_unref(library->by_node);
   g_hash_table_unref(library->definitions);
   g_free(library);
 }
@@ -68,14 +75,20 @@ static const GPtrArray *user_entries(LtnLibrary *library) {
   return library->user_entries;
 }
 
+static char *stamp_of(const LtnDefinition *definition, const char *name) {
+  const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
+  return unsaved ? g_strconcat("=", unsaved, NULL) : ltn_catalog_stamp(name);
+}
+
 static char *read_for(const char *name, gpointer data, GError **error) {
   LtnDefinition *definition = data;
   if (definition->in_place && g_str_has_suffix(name, ".vs")) {
     ltn_set_error(error, LTN_ERROR_IO, LTN_IN_FILE(name), "text in a flow has no vertex shader");
     return NULL;
   }
-  g_hash_table_insert(definition->stamps, g_strdup(name), ltn_catalog_stamp(name));
-  char *text = ltn_catalog_read(name, TRUE, error);
+  g_hash_table_insert(definition->stamps, g_strdup(name), stamp_of(definition, name));
+  const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
+  char *text = unsaved ? g_strdup(unsaved) : ltn_catalog_read(name, TRUE, error);
   if (text)
     g_hash_table_insert(definition->texts, g_strdup(name), g_strdup(text));
   return text;
@@ -157,7 +170,7 @@ static gboolean is_current(const LtnDefinition *definition, const char *source) 
   gpointer name, stamp;
   g_hash_table_iter_init(&files, definition->stamps);
   while (g_hash_table_iter_next(&files, &name, &stamp)) {
-    g_autofree char *now = ltn_catalog_stamp(name);
+    g_autofree char *now = stamp_of(definition, name);
     if (!g_str_equal(now, stamp))
       return FALSE;
   }
@@ -170,6 +183,7 @@ static LtnDefinition *definition_of(LtnLibrary *library, const char *file) {
   if (definition)
     return definition;
   definition = g_new0(LtnDefinition, 1);
+  definition->library = library;
   definition->file = g_strdup(file);
   definition->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   definition->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -206,6 +220,7 @@ static LtnUnit *describe_file(LtnLibrary *library, const char *file, const char 
     return NULL;
   }
   refresh(library, definition, source);
+  library->last = definition;
   if (!definition->unit) {
     g_propagate_error(error, g_error_copy(definition->error));
     return NULL;
@@ -253,8 +268,12 @@ static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer
                               GError **error) {
   const char *source = ltn_json_string(ltn_node_get(node, "source", NULL));
   g_autofree char *name = source ? g_strconcat(flow->path ?: "", "#", node->id, NULL) : NULL;
-  LtnUnit *unit = source ? describe_file(data, name, source, error)
-                         : describe_type(data, flow, ltn_node_type(node), error);
+  LtnLibrary *library = data;
+  library->last = NULL;
+  LtnUnit *unit = source ? describe_file(library, name, source, error)
+                         : describe_type(library, flow, ltn_node_type(node), error);
+  if (flow == library->bound && library->last)
+    g_hash_table_insert(library->by_node, (gpointer)node, library->last);
   if (unit || !error)
     return unit;
   /* A line of a shader is place enough. Anything else is told as a fault of this node. */
@@ -274,7 +293,37 @@ LtnUnit *ltn_library_describe(LtnLibrary *library, const LtnFlow *flow, const ch
 
 LtnGraph *ltn_library_bind(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {
   start_round(library);
-  return ltn_graph_new(flow, describe_node, library, problems);
+  library->bound = flow;
+  LtnGraph *graph = ltn_graph_new(flow, describe_node, library, problems);
+  library->bound = NULL;
+  return graph;
+}
+
+LtnShaderTexts ltn_library_texts(LtnLibrary *library, const LtnNode *node) {
+  const LtnDefinition *definition = g_hash_table_lookup(library->by_node, node);
+  if (!definition || !g_hash_table_contains(definition->texts, definition->file))
+    return (LtnShaderTexts){0};
+  return (LtnShaderTexts){definition->file, definition->texts, definition->in_place};
+}
+
+static void add_file(gpointer name, gpointer stamp, gpointer files) {
+  g_ptr_array_add(files, name);
+}
+
+GPtrArray *ltn_library_files(LtnLibrary *library) {
+  GPtrArray *files = g_ptr_array_new();
+  GHashTableIter definitions;
+  gpointer value;
+  g_hash_table_iter_init(&definitions, library->definitions);
+  while (g_hash_table_iter_next(&definitions, NULL, &value)) {
+    const LtnDefinition *definition = value;
+    if (definition->checked != library->round)
+      continue;
+    if (!definition->in_place)
+      g_ptr_array_add(files, definition->file);
+    g_hash_table_foreach(definition->stamps, add_file, files);
+  }
+  return files;
 }
 
 const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *unit) {

@@ -28,3 +28,18 @@ LtnUnit *ltn_library_describe(LtnLibrary *library, const LtnFlow *flow, const ch
 
 /* ltn_graph_new() with this library's units. */
 LtnGraph *ltn_library_bind(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems);
+
+/* The text of a shader and of what it includes. */
+typedef struct {
+  const char *file;  /* Its name in errors; NULL if there is no shader. */
+  GHashTable *texts; /* By name, its own among them. */
+  gboolean in_place; /* Its own is a node's "source". */
+} LtnShaderTexts;
+
+/* These tell of the last ltn_library_bind(), and what they give lasts until the next other call. */
+
+/* As much as could be read, also of a shader that does not load. */
+LtnShaderTexts ltn_library_texts(LtnLibrary *library, const LtnNode *node);
+
+/* A new array with the name of every file that was looked for, found or not. Some may repeat. */
+GPtrArray *ltn_library_files(LtnLibrary *library);

@@ -3,8 +3,7 @@
 
 #include "ltn-limits.h"
 #include "ltn-text.h"
-
-#include <glib/gstdio.h>
+#include "ltn-unsaved.h"
 
 enum {
   LINE_WIDTH = 100,
@@ -89,6 +88,7 @@ static LtnFlow *parse(const char *text, const char *path, gboolean closed, GErro
   flow->keys = g_steal_pointer(&root);
   ltn_flow_set(flow, "lateen", NULL, NULL);
   ltn_flow_set(flow, "nodes", NULL, NULL);
+  ltn_unsaved_drop(flow);
   return g_steal_pointer(&flow);
 }
 
@@ -127,6 +127,8 @@ static GPtrArray *write_members(JsonNode *object) {
   g_ptr_array_sort(keys, compare_keys);
   GPtrArray *members = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < keys->len; i++) {
+    if (ltn_is_unsaved_key(keys->pdata[i]))
+      continue;
     GString *member = g_string_new(NULL);
     ltn_json_append_string(member, keys->pdata[i]);
     g_string_append(member, ": ");
@@ -169,14 +171,5 @@ char *ltn_flow_to_text(const LtnFlow *flow) {
 
 gboolean ltn_flow_save(const LtnFlow *flow, const char *path, GError **error) {
   g_autofree char *text = ltn_flow_to_text(flow);
-  /* A link is kept, and what it points to is replaced. */
-  g_autofree char *target = realpath(path, NULL);
-  GStatBuf old;
-  int mode = g_stat(path, &old) == 0 ? (int)(old.st_mode & 0777) : 0666;
-  if (g_file_set_contents_full(target ? target : path, text, -1,
-                               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode,
-                               error))
-    return TRUE;
-  ltn_error_locate(error, LTN_IN_FILE(path));
-  return FALSE;
+  return ltn_text_write(path, text, error);
 }

@@ -69,6 +69,19 @@ char *ltn_text_read(const char *path, gboolean lenient, GError **error) {
   return NULL;
 }
 
+gboolean ltn_text_write(const char *path, const char *text, GError **error) {
+  /* A link is kept, and what it points to is replaced. */
+  g_autofree char *target = realpath(path, NULL);
+  GStatBuf old;
+  int mode = g_stat(path, &old) == 0 ? (int)(old.st_mode & 0777) : 0666;
+  if (g_file_set_contents_full(target ? target : path, text, -1,
+                               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode,
+                               error))
+    return TRUE;
+  ltn_error_locate(error, LTN_IN_FILE(path));
+  return FALSE;
+}
+
 char *ltn_path_identity(const char *path) {
   g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
   g_autofree char *real = realpath(folder, NULL);

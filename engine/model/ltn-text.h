@@ -7,6 +7,9 @@
  * bytes that are not UTF-8 become U+FFFD if @lenient, and are otherwise an error. */
 char *ltn_text_read(const char *path, gboolean lenient, GError **error);
 
+/* Replaces the file whole or not at all, and keeps its mode. */
+gboolean ltn_text_write(const char *path, const char *text, GError **error);
+
 /* One name for all the ways of reaching a file's folder. The file need not exist. */
 char *ltn_path_identity(const char *path);
 

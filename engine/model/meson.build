@@ -15,6 +15,7 @@ model_lib = static_library('ltn-model',
     'ltn-param.c',
     'ltn-text.c',
     'ltn-unit.c',
+    'ltn-unsaved.c',
   ),
   dependencies: [gio_dep, json_dep, math_dep],
 )
