@@ -48,6 +48,7 @@ LtnRequest *ltn_request_new(LtnRequestKind kind) {
   request->inputs = ltn_parcels_new();
   request->outputs = ltn_parcels_new();
   request->values = ltn_parcels_new();
+  request->folds = ltn_parcels_new();
   return request;
 }
 
@@ -65,6 +66,7 @@ LtnRequest *ltn_request_copy(const LtnRequest *request) {
   copy->inputs = copy_parcels(request->inputs);
   copy->outputs = copy_parcels(request->outputs);
   copy->values = copy_parcels(request->values);
+  copy->folds = copy_parcels(request->folds);
   return copy;
 }
 
@@ -75,6 +77,7 @@ void ltn_request_free(LtnRequest *request) {
   g_array_unref(request->inputs);
   g_array_unref(request->outputs);
   g_array_unref(request->values);
+  g_array_unref(request->folds);
   g_free(request);
 }
 

@@ -16,11 +16,23 @@ typedef enum {
   /* Draws a frame. Given the index of the frame before, it draws that again without advancing
    * feedback. */
   LTN_REQUEST_SUBMIT,
-  /* Starts feedback afresh. */
+  /* Starts feedback afresh, and empties every reduce. */
   LTN_REQUEST_RESET,
   /* Lets go of the flow and its memory. */
   LTN_REQUEST_FINISH,
+  /* Gives back the partial results of the reduce nodes in @folds, and empties them. */
+  LTN_REQUEST_GATHER,
+  /* Adds the partial results in @folds to their reduce nodes. They may come in any order. */
+  LTN_REQUEST_MERGE,
 } LtnRequestKind;
+
+/* What a SUBMIT does to the reduce nodes that it names or that its outputs descend from. Whatever
+ * descends from one shows the result of all that it holds by then. */
+typedef enum {
+  LTN_FOLD_FRAME,   /* The frame is folded in. Drawn again, it takes its own place. */
+  LTN_FOLD_PREROLL, /* What feeds them is drawn, for its feedback, but does not count. */
+  LTN_FOLD_NOTHING, /* What feeds them is not drawn. */
+} LtnFoldMode;
 
 /* Something that belongs to one node. Which fields count depends on the list that holds it. */
 typedef struct {
@@ -31,6 +43,10 @@ typedef struct {
   double seconds;
   char *param;
   char *value; /* As JSON. */
+  /* A partial result is a @frame of four 32-bit channels that stands for @count frames from @first.
+   * The count is a power of two, and the first a multiple of it. */
+  gint64 first;
+  gint64 count;
 } LtnParcel;
 
 /* Lists of parcels are GArrays that own their contents. The result is valid until the next add. */
@@ -68,6 +84,10 @@ typedef struct {
   GArray *outputs;
   /* SUBMIT: parameters to change first, as SET would. */
   GArray *values;
+  /* PREPARE and SUBMIT: reduce nodes to fold into, though no output descends from them. GATHER:
+   * reduce nodes. MERGE: partial results. */
+  GArray *folds;
+  LtnFoldMode fold_mode; /* PREPARE and SUBMIT */
 } LtnRequest;
 
 LtnRequest *ltn_request_new(LtnRequestKind kind);
@@ -87,7 +107,7 @@ typedef struct {
   char *plan;   /* PREPARE: for people. */
   guint passes; /* PREPARE and SUBMIT: draws in each frame after the first. */
 
-  GArray *outputs; /* SUBMIT: the frames, in the order asked for. */
+  GArray *outputs; /* SUBMIT: the frames, in the order asked for. GATHER: partial results. */
   GArray *timings; /* SUBMIT, if measured: seconds by node. Fused nodes share theirs by weight. */
 } LtnReply;
 

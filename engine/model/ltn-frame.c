@@ -22,6 +22,18 @@ gboolean ltn_size_check(double width, double height, GError **error) {
   return TRUE;
 }
 
+gboolean ltn_size_fold(double length, LtnSize *size, GError **error) {
+  if (!(length >= 1))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "the array is empty");
+  if (length > LTN_MAX_LENGTH)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                    "a 1-D array of %.0f elements is longer than the limit of %d", length,
+                    LTN_MAX_LENGTH);
+  int width = length > LTN_MAX_UNFOLDED_LENGTH ? LTN_FOLDED_WIDTH : (int)length;
+  *size = (LtnSize){width, ((int)length + width - 1) / width};
+  return TRUE;
+}
+
 LtnFormat ltn_format_packed(LtnSize size, guint channels, guint depth) {
   return (LtnFormat){.size = size,
                      .channels = channels,
@@ -37,7 +49,7 @@ static LtnMatrix plain_matrix(LtnMatrix matrix) {
 
 gboolean ltn_format_same_samples(const LtnFormat *a, const LtnFormat *b) {
   if (!ltn_size_equal(a->size, b->size) || a->yuv != b->yuv || a->channels != b->channels ||
-      a->depth != b->depth || a->array != b->array)
+      a->depth != b->depth || a->array != b->array || a->number != b->number)
     return FALSE;
   return !a->yuv ||
          (a->shift_x == b->shift_x && a->shift_y == b->shift_y && a->full_range == b->full_range &&
@@ -74,6 +86,7 @@ gsize ltn_format_row_bytes(const LtnFormat *format, guint plane) {
 
 char *ltn_format_to_string(const LtnFormat *format) {
   static const char *const layouts[] = {"gray", "gray+alpha", "rgb", "rgba"};
+  static const char *const numbers[] = {" float", " int", " uint"};
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%dx%d ", format->size.width, format->size.height);
   guint across = 4 >> format->shift_x;
@@ -85,7 +98,7 @@ char *ltn_format_to_string(const LtnFormat *format) {
   else
     g_string_append(text, layouts[format->channels - 1]);
   if (format->depth == 32)
-    g_string_append(text, " float");
+    g_string_append(text, numbers[format->number]);
   else
     g_string_append_printf(text, " %u-bit", format->depth);
   return g_string_free(text, FALSE);

@@ -16,6 +16,17 @@ gboolean ltn_size_equal(LtnSize a, LtnSize b);
 /* Checks a size against ltn-limits.h. The error has no place. */
 gboolean ltn_size_check(double width, double height, GError **error);
 
+/* The size that holds a 1-D array: one row, or past LTN_MAX_UNFOLDED_LENGTH, rows of
+ * LTN_FOLDED_WIDTH from the top, the last of them padded. The error has no place. */
+gboolean ltn_size_fold(double length, LtnSize *size, GError **error);
+
+/* What a 32-bit sample holds. */
+typedef enum {
+  LTN_NUMBER_FLOAT,
+  LTN_NUMBER_INT,
+  LTN_NUMBER_UINT,
+} LtnNumber;
+
 /* Color tags, numbered as in ITU-T H.273 and so as in FFmpeg. Other codes may be held too. */
 typedef enum {
   LTN_MATRIX_RGB = 0,
@@ -68,6 +79,8 @@ typedef struct {
   gboolean array;
   /* NumPy's name ("int16") for the type that an array had in its file, or empty. */
   char dtype[8];
+  LtnNumber number; /* Only an array's can be other than float. */
+  int length;       /* Of a 1-D array, whose size is then from ltn_size_fold(); otherwise 0. */
 
   /* Its alpha is there on purpose, as in video, and not by the way, as in most pictures. */
   gboolean meant_alpha;
@@ -139,4 +152,6 @@ typedef struct {
   /* The format of the source that it descends from along first inputs, with its color tags as they
    * are on the wire. Without a source, this is 8-bit sRGB RGBA. */
   LtnFormat origin;
+  LtnNumber number;
+  int length; /* As in a format. */
 } LtnWire;

@@ -14,6 +14,15 @@ enum {
   LTN_MAX_SIDE = 65536,
   LTN_MAX_PIXELS = 1 << 28,
 
+  /* Elements of a 1-D array: in one row, in each row of a longer one, and in all. */
+  LTN_MAX_UNFOLDED_LENGTH = 16384,
+  LTN_FOLDED_WIDTH = 4096,
+  LTN_MAX_LENGTH = 1 << 26,
+  /* Numbers in an array constant. */
+  LTN_MAX_CONSTANT_NUMBERS = 1 << 16,
+  /* Rounds of a repeat, times those of the repeats around it. */
+  LTN_MAX_ROUNDS = 10000000,
+
   /* How long a network stream may be silent. */
   LTN_MAX_NETWORK_SECONDS = 15,
   /* How long a camera may take to send its first frame, and then be silent without being offline.

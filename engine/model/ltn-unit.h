@@ -13,6 +13,11 @@ typedef enum {
   LTN_UNIT_DELAY,
   LTN_UNIT_INPUT,
   LTN_UNIT_OUTPUT,
+  LTN_UNIT_REDUCE,
+  /* Only closed flows have these; see ltn-builtins.h. */
+  LTN_UNIT_REPEAT,
+  LTN_UNIT_CARRY,
+  LTN_UNIT_CONSTANT,
 } LtnUnitKind;
 
 /* What fills an input. Only wires are shown to people; the others come after them. */

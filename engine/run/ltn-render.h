@@ -15,6 +15,9 @@ typedef struct {
   gboolean has_range;
   gint64 first;
   gint64 end;
+  gint64 preroll; /* So many frames before @first are drawn too, but neither written nor folded. */
+  /* If set, the sinks after a reduce are left alone, and the partial results are added here. */
+  GArray *partials;
   gboolean no_fuse;
   /* The program ends after this, so cameras are left for the system to close: GStreamer's PipeWire
    * plugin is not safe from races while a stream is taken down. */
