@@ -190,7 +190,13 @@ static gboolean update_views(GtkWidget *widget, GdkFrameClock *clock, gpointer d
   return G_SOURCE_REMOVE;
 }
 
+/* Assistive programs should not read places that are about to change. */
+static void set_busy(LtnCanvas *self, gboolean busy) {
+  gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_BUSY, busy, -1);
+}
+
 void ltn_canvas_queue_layout(LtnCanvas *self) {
+  set_busy(self, gtk_widget_get_mapped(GTK_WIDGET(self)));
   if (!self->layout_queued)
     gtk_widget_add_tick_callback(GTK_WIDGET(self), update_views, NULL, NULL);
   self->layout_queued = TRUE;
@@ -237,6 +243,7 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     allocate_objection(self);
   gtk_popover_present(GTK_POPOVER(self->search));
   gtk_popover_present(self->menu);
+  set_busy(self, self->layout_queued);
 }
 
 /* Later cards lie on top, and selected ones above those. */
@@ -268,12 +275,6 @@ static void on_marked(LtnCanvas *self) {
     if (card)
       ltn_node_view_update(view, card);
   }
-  gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static void on_changed(LtnCanvas *self) {
-  ltn_canvas_clear_drag(self);
-
   ltn_canvas_queue_layout(self);
 }
 
@@ -281,7 +282,8 @@ void ltn_canvas_bind(LtnCanvas *self, LtnDocument *document) {
   self->document = g_object_ref(document);
   g_signal_connect_object(document, "replaced", G_CALLBACK(ltn_canvas_fit), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "changed", G_CALLBACK(ltn_canvas_clear_drag), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "marked", G_CALLBACK(on_marked), self, G_CONNECT_SWAPPED);
 }
 

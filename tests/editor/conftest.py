@@ -16,8 +16,10 @@ def desktop(tmp_path_factory):
 def edit(desktop, lateen, tmp_path):
     """Starts the editor in the test's folder. It must have nothing to complain of."""
     editors = []
+    folders = {f"XDG_{kind}_HOME": str(tmp_path / f".{kind.lower()}") for kind in ("DATA", "STATE")}
 
     def start(*arguments, **environment):
+        environment = {**folders, **environment}
         editors.append(Editor(desktop, tmp_path / "editor.log"))
         editors[-1].start(*arguments, **environment)
         return editors[-1]

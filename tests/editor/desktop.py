@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import select
 import signal
 import subprocess
 import time
@@ -12,6 +13,10 @@ from pathlib import Path
 import numpy as np
 from gi.repository import Gio, GLib
 from PIL import Image
+from Xlib import X
+from Xlib.display import Display
+from Xlib.error import XError
+from Xlib.protocol.event import ClientMessage
 
 from support import BUILD
 
@@ -19,6 +24,10 @@ PATIENCE = 60
 ASKERS = ThreadPoolExecutor(48)
 REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 ACCESSIBLE = "org.a11y.atspi.Accessible"
+BUSY = 1 << 3
+INPUT_WORDS = {"mousemove", "mousedown", "mouseup", "click", "key", "keydown", "keyup", "type"}
+# The most that a window's border adds to its width or height.
+BORDERS = 16
 
 # Nothing is started on demand, so no portal or file system daemon of the host's takes part.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
@@ -28,20 +37,25 @@ BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen>
 OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc"><mouse><context name="Root">
 <mousebind button="Left" action="Press"><action name="Focus"/></mousebind></context></mouse></openbox_config>"""
 
+# GTK ends a double click by a timer of its own, which a stall runs down while the second press waits in
+# the queue. So time plays no part here: clicks on one pixel are double, and Editor.click() steps aside.
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
 gtk-font-name=Cantarell 11
-gtk-double-click-time=1500
+gtk-double-click-time=3600000
+gtk-double-click-distance=1
 """
 
 
 def wait_for(condition, what):
     """Gives the first true result of `condition`."""
-    deadline = time.monotonic() + PATIENCE
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.03)
+        waited = time.monotonic() - start
+        assert waited < PATIENCE, f"waited in vain for {what}"
+        # Asking takes time from the program that is waited for.
+        time.sleep(min(0.02 + waited / 8, 0.4))
     return result
 
 
@@ -81,6 +95,9 @@ class Desktop:
         manager = self.start("openbox", "--config-file", folder / "openbox.xml", "--startup", "echo ready")
         while (line := manager.stdout.readline()) != "ready\n":
             assert line, "the window manager did not start"
+        self.x, self.pings = Display(self.environment["DISPLAY"]), 0
+        self.x.set_error_handler(lambda *_: None)
+        self.x.screen().root.change_attributes(event_mask=X.SubstructureNotifyMask)
         flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
         self.bus = Gio.DBusConnection.new_for_address_sync(address, flags)
         self.start("/usr/libexec/at-spi2-registryd")
@@ -101,20 +118,50 @@ class Desktop:
         except GLib.Error:
             return None
 
+    def geometry(self, window):
+        """Left, top, width and height, or None if the window is gone."""
+        try:
+            window = self.x.create_resource_object("window", int(window))
+            size, corner = window.get_geometry(), self.x.screen().root.translate_coords(window, 0, 0)
+        except XError:
+            return None
+        return corner.x, corner.y, size.width, size.height
+
+    def ping(self, window):
+        """Returns once the window is gone, or its program has handled all the events that it was sent."""
+        self.pings += 1
+        words = [self.x.get_atom("_NET_WM_PING"), self.pings, int(window), 0, 0]
+        target = self.x.create_resource_object("window", int(window))
+        protocols = self.x.get_atom("WM_PROTOCOLS")
+        target.send_event(ClientMessage(window=target, client_type=protocols, data=(32, words)))
+        deadline = time.monotonic() + PATIENCE
+        while self.geometry(window):
+            if not self.x.pending_events():
+                select.select([self.x], [], [], 0.2)
+            while self.x.pending_events():
+                event = self.x.next_event()
+                if event.type == X.ClientMessage and list(event.data[1][:2]) == words[:2]:
+                    return
+            assert time.monotonic() < deadline, "waited in vain for the editor to take its input"
+
     def screenshot(self):
         return Image.open(io.BytesIO(self.run("import", "-silent", "-window", "root", "-depth", "8", "ppm:-")))
 
     def close(self):
+        self.x.close()
         for process in reversed(self.processes):
             process.send_signal(signal.SIGTERM)
             process.communicate()
 
 
 class Editor:
-    """One run of lateen-editor. Widgets are found by their accessible names."""
+    """One run of lateen-editor. Widgets are found by their accessible names. Each input returns once the editor
+    has handled it, and places are read only once the editor has laid out what that changed."""
 
     def __init__(self, desktop, log):
         self.desktop, self.log, self.known = desktop, log, {}
+        self.window = self.canvas = None
+        self.clicked = set()
 
     def start(self, *arguments, **environment):
         environment = {**self.desktop.environment, "G_DEBUG": "fatal-criticals", **environment}
@@ -124,7 +171,9 @@ class Editor:
             )
         self.window = self.activate(self.process)
         self.frame = self.wait(self.find_frame, "the window on the bus")
-        self.box("Canvas")
+        self.desktop.ping(self.window)
+        self.canvas = self.find("Canvas")
+        self.origin()
 
     def activate(self, process):
         """Gives the program's first window, once one of its windows has the focus."""
@@ -133,9 +182,10 @@ class Editor:
         window = min(windows, key=int)
 
         def has_focus():
+            if self.xdotool("getactivewindow", "getwindowpid") == pid:
+                return True
             # The window manager does not always give it to a new window.
             self.xdotool("windowactivate", window)
-            return self.xdotool("getactivewindow", "getwindowpid") == pid
 
         self.wait(has_focus, "the focus")
         return window
@@ -152,7 +202,10 @@ class Editor:
         return wait_for(check, what)
 
     def xdotool(self, *words):
-        return self.desktop.run("xdotool", *words).decode().strip()
+        answer = self.desktop.run("xdotool", *words).decode().strip()
+        if self.window and words[0] in INPUT_WORDS:
+            self.desktop.ping(self.window)
+        return answer
 
     def title(self):
         """Of the window that has the focus."""
@@ -193,16 +246,32 @@ class Editor:
             self.known[name, role] = next(filter(matches, named), None)
         return self.known[name, role] or self.known.pop((name, role))
 
+    def origin(self):
+        """Where widgets' coordinates start on the screen, once the window is laid out at its size."""
+
+        def settled():
+            x, y, width, height = self.desktop.geometry(self.window)
+            inner = self.extents(self.frame)
+            if not inner or max(abs(width - inner[2]), abs(height - inner[3])) > BORDERS:
+                return None
+            if self.canvas and self.ask(self.canvas, "GetState", default=[0])[0] & BUSY:
+                return None
+            # With no compositor, GTK draws a border that its coordinates leave out.
+            return x + (width - inner[2]) // 2, y + (height - inner[3]) // 2
+
+        return self.wait(settled, "the window to settle")
+
     def box(self, name, role=None):
-        """Left, top, width and height on the screen. The size leaves out the canvas's zoom."""
-        x, y, width, height = self.wait(lambda: (found := self.find(name, role)) and self.extents(found), name)
-        geometry = self.xdotool("getwindowgeometry", "--shell", self.window)
-        place = dict(line.split("=") for line in geometry.split())
-        _, _, inner_width, inner_height = self.extents(self.frame)
-        # With no compositor, GTK draws a border that its coordinates leave out.
-        x += int(place["X"]) + (int(place["WIDTH"]) - inner_width) // 2
-        y += int(place["Y"]) + (int(place["HEIGHT"]) - inner_height) // 2
-        return x, y, width, height
+        """Left, top, width and height on the screen."""
+
+        def place():
+            found = self.find(name, role)
+            left, top = self.origin()
+            box = found and self.extents(found)
+            return box and (left + box[0], top + box[1], *box[2:])
+
+        self.canvas = self.canvas or self.find("Canvas")
+        return self.wait(place, name)
 
     def center(self, name, role=None):
         x, y, width, height = self.box(name, role)
@@ -212,7 +281,11 @@ class Editor:
         return self.center(target) if isinstance(target, str) else target
 
     def click(self, target, times=1, button=1):
-        self.xdotool("mousemove", *self.point(target), "click", "--repeat", times, "--delay", 20, button)
+        """A click where the last one was lands two pixels to the right, so that the two are no double click."""
+        x, y = self.point(target)
+        self.clicked ^= {(x, y)}
+        x += 0 if (x, y) in self.clicked else 2
+        self.xdotool("mousemove", x, y, "click", "--repeat", times, "--delay", 1, button)
 
     def drag(self, start, end, button=1, release=True):
         (x0, y0), (x1, y1) = self.point(start), self.point(end)
@@ -259,4 +332,5 @@ class Editor:
     def stop(self):
         self.process.kill()
         self.process.wait()
-        self.xdotool("mouseup", 1, "mousemove", 0, 0)
+        self.window = None
+        self.xdotool("mouseup", 1, "mouseup", 3, "keyup", "ctrl", "keyup", "shift", "mousemove", 0, 0)

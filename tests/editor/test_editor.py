@@ -1,7 +1,9 @@
 """Whole jobs in the editor, by pointer and keys, judged by the viewer's pixels and the saved file."""
 
 import json
+import signal
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -141,6 +143,17 @@ def test_a_node_is_dropped_into_a_wire_and_a_box_selects(edit, chain):
     editor.wait_for_text("2 nodes selected")
     editor.press("Delete")
     assert list(editor.save("a.flow")) == ["paint"]
+
+
+def test_a_stall_does_not_split_a_double_click(edit, chain):
+    editor = edit("a.flow")
+    x, y, _, _ = editor.box("Canvas")
+    editor.xdotool("mousemove", x + 20, y + 20, "mousedown", 1)
+    editor.process.send_signal(signal.SIGSTOP)
+    editor.desktop.run("xdotool", "mouseup", 1, "click", 1)
+    time.sleep(2)
+    editor.process.send_signal(signal.SIGCONT)
+    editor.wait_for_text("Search the library")
 
 
 def test_the_view_pans_and_zooms_about_the_pointer(edit, chain):
