@@ -94,6 +94,8 @@ static int compare_slots(gconstpointer a, gconstpointer b) {
 
 static void number_images(LtnShader *shader) {
   g_ptr_array_sort(shader->slots, compare_slots);
+  for (guint i = 0; i < shader->slots->len; i++)
+    shader->unit->remembers |= ltn_shader_image(shader, i)->persistent;
   for (guint i = 0; i < shader->slots->len; i++) {
     const LtnSlot *slot = shader->slots->pdata[i];
     if (slot->is_target)

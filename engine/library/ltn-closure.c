@@ -4,6 +4,7 @@
 #include "ltn-builtins.h"
 #include "ltn-definition.h"
 #include "ltn-limits.h"
+#include "ltn-needs.h"
 
 /* One use of a flow: the top one, or a sub-flow at one node. */
 typedef struct Scope Scope;
@@ -67,6 +68,11 @@ static LtnNode *add_node(Closer *closer, const Scope *scope, const LtnVertex *or
   if (precision_of(scope, origin))
     ltn_node_set(node, "precision", NULL,
                  ltn_json_new_string(ltn_precision_name(precision_of(scope, origin))));
+  ltn_needs_inherit(node, origin->node->keys);
+  for (const Scope *outer = scope; outer->parent; outer = outer->parent) {
+    ltn_needs_inherit(node, outer->graph->flow->keys);
+    ltn_needs_inherit(node, outer->instance->node->keys);
+  }
   ltn_flow_insert(closer->closure->flow, -1, node);
   return node;
 }
@@ -280,7 +286,7 @@ static void wire_scope(Closer *closer, const Scope *scope) {
 }
 
 static void flatten(Closer *closer, const LtnGraph *graph) {
-  static const char *const kept[] = {"size", "rate", "precision"};
+  static const char *const kept[] = {"size", "rate", "precision", "needs"};
   LtnFlow *closed = closer->closure->flow;
   expand(closer, add_scope(closer, (Scope){graph, .prefix = g_strdup("")}), NULL);
   for (guint i = 0; !closer->error && i < closer->scopes->len; i++)

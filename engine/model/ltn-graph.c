@@ -3,6 +3,7 @@
 
 #include "ltn-builtins.h"
 #include "ltn-graph-order.h"
+#include "ltn-needs.h"
 #include "ltn-text.h"
 
 #include <math.h>
@@ -151,10 +152,12 @@ static void bind_bypass(LtnVertex *vertex, JsonNode *json, GError **error) {
 }
 
 static void bind_node_keys(Binder *binder, LtnVertex *vertex) {
-  static const char *const known[] = {"origin", "type",      "source", "params",   "inputs",
-                                      "bypass", "precision", "size",   "position", NULL};
+  static const char *const known[] = {"origin",    "type", "source",   "params", "inputs", "bypass",
+                                      "precision", "size", "position", "needs",  "server", NULL};
   const LtnNode *node = vertex->node;
   check_keys(binder, node, known);
+  ltn_needs_check_keys(node->keys, slot(binder));
+  report(binder, node);
   JsonNode *json;
   double position[2];
   if ((json = ltn_node_get(node, "bypass", NULL)))
@@ -256,11 +259,13 @@ static void bind_exposed(LtnGraph *graph, const char *public_name, GError **erro
 }
 
 static void bind_flow_keys(Binder *binder) {
-  static const char *const known[] = {"files", "description", "size",   "rate",
-                                      "clock", "precision",   "expose", NULL};
+  static const char *const known[] = {"files",     "description", "size",  "rate", "clock",
+                                      "precision", "expose",      "needs", NULL};
   LtnGraph *graph = binder->graph;
   const LtnFlow *flow = graph->flow;
   check_keys(binder, NULL, known);
+  ltn_needs_check_keys(flow->keys, slot(binder));
+  report(binder, NULL);
   JsonNode *json;
   if ((json = ltn_flow_get(flow, "description", NULL)) && !ltn_json_string(json))
     refuse(slot(binder), "description", "a string", json);

@@ -9,6 +9,8 @@ enum {
   /* Nodes in a flow, with its sub-flows flattened. */
   LTN_MAX_NODES = 20000,
   LTN_MAX_FLOW_DEPTH = 32,
+  /* Tags in one "needs". */
+  LTN_MAX_TAGS = 64,
 
   /* Pixels along one side of a frame, and in all. The GL driver may allow fewer. */
   LTN_MAX_SIDE = 65536,

@@ -44,6 +44,7 @@ typedef struct {
   GPtrArray *outputs; /* LtnPort */
   GPtrArray *params;  /* LtnParam */
   gboolean delays;    /* It is or holds a delay, so a cycle may pass through it. */
+  gboolean remembers; /* It keeps a buffer from frame to frame. */
 } LtnUnit;
 
 LtnUnit *ltn_unit_new(LtnUnitKind kind, const char *description);

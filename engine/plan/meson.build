@@ -2,6 +2,7 @@ plan_lib = static_library('ltn-plan',
   files(
     'ltn-convert.c',
     'ltn-fuse.c',
+    'ltn-implied.c',
     'ltn-lower.c',
     'ltn-pass-text.c',
     'ltn-plan-print.c',

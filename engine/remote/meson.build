@@ -1,5 +1,6 @@
 remote_sources = files(
   'ltn-address.c',
+  'ltn-admission.c',
   'ltn-channel.c',
   'ltn-fields.c',
   'ltn-offer.c',

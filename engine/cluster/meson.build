@@ -1,0 +1,1 @@
+cluster_dep = declare_dependency(include_directories: '.', dependencies: remote_dep)
