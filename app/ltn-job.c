@@ -119,6 +119,8 @@ gboolean ltn_job_set_param(LtnFlow *flow, LtnNode *node, const LtnUnit *unit,
   ltn_node_set(node, "params", name, ltn_param_parse(param, text));
   if (ltn_node_get(node, "keys", name))
     ltn_node_set(node, "keys", name, NULL);
+  if (ltn_node_get(node, "keys", name))
+    ltn_node_set(node, "keys", name, NULL);
   return TRUE;
 }
 

@@ -246,18 +246,21 @@ static double lap(gint64 *since) {
   return (double)(*since - start) / G_USEC_PER_SEC;
 }
 
-static void charge(const LtnPass *pass, double seconds, double *costs) {
+static void charge(const LtnPass *pass, guint number, double seconds, LtnParcel *costs) {
   for (guint i = 0; i < ltn_pass_count_shares(pass); i++) {
     double part;
     const LtnVertex *vertex = ltn_pass_share(pass, i, &part);
-    costs[vertex->index] += seconds * part;
+    costs[vertex->index].node = vertex->node->id;
+    costs[vertex->index].seconds += seconds * part;
+    costs[vertex->index].pass = number;
   }
 }
 
 static void run_passes(LtnGlDrawing *drawing, const LtnRequest *request, const double date[4],
                        LtnFrame *const *frames, GArray *timings) {
   const LtnGraph *graph = drawing->plan->scene->graph;
-  g_autofree double *costs = request->measure ? g_new0(double, graph->vertices->len + 1) : NULL;
+  g_autofree LtnParcel *costs =
+      request->measure ? g_new0(LtnParcel, graph->vertices->len + 1) : NULL;
   gboolean any_fresh = has_fresh_feedback(drawing);
   gint64 since = 0;
   if (costs)
@@ -272,11 +275,11 @@ static void run_passes(LtnGlDrawing *drawing, const LtnRequest *request, const d
     set_bindings(drawing, draw, frames);
     run_draw(drawing, draw);
     if (costs)
-      charge(draw->pass, lap(&since), costs);
+      charge(draw->pass, i + 1, lap(&since), costs);
   }
   for (guint i = 0; costs && i < graph->vertices->len; i++)
-    if (costs[i] > 0)
-      ltn_parcels_add(timings, ltn_graph_vertex(graph, i)->node->id)->seconds = costs[i];
+    if ((costs[i].node = g_strdup(costs[i].node)))
+      g_array_append_val(timings, costs[i]);
 }
 
 static gboolean check_loops(const LtnGlDrawing *drawing, GError **error) {

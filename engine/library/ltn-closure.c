@@ -3,6 +3,7 @@
 
 #include "ltn-builtins.h"
 #include "ltn-definition.h"
+#include "ltn-keys.h"
 #include "ltn-limits.h"
 #include "ltn-needs.h"
 
@@ -116,6 +117,34 @@ static gboolean has_wire(const LtnVertex *vertex) {
   return FALSE;
 }
 
+/* The outermost node that gives a parameter keys or a value decides it. */
+static gboolean find_keys(const Scope *scope, const LtnVertex *vertex, guint param,
+                          JsonNode **keys) {
+  for (guint i = 0; scope->parent && i < scope->graph->exposed->len; i++) {
+    const LtnExposed *exposed = &g_array_index(scope->graph->exposed, LtnExposed, i);
+    if (exposed->vertex == vertex && exposed->param == param &&
+        find_keys(scope->parent, scope->instance, i, keys))
+      return TRUE;
+  }
+  const char *name = ltn_unit_param(vertex->settings.unit, param)->name;
+  *keys = ltn_node_get(vertex->node, "keys", name);
+  return *keys || ltn_node_get(vertex->node, "params", name);
+}
+
+/* A keyed parameter starts at its first value, which is what a sink takes its size from. */
+static void add_keys(const Scope *scope, const LtnVertex *vertex, LtnNode *node) {
+  for (guint i = 0; i < vertex->settings.unit->params->len; i++) {
+    const LtnParam *param = ltn_unit_param(vertex->settings.unit, i);
+    JsonNode *keys = NULL;
+    if (!find_keys(scope, vertex, i, &keys) || !keys)
+      continue;
+    ltn_node_set(node, "keys", param->name, ltn_json_copy(keys));
+    g_autoptr(LtnCurve) curve = ltn_curve_of(node, param);
+    LtnValue first = ltn_curve_at(curve, param, 0);
+    ltn_node_set(node, "params", param->name, ltn_param_write(param, &first));
+  }
+}
+
 static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex,
                      const LtnSettings *settings) {
   const LtnUnit *unit = settings->unit;
@@ -133,6 +162,7 @@ static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex
     else
       ltn_node_set(node, "params", param->name, ltn_param_write(param, value));
   }
+  add_keys(scope, vertex, node);
   if (shader || unit->kind == LTN_UNIT_DELAY)
     set_size(node, vertex->size.width > 0 || has_wire(vertex) ? vertex->size : scope->size);
   if (shader)

@@ -42,6 +42,14 @@ void ltn_parcels_append(GArray *parcels, const GArray *more) {
   }
 }
 
+void ltn_parcels_add_value(GArray *parcels, const char *node, const LtnParam *param,
+                           const LtnValue *value) {
+  g_autoptr(JsonNode) json = ltn_param_write(param, value);
+  LtnParcel *parcel = ltn_parcels_add(parcels, node);
+  parcel->param = g_strdup(param->name);
+  parcel->value = ltn_json_to_string(json);
+}
+
 LtnRequest *ltn_request_new(LtnRequestKind kind) {
   LtnRequest *request = g_new0(LtnRequest, 1);
   request->kind = kind;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ltn-frame.h"
+#include "ltn-param.h"
 
 typedef enum {
   /* Replaces the flow. Feedback is kept where a node of the same id has the same size. A flow that
@@ -41,6 +42,7 @@ typedef struct {
   LtnFrame *frame;
   LtnWire wire;
   double seconds;
+  guint pass; /* With @seconds: the last pass that it shares in, counted from 1. */
   char *param;
   char *value; /* As JSON. */
   /* A partial result is a @frame of four 32-bit channels that stands for @count frames from @first.
@@ -55,6 +57,8 @@ LtnParcel *ltn_parcels_add(GArray *parcels, const char *node);
 LtnParcel *ltn_parcels_at(const GArray *parcels, guint index);
 LtnParcel *ltn_parcels_find(const GArray *parcels, const char *node);
 void ltn_parcels_append(GArray *parcels, const GArray *more);
+void ltn_parcels_add_value(GArray *parcels, const char *node, const LtnParam *param,
+                           const LtnValue *value);
 
 typedef struct {
   LtnRequestKind kind;

@@ -3,6 +3,7 @@
 
 #include "ltn-builtins.h"
 #include "ltn-graph-order.h"
+#include "ltn-keys.h"
 #include "ltn-needs.h"
 #include "ltn-text.h"
 
@@ -152,8 +153,9 @@ static void bind_bypass(LtnVertex *vertex, JsonNode *json, GError **error) {
 }
 
 static void bind_node_keys(Binder *binder, LtnVertex *vertex) {
-  static const char *const known[] = {"origin",    "type", "source",   "params", "inputs", "bypass",
-                                      "precision", "size", "position", "needs",  "server", NULL};
+  static const char *const known[] = {"origin", "type",      "source", "params",   "inputs",
+                                      "bypass", "precision", "size",   "position", "needs",
+                                      "server", "keys",      NULL};
   const LtnNode *node = vertex->node;
   check_keys(binder, node, known);
   ltn_needs_check_keys(node->keys, slot(binder));
@@ -189,6 +191,8 @@ static void add_vertex(Binder *binder, const LtnNode *node, LtnDescribeFunc desc
     ltn_settings_init(&vertex->settings, unit);
     vertex->inputs = g_new0(LtnLink, unit->inputs->len);
     bind_params(binder, vertex);
+    ltn_keys_check(vertex, slot(binder));
+    report(binder, node);
   }
   bind_node_keys(binder, vertex);
 }

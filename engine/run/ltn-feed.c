@@ -4,6 +4,7 @@
 #include "ltn-builtins.h"
 #include "ltn-camera.h"
 #include "ltn-ears.h"
+#include "ltn-keys.h"
 
 #include <math.h>
 
@@ -31,6 +32,7 @@ struct LtnFeed {
   LtnFeedInfo info;
   GPtrArray *tracks;
   LtnEars *ears;
+  LtnKeys *keys;
   char *named_clock;
   LtnRatio flow_rate;
   LtnSize flow_size;
@@ -163,6 +165,7 @@ LtnFeed *ltn_feed_new(const LtnClosure *closure, const GPtrArray *ends, gboolean
   g_autoptr(LtnFeed) feed = g_new0(LtnFeed, 1);
   feed->info = (LtnFeedInfo){.rate = rate, .tick = {rate.den, rate.num}, g_ptr_array_new()};
   feed->tracks = g_ptr_array_new_with_free_func(free_track);
+  feed->keys = ltn_keys_new(closure->graph);
   feed->named_clock = g_strdup(named_clock(closure));
   feed->flow_rate = rate;
   feed->flow_size = closure->graph->size;
@@ -184,6 +187,7 @@ void ltn_feed_free(LtnFeed *feed) {
   g_clear_pointer(&feed->ears, ltn_ears_free);
   g_ptr_array_unref(feed->info.sources);
   g_ptr_array_unref(feed->tracks);
+  ltn_keys_free(feed->keys);
   g_free(feed->named_clock);
   g_free(feed);
 }
@@ -372,6 +376,7 @@ static LtnRequest *new_submit(const LtnFeed *feed) {
   request->time = ltn_stamp_seconds(&feed->stamp);
   request->delta = feed->delta;
   ltn_parcels_append(request->inputs, ltn_ears_parcels(feed->ears));
+  ltn_keys_add_values(feed->keys, request->time, request->values);
   return request;
 }
 

@@ -44,7 +44,8 @@ void ltn_feed_keep_pace(LtnFeed *feed, gint64 last);
 /* Makes frame @index the next. */
 gboolean ltn_feed_seek(LtnFeed *feed, gint64 index, GError **error);
 
-/* Gives the SUBMIT request of the next frame, with the inputs that changed, or NULL at the end. */
+/* Gives the SUBMIT request of the next frame, with the inputs that changed and every keyed value,
+ * or NULL at the end. */
 gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GError **error);
 
 /* The request of the last frame once more, with every input. */
