@@ -17,6 +17,7 @@ static const struct {
     {"plan", ltn_command_plan, "Show the passes, formats and memory of a run"},
     {"units", ltn_command_units, "List the units, or show one's ports and parameters"},
     {"devices", ltn_command_devices, "List the GPUs and the cameras"},
+    {"export", ltn_command_export, "Write a flow that holds all its files"},
 };
 
 static void print_help(FILE *out) {

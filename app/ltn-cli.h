@@ -15,6 +15,7 @@ int ltn_command_check(int argc, char **argv);
 int ltn_command_plan(int argc, char **argv);
 int ltn_command_units(int argc, char **argv);
 int ltn_command_devices(int argc, char **argv);
+int ltn_command_export(int argc, char **argv);
 
 typedef struct {
   const char *usage;

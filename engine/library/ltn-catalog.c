@@ -130,6 +130,13 @@ char *ltn_catalog_read(const char *file, gboolean lenient, GError **error) {
   return bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
 }
 
+LtnFlow *ltn_catalog_load_flow(const char *file, GError **error) {
+  if (!is_builtin(file))
+    return ltn_flow_load(file, error);
+  g_autofree char *text = ltn_catalog_read(file, FALSE, error);
+  return text ? ltn_flow_parse(text, file, error) : NULL;
+}
+
 char *ltn_catalog_stamp(const char *file) {
   GStatBuf info;
   if (is_builtin(file) || g_stat(file, &info) != 0)

@@ -2,7 +2,7 @@
  * library. A built-in file has a name that starts with "<lateen>/". */
 #pragma once
 
-#include "ltn-error.h"
+#include "ltn-flow.h"
 
 typedef struct {
   char *type;
@@ -20,6 +20,9 @@ const LtnCatalogEntry *ltn_catalog_find(const GPtrArray *entries, const char *ty
 
 /* ltn_text_read() that also knows built-in files. */
 char *ltn_catalog_read(const char *file, gboolean lenient, GError **error);
+
+/* ltn_flow_load() that also knows built-in files. */
+LtnFlow *ltn_catalog_load_flow(const char *file, GError **error);
 
 /* A string that changes when the file does, or appears, or goes. */
 char *ltn_catalog_stamp(const char *file);

@@ -8,8 +8,13 @@ typedef struct {
   char *file;
   LtnUnit *unit; /* NULL if there is an error. */
   GError *error;
-  GHashTable *texts;  /* The text of each file that was read, by name. */
-  GHashTable *stamps; /* The stamp of each file that was asked for, by name. */
+  GHashTable *texts;   /* The text of each file that was read, by name. */
+  GHashTable *stamps;  /* The stamp of each file that was asked for, by name. */
+  GHashTable *imports; /* The file of each imported image, by its path in the header. */
+
+  /* Of an embedded file. Messages call it "HOLDER#/NAME", or "HOLDER#NAME" if it is a flow. */
+  LtnEmbedded *embedded;
+  char *name;
 
   /* Of a sub-flow. The graph's input and output vertices stand in the order of the unit's ports. */
   LtnFlow *flow;
@@ -27,6 +32,9 @@ const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *
 
 /* The definition of a built-in shader file, without starting a round. */
 const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file);
+
+/* Whether a vertex's path parameter is that of a source, perhaps one inside sub-flows. */
+gboolean ltn_library_param_is_read(LtnLibrary *library, const LtnVertex *vertex, guint param);
 
 /* The value of a vertex's parameter, with a path made into one that can be opened. */
 void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,

@@ -7,11 +7,13 @@
 #include "ltn-shader.h"
 #include "ltn-source.h"
 #include "ltn-text.h"
+#include "ltn-unpack.h"
 #include "ltn-unsaved.h"
 
 struct LtnLibrary {
   GHashTable *definitions; /* By the identity of their file. */
   GHashTable *by_unit;     /* Those that were used in this round. */
+  GHashTable *holders;     /* For each LtnEmbedded of this round, the path of its flow. */
   GPtrArray *user_entries; /* Scanned when first needed in a round. */
   /* Each public call is a round, in which a file is looked at once however many nodes name it. */
   guint round;
@@ -21,6 +23,13 @@ struct LtnLibrary {
   LtnDefinition *last;  /* The one that was asked for last. */
 };
 
+/* Where a unit's text is, if that is not in its file. */
+typedef struct {
+  const char *source;
+  LtnEmbedded *embedded;
+  const char *name;
+} Origin;
+
 static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
                               GError **error);
 
@@ -29,6 +38,9 @@ static void forget(LtnDefinition *definition) {
   g_clear_error(&definition->error);
   g_hash_table_remove_all(definition->texts);
   g_hash_table_remove_all(definition->stamps);
+  g_hash_table_remove_all(definition->imports);
+  g_clear_pointer(&definition->embedded, ltn_embedded_unref);
+  g_clear_pointer(&definition->name, g_free);
   g_ptr_array_set_size(definition->inputs, 0);
   g_ptr_array_set_size(definition->outputs, 0);
   g_clear_pointer(&definition->graph, ltn_graph_free);
@@ -40,6 +52,7 @@ static void free_definition(gpointer data) {
   forget(definition);
   g_hash_table_unref(definition->texts);
   g_hash_table_unref(definition->stamps);
+  g_hash_table_unref(definition->imports);
   g_ptr_array_unref(definition->inputs);
   g_ptr_array_unref(definition->outputs);
   g_free(definition->file);
@@ -50,6 +63,7 @@ LtnLibrary *ltn_library_new(void) {
   LtnLibrary *library = g_new0(LtnLibrary, 1);
   library->definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_definition);
   library->by_unit = g_hash_table_new(NULL, NULL);
+  library->holders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   library->by_node = g_hash_table_new(NULL, NULL);
   return library;
 }
@@ -57,6 +71,7 @@ LtnLibrary *ltn_library_new(void) {
 static void start_round(LtnLibrary *library) {
   library->round++;
   g_hash_table_remove_all(library->by_unit);
+  g_hash_table_remove_all(library->holders);
   g_hash_table_remove_all(library->by_node);
   g_clear_pointer(&library->user_entries, g_ptr_array_unref);
 }
@@ -64,6 +79,7 @@ static void start_round(LtnLibrary *library) {
 void ltn_library_free(LtnLibrary *library) {
   g_clear_pointer(&library->user_entries, g_ptr_array_unref);
   g_hash_table_unref(library->by_unit);
+  g_hash_table_unref(library->holders);
   g_hash_table_unref(library->by_node);
   g_hash_table_unref(library->definitions);
   g_free(library);
@@ -77,7 +93,17 @@ static const GPtrArray *user_entries(LtnLibrary *library) {
 
 static char *stamp_of(const LtnDefinition *definition, const char *name) {
   const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
-  return unsaved ? g_strconcat("=", unsaved, NULL) : ltn_catalog_stamp(name);
+  if (unsaved)
+    return g_strconcat("=", unsaved, NULL);
+  return definition->embedded ? g_strdup("") : ltn_catalog_stamp(name);
+}
+
+/* An embedded shader sees only embedded files, whatever it names. */
+static char *read_embedded(const LtnDefinition *definition, const char *file, GError **error) {
+  gsize holder = strlen(definition->file) - strlen(definition->name);
+  g_autofree char *name =
+      ltn_embedded_join(NULL, strncmp(file, definition->file, holder) == 0 ? file + holder : file);
+  return ltn_embedded_read_text(definition->embedded, name, error);
 }
 
 static char *read_for(const char *name, gpointer data, GError **error) {
@@ -88,10 +114,33 @@ static char *read_for(const char *name, gpointer data, GError **error) {
   }
   g_hash_table_insert(definition->stamps, g_strdup(name), stamp_of(definition, name));
   const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
-  char *text = unsaved ? g_strdup(unsaved) : ltn_catalog_read(name, TRUE, error);
+  char *text = unsaved                ? g_strdup(unsaved)
+               : definition->embedded ? read_embedded(definition, name, error)
+                                      : ltn_catalog_read(name, TRUE, error);
   if (text)
     g_hash_table_insert(definition->texts, g_strdup(name), g_strdup(text));
   return text;
+}
+
+static gboolean find_import(LtnDefinition *definition, LtnPort *port, GError **error) {
+  if (!definition->embedded) {
+    g_hash_table_insert(definition->imports, g_strdup(port->path),
+                        ltn_flow_resolve(&(LtnFlow){.path = definition->file}, port->path));
+    return TRUE;
+  }
+  g_autofree char *name = ltn_embedded_join(definition->name, port->path);
+  char *written = port->path;
+  port->path = ltn_unpack_path(definition->embedded, name);
+  g_hash_table_insert(definition->imports, written, g_strdup(port->path));
+  return ltn_unpack(definition->embedded, name, error);
+}
+
+static gboolean find_imports(LtnDefinition *definition, const LtnUnit *unit, GError **error) {
+  for (guint i = 0; i < unit->inputs->len; i++)
+    if (ltn_unit_input(unit, i)->supply == LTN_SUPPLY_FILE &&
+        !find_import(definition, unit->inputs->pdata[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 static void load_shader(LtnDefinition *definition, const char *source) {
@@ -102,7 +151,7 @@ static void load_shader(LtnDefinition *definition, const char *source) {
   g_hash_table_insert(definition->texts, g_strdup(definition->file), g_strdup(text));
   g_autoptr(LtnShader) shader =
       ltn_shader_parse(definition->file, text, read_for, definition, error);
-  if (shader)
+  if (shader && find_imports(definition, ltn_shader_unit(shader), error))
     definition->unit = ltn_unit_ref(ltn_shader_unit(shader));
 }
 
@@ -115,8 +164,45 @@ void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, gui
   if (declared->type == LTN_PARAM_PATH && text[0] && !ltn_media_is_stream(text) &&
       ltn_node_get(vertex->node, "params", declared->name)) {
     g_free(value->text);
-    value->text = ltn_flow_resolve(flow, text);
+    const char *name = ltn_embedded_name(flow->embedded, text);
+    value->text = name ? ltn_unpack_path(flow->embedded, name) : ltn_flow_resolve(flow, text);
   }
+}
+
+gboolean ltn_library_param_is_read(LtnLibrary *library, const LtnVertex *vertex, guint param) {
+  if (!ltn_vertex_is(vertex, LTN_UNIT_FLOW))
+    return !ltn_vertex_is(vertex, LTN_UNIT_SINK);
+  const LtnGraph *graph = ltn_library_definition(library, vertex->settings.unit)->graph;
+  const LtnExposed *exposed = &g_array_index(graph->exposed, LtnExposed, param);
+  return ltn_library_param_is_read(library, exposed->vertex, exposed->param);
+}
+
+static gboolean unpack_media(LtnLibrary *library, const LtnFlow *flow, const LtnVertex *vertex,
+                             GError **error) {
+  const LtnUnit *unit = vertex->settings.unit;
+  for (guint i = 0; unit && i < unit->params->len; i++) {
+    const char *name = ltn_embedded_name(flow->embedded, vertex->settings.values[i].text);
+    if (!name || ltn_unit_param(unit, i)->type != LTN_PARAM_PATH)
+      continue;
+    if (!ltn_library_param_is_read(library, vertex, i))
+      return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                      "a sink cannot write to an embedded file");
+    if (!ltn_unpack(flow->embedded, name, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static LtnGraph *bind_flow(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {
+  LtnGraph *graph = ltn_graph_new(flow, describe_node, library, problems);
+  for (guint i = 0; flow->embedded && i < graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(graph, i);
+    g_autoptr(GError) error = NULL;
+    unpack_media(library, flow, vertex, &error);
+    ltn_error_locate(&error, ltn_flow_place(flow, vertex->node));
+    ltn_problems_take(problems, &error);
+  }
+  return graph;
 }
 
 static LtnUnit *describe_graph(LtnDefinition *definition) {
@@ -146,15 +232,25 @@ static LtnUnit *describe_graph(LtnDefinition *definition) {
   return unit;
 }
 
+/* An embedded flow stands where its holder does, and shares its files. */
+static LtnFlow *read_flow(const LtnDefinition *definition, GError **error) {
+  if (!definition->embedded)
+    return ltn_catalog_load_flow(definition->file, error);
+  g_autofree char *text = ltn_embedded_read_text(definition->embedded, definition->name, error);
+  LtnFlow *flow = text ? ltn_flow_parse(text, definition->file, error) : NULL;
+  if (flow && !flow->embedded)
+    flow->embedded = ltn_embedded_ref(definition->embedded);
+  return flow;
+}
+
 static void load_flow(LtnLibrary *library, LtnDefinition *definition) {
-  g_autofree char *text = ltn_catalog_read(definition->file, FALSE, &definition->error);
-  definition->flow = text ? ltn_flow_parse(text, definition->file, &definition->error) : NULL;
+  definition->flow = read_flow(definition, &definition->error);
   if (!definition->flow)
     return;
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   definition->loading = TRUE;
   library->depth++;
-  definition->graph = ltn_graph_new(definition->flow, describe_node, library, problems);
+  definition->graph = bind_flow(library, definition->flow, problems);
   library->depth--;
   definition->loading = FALSE;
   if (problems->len > 0)
@@ -163,7 +259,10 @@ static void load_flow(LtnLibrary *library, LtnDefinition *definition) {
     definition->unit = describe_graph(definition);
 }
 
-static gboolean is_current(const LtnDefinition *definition, const char *source) {
+static gboolean is_current(const LtnDefinition *definition, Origin origin) {
+  const char *source = origin.source;
+  if (origin.embedded != definition->embedded)
+    return FALSE;
   if (source && g_strcmp0(source, g_hash_table_lookup(definition->texts, definition->file)) != 0)
     return FALSE;
   GHashTableIter files;
@@ -177,8 +276,9 @@ static gboolean is_current(const LtnDefinition *definition, const char *source) 
   return definition->checked > 0;
 }
 
-static LtnDefinition *definition_of(LtnLibrary *library, const char *file) {
-  g_autofree char *identity = ltn_path_identity(file);
+static LtnDefinition *definition_of(LtnLibrary *library, const char *file, Origin origin) {
+  g_autofree char *identity =
+      origin.embedded ? g_strconcat("//", file, "//", origin.name, NULL) : ltn_path_identity(file);
   LtnDefinition *definition = g_hash_table_lookup(library->definitions, identity);
   if (definition)
     return definition;
@@ -187,6 +287,7 @@ static LtnDefinition *definition_of(LtnLibrary *library, const char *file) {
   definition->file = g_strdup(file);
   definition->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   definition->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  definition->imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   definition->inputs = g_ptr_array_new();
   definition->outputs = g_ptr_array_new();
   g_hash_table_insert(library->definitions, g_steal_pointer(&identity), definition);
@@ -194,11 +295,14 @@ static LtnDefinition *definition_of(LtnLibrary *library, const char *file) {
 }
 
 /* A sub-flow is read in every round, since its unit depends on those inside it. */
-static void refresh(LtnLibrary *library, LtnDefinition *definition, const char *source) {
+static void refresh(LtnLibrary *library, LtnDefinition *definition, Origin origin) {
+  const char *source = origin.source;
   gboolean is_flow = !source && ltn_is_flow_name(definition->file);
-  if (definition->checked != library->round && (is_flow || !is_current(definition, source))) {
+  if (definition->checked != library->round && (is_flow || !is_current(definition, origin))) {
     forget(definition);
     definition->in_place = source != NULL;
+    definition->embedded = origin.embedded ? ltn_embedded_ref(origin.embedded) : NULL;
+    definition->name = g_strdup(origin.name);
     if (is_flow)
       load_flow(library, definition);
     else
@@ -207,9 +311,9 @@ static void refresh(LtnLibrary *library, LtnDefinition *definition, const char *
   definition->checked = library->round;
 }
 
-static LtnUnit *describe_file(LtnLibrary *library, const char *file, const char *source,
+static LtnUnit *describe_file(LtnLibrary *library, const char *file, Origin origin,
                               GError **error) {
-  LtnDefinition *definition = definition_of(library, file);
+  LtnDefinition *definition = definition_of(library, file, origin);
   if (definition->loading) {
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "%s is used inside itself", file);
     return NULL;
@@ -219,7 +323,7 @@ static LtnUnit *describe_file(LtnLibrary *library, const char *file, const char 
                   LTN_MAX_FLOW_DEPTH);
     return NULL;
   }
-  refresh(library, definition, source);
+  refresh(library, definition, origin);
   library->last = definition;
   if (!definition->unit) {
     g_propagate_error(error, g_error_copy(definition->error));
@@ -249,19 +353,33 @@ static void refuse_type(LtnLibrary *library, const LtnFlow *flow, const char *ty
                 hint[0] ? hint : "; `lateen units` lists the types");
 }
 
+static LtnUnit *describe_embedded(LtnLibrary *library, const LtnFlow *flow, const char *name,
+                                  GError **error) {
+  if (!g_hash_table_contains(library->holders, flow->embedded))
+    g_hash_table_insert(library->holders, flow->embedded, g_strdup(flow->path ?: ""));
+  const char *holder = g_hash_table_lookup(library->holders, flow->embedded);
+  gboolean is_flow = ltn_is_flow_name(name);
+  g_autofree char *file = g_strconcat(holder, is_flow ? "#" : "#/", name, NULL);
+  if (is_flow)
+    g_strdelimit(file + strlen(holder), "/", ':');
+  return describe_file(library, file, (Origin){NULL, flow->embedded, name}, error);
+}
+
 static LtnUnit *describe_type(LtnLibrary *library, const LtnFlow *flow, const char *type,
                               GError **error) {
   if (ltn_builtin_unit(type))
     return ltn_unit_ref(ltn_builtin_unit(type));
+  if (flow && ltn_embedded_name(flow->embedded, type))
+    return describe_embedded(library, flow, ltn_embedded_name(flow->embedded, type), error);
   if (strchr(type, '/')) {
     g_autofree char *file = flow ? ltn_flow_resolve(flow, type) : g_strdup(type);
-    return describe_file(library, file, NULL, error);
+    return describe_file(library, file, (Origin){0}, error);
   }
   const LtnCatalogEntry *entry = ltn_catalog_find(
       g_str_has_prefix(type, "user:") ? user_entries(library) : ltn_catalog_builtin(), type);
   if (!entry && error)
     refuse_type(library, flow, type, error);
-  return entry ? describe_file(library, entry->file, NULL, error) : NULL;
+  return entry ? describe_file(library, entry->file, (Origin){0}, error) : NULL;
 }
 
 static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
@@ -270,7 +388,7 @@ static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer
   g_autofree char *name = source ? g_strconcat(flow->path ?: "", "#", node->id, NULL) : NULL;
   LtnLibrary *library = data;
   library->last = NULL;
-  LtnUnit *unit = source ? describe_file(library, name, source, error)
+  LtnUnit *unit = source ? describe_file(library, name, (Origin){source}, error)
                          : describe_type(library, flow, ltn_node_type(node), error);
   if (flow == library->bound && library->last)
     g_hash_table_insert(library->by_node, (gpointer)node, library->last);
@@ -294,7 +412,7 @@ LtnUnit *ltn_library_describe(LtnLibrary *library, const LtnFlow *flow, const ch
 LtnGraph *ltn_library_bind(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {
   start_round(library);
   library->bound = flow;
-  LtnGraph *graph = ltn_graph_new(flow, describe_node, library, problems);
+  LtnGraph *graph = bind_flow(library, flow, problems);
   library->bound = NULL;
   return graph;
 }
@@ -317,7 +435,7 @@ GPtrArray *ltn_library_files(LtnLibrary *library) {
   g_hash_table_iter_init(&definitions, library->definitions);
   while (g_hash_table_iter_next(&definitions, NULL, &value)) {
     const LtnDefinition *definition = value;
-    if (definition->checked != library->round)
+    if (definition->checked != library->round || definition->embedded)
       continue;
     if (!definition->in_place)
       g_ptr_array_add(files, definition->file);
@@ -331,8 +449,8 @@ const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *
 }
 
 const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file) {
-  LtnDefinition *definition = definition_of(library, file);
-  refresh(library, definition, NULL);
+  LtnDefinition *definition = definition_of(library, file, (Origin){0});
+  refresh(library, definition, (Origin){0});
   g_assert_no_error(definition->error);
   return definition;
 }

@@ -1,8 +1,12 @@
 library_lib = static_library('ltn-library',
   files(
     'ltn-catalog.c',
+    'ltn-closed.c',
     'ltn-closure.c',
+    'ltn-export.c',
     'ltn-library.c',
+    'ltn-packer.c',
+    'ltn-unpack.c',
   ),
   link_with: units_lib,
   dependencies: [glsl_dep, media_dep],

@@ -75,3 +75,24 @@ GArray *ltn_sequence_list(const char *pattern, GError **error) {
   g_array_sort(numbers, compare_numbers);
   return numbers;
 }
+
+GPtrArray *ltn_sequence_files(const char *path, GError **error) {
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) numbers = ltn_path_is_sequence(path) ? ltn_sequence_list(path, NULL) : NULL;
+  for (guint i = 0; numbers && i < numbers->len; i++)
+    g_ptr_array_add(files, ltn_sequence_path(path, g_array_index(numbers, gint64, i)));
+  if (files->len == 0)
+    g_ptr_array_add(files, g_strdup(path));
+  for (guint i = 0; i < files->len; i++) {
+    struct stat file;
+    if (stat(files->pdata[i], &file) != 0)
+      ltn_file_fail(error, files->pdata[i], "read it");
+    else if (!S_ISREG(file.st_mode))
+      ltn_set_error(error, LTN_ERROR_INVALID, LTN_IN_FILE(files->pdata[i]),
+                    "it is not a regular file");
+    else
+      continue;
+    return NULL;
+  }
+  return g_steal_pointer(&files);
+}

@@ -13,3 +13,7 @@ char *ltn_sequence_path(const char *pattern, gint64 number);
 
 /* The numbers (gint64) of the files that exist, rising. */
 GArray *ltn_sequence_list(const char *pattern, GError **error);
+
+/* The paths of a sequence's files, or else @path alone. Each is a regular file; what is missing is
+ * LTN_ERROR_IO. */
+GPtrArray *ltn_sequence_files(const char *path, GError **error);

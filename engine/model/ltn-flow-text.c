@@ -92,17 +92,66 @@ static LtnFlow *parse(const char *text, const char *path, gboolean closed, GErro
   return g_steal_pointer(&flow);
 }
 
+/* Sets *used to the number of @runs that are embedded files. */
+static LtnFlow *parse_lifted(const char *text, const char *path, const GPtrArray *runs, guint *used,
+                             GError **error) {
+  *used = 0;
+  if (!text || strlen(text) > LTN_MAX_TEXT_BYTES) {
+    ltn_set_error(error, LTN_ERROR_LIMIT, LTN_IN_FILE(path),
+                  "a flow may have at most %d MiB, beside its embedded media",
+                  LTN_MAX_TEXT_BYTES >> 20);
+    return NULL;
+  }
+  g_autoptr(LtnFlow) flow = parse(text, path, FALSE, error);
+  JsonNode *json = flow ? ltn_flow_get(flow, "embedded", NULL) : NULL;
+  if (json && !(flow->embedded = ltn_embedded_from_json(json, runs, used, error))) {
+    ltn_error_locate(error, LTN_IN_FILE(path));
+    return NULL;
+  }
+  if (json)
+    ltn_flow_set(flow, "embedded", NULL, NULL);
+  return g_steal_pointer(&flow);
+}
+
+/* Takes @text. If a "base64" stands anywhere else, it is parsed again as it was written. */
+static LtnFlow *parse_open(char *text, const char *path, GError **error) {
+  g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text) + 1);
+  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  g_autofree char *rest = ltn_embedded_lift(bytes, runs);
+  gboolean is_small = g_bytes_get_size(bytes) <= LTN_MAX_TEXT_BYTES && runs->len > 0;
+  guint used = 0;
+  g_autoptr(LtnFlow) flow = parse_lifted(rest, path, runs, &used, is_small ? NULL : error);
+  if (flow ? used == runs->len : !is_small)
+    return g_steal_pointer(&flow);
+  g_ptr_array_set_size(runs, 0);
+  return parse_lifted(text, path, runs, &used, error);
+}
+
 LtnFlow *ltn_flow_parse(const char *text, const char *path, GError **error) {
-  return parse(text, path, FALSE, error);
+  return parse_open(g_strdup(text), path, error);
 }
 
 LtnFlow *ltn_flow_parse_closed(const char *text, GError **error) {
   return parse(text, NULL, TRUE, error);
 }
 
+/* Only embedded media can make a flow longer than other text, and they start within that length. */
+static gboolean holds_media(const char *path) {
+  g_autoptr(GMappedFile) file =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+  gsize size = file ? g_mapped_file_get_length(file) : 0;
+  return size > LTN_MAX_TEXT_BYTES && size <= (gsize)LTN_MAX_EMBEDDED_BYTES + LTN_MAX_TEXT_BYTES &&
+         memmem(g_mapped_file_get_contents(file), LTN_MAX_TEXT_BYTES, "\"base64\"",
+                strlen("\"base64\""));
+}
+
 LtnFlow *ltn_flow_load(const char *path, GError **error) {
-  g_autofree char *text = ltn_text_read(path, FALSE, error);
-  return text ? ltn_flow_parse(text, path, error) : NULL;
+  char *text = NULL;
+  if (holds_media(path))
+    g_file_get_contents(path, &text, NULL, error);
+  else
+    text = ltn_text_read(path, FALSE, error);
+  return text ? parse_open(text, path, error) : NULL;
 }
 
 static int rank_of(const char *key) {
@@ -165,7 +214,10 @@ char *ltn_flow_to_text(const LtnFlow *flow) {
     write_node(text, ltn_flow_node(flow, i));
     g_string_append(text, i + 1 < flow->nodes->len ? ",\n" : "\n");
   }
-  g_string_append(text, "  ]\n}\n");
+  g_string_append(text, flow->embedded ? "  ],\n  \"embedded\": " : "  ]");
+  if (flow->embedded)
+    ltn_embedded_append(flow->embedded, text);
+  g_string_append(text, "\n}\n");
   return g_string_free(text, FALSE);
 }
 

@@ -75,6 +75,7 @@ LtnFlow *ltn_flow_copy(const LtnFlow *flow) {
   json_node_unref(copy->keys);
   copy->keys = ltn_json_copy(flow->keys);
   copy->closed = flow->closed;
+  copy->embedded = flow->embedded ? ltn_embedded_ref(flow->embedded) : NULL;
   for (guint i = 0; i < flow->nodes->len; i++)
     ltn_flow_insert(copy, -1, ltn_node_copy(ltn_flow_node(flow, i)));
   return copy;
@@ -82,6 +83,7 @@ LtnFlow *ltn_flow_copy(const LtnFlow *flow) {
 
 void ltn_flow_free(LtnFlow *flow) {
   g_free(flow->path);
+  g_clear_pointer(&flow->embedded, ltn_embedded_unref);
   json_node_unref(flow->keys);
   g_hash_table_unref(flow->by_id);
   g_ptr_array_unref(flow->nodes);

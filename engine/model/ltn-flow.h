@@ -3,7 +3,7 @@
  * belongs to one thread; give another thread ltn_flow_copy(). */
 #pragma once
 
-#include "ltn-json.h"
+#include "ltn-embedded.h"
 
 enum {
   LTN_FLOW_VERSION = 1,
@@ -42,6 +42,7 @@ typedef struct {
   /* It names no path and has no sub-flow or bypass. Its key "files" holds its shaders by name, ids
    * are "outer/inner", and each node's "origin" says where it was written. */
   gboolean closed;
+  LtnEmbedded *embedded; /* Its key of that name, which copies share; or NULL. */
 } LtnFlow;
 
 LtnFlow *ltn_flow_new(const char *path);

@@ -5,6 +5,8 @@
 enum {
   /* Bytes in a flow, a shader or an included file. */
   LTN_MAX_TEXT_BYTES = 16 << 20,
+  /* What a flow may hold beside that, as base64. */
+  LTN_MAX_EMBEDDED_BYTES = 1 << 30,
   LTN_MAX_JSON_DEPTH = 64,
   /* Nodes in a flow, with its sub-flows flattened. */
   LTN_MAX_NODES = 20000,
