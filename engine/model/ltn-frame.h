@@ -62,6 +62,19 @@ typedef enum {
   LTN_SITING_LAST,
 } LtnSiting;
 
+/* What a sink must know to give an array back the form that it had in its file. */
+typedef struct {
+  /* Of an array that comes in blocks, the rows in all, or the elements if it is 1-D; otherwise 0.
+   * A block has @overlap more of them at each end, and zeros where the array has none. */
+  gint64 total;
+  guint overlap;
+  gboolean scalar; /* It had no axes. */
+  gboolean across; /* It is 1-D, and was a row and not a column. */
+
+  /* Of sound. The bits are 0 for floats, and the speakers are WAV's mask. */
+  guint sample_rate, sample_bits, speakers;
+} LtnFileFacts;
+
 /* Row 0 is the top row, the picture is upright, alpha is straight, and samples are in the machine's
  * byte order. */
 typedef struct {
@@ -81,6 +94,10 @@ typedef struct {
   char dtype[8];
   LtnNumber number; /* Only an array's can be other than float. */
   int length;       /* Of a 1-D array, whose size is then from ltn_size_fold(); otherwise 0. */
+  /* Of one frame, the last block of an array: how many elements, from the top left, come before its
+   * padding. Otherwise 0. */
+  int filled;
+  LtnFileFacts file;
 
   /* Its alpha is there on purpose, as in video, and not by the way, as in most pictures. */
   gboolean meant_alpha;

@@ -22,6 +22,14 @@ enum {
   LTN_MAX_UNFOLDED_LENGTH = 16384,
   LTN_FOLDED_WIDTH = 4096,
   LTN_MAX_LENGTH = 1 << 26,
+  /* An array file with more elements, rows or cells than these is read in blocks. */
+  LTN_MAX_WHOLE_LENGTH = 1 << 24,
+  LTN_MAX_WHOLE_ROWS = 16384,
+  LTN_MAX_WHOLE_CELLS = 1 << 26,
+  LTN_MAX_CSV_LINE_BYTES = 64 << 20,
+  /* Of a WAV file; the channels only of one that is written. */
+  LTN_MAX_SAMPLE_RATE = 1000000000,
+  LTN_MAX_SOUND_CHANNELS = 256,
   /* Numbers in an array constant. */
   LTN_MAX_CONSTANT_NUMBERS = 1 << 16,
   /* Rounds of a repeat, times those of the repeats around it. */
