@@ -5,6 +5,7 @@
 
 #include <epoxy/gl.h>
 #include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
 
 /* From glib-compile-resources. Calling it keeps the linker from leaving the resources out. */
 void ltn_register_resource(void);
@@ -24,26 +25,30 @@ static void on_startup(GApplication *application) {
   /* On software GL, GTK's GL renderer takes ten times as long as its cairo one. */
   if (!g_getenv("GSK_RENDERER") && !display_has_gpu())
     g_setenv("GSK_RENDERER", "cairo", TRUE);
+  gtk_source_init();
   gtk_window_set_default_icon_name(LTN_APP_ID);
 }
 
-static LtnWindow *show_window(GtkApplication *application, const LtnExecutorFactory *new_executor) {
-  g_autoptr(LtnExecutor) executor = (*new_executor)();
+static LtnExecutorFactory make_executor;
+
+void ltn_application_open(GtkApplication *application, const char *path) {
+  g_autoptr(LtnExecutor) executor = make_executor();
   LtnWindow *window = ltn_window_new(application, executor);
+  if (!path)
+    ltn_window_welcome(window);
   gtk_window_present(GTK_WINDOW(window));
-  return window;
+  if (path)
+    ltn_window_open(window, path);
 }
 
-static void on_activate(GtkApplication *application, const LtnExecutorFactory *new_executor) {
-  show_window(application, new_executor);
+static void on_activate(GtkApplication *application) {
+  ltn_application_open(application, NULL);
 }
 
-static void on_open(GtkApplication *application, GFile **files, int count, const char *hint,
-                    const LtnExecutorFactory *new_executor) {
+static void on_open(GtkApplication *application, GFile **files, int count) {
   for (int i = 0; i < count; i++) {
     g_autofree char *uri = g_file_get_uri(files[i]);
-    const char *path = g_file_peek_path(files[i]);
-    ltn_window_open(show_window(application, new_executor), path ? path : uri);
+    ltn_application_open(application, g_file_peek_path(files[i]) ?: uri);
   }
 }
 
@@ -51,6 +56,7 @@ int ltn_application_run(LtnExecutorFactory new_executor, int argc, char **argv) 
   bindtextdomain(GETTEXT_PACKAGE, LTN_LOCALE_DIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+  make_executor = new_executor;
   ltn_register_resource();
   g_set_application_name("Lateen");
 
@@ -60,7 +66,7 @@ int ltn_application_run(LtnExecutorFactory new_executor, int argc, char **argv) 
   g_application_set_option_context_parameter_string(application, "[FLOW]");
   g_application_set_option_context_summary(application, _("Edit a flow, and watch it play."));
   g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
-  g_signal_connect(application, "activate", G_CALLBACK(on_activate), &new_executor);
-  g_signal_connect(application, "open", G_CALLBACK(on_open), &new_executor);
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
+  g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
   return g_application_run(application, argc, argv);
 }

@@ -24,7 +24,7 @@ static void add_filter(GtkFileChooser *chooser, const char *name, const char *co
 static void add_filters(GtkFileChooser *chooser, LtnChooseKind kind) {
   if (kind == LTN_CHOOSE_INPUT || kind == LTN_CHOOSE_OUTPUT)
     return;
-  if (kind == LTN_CHOOSE_UNIT)
+  if (kind == LTN_CHOOSE_UNIT || kind == LTN_CHOOSE_NEW_SHADER)
     add_filter(chooser, _("Shaders and Flows"), ltn_unit_extensions());
   else
     add_filter(chooser, _("Flows"), (const char *const[]){"flow", NULL});
@@ -47,10 +47,12 @@ void ltn_choose_file(GtkWidget *owner, LtnChooseKind kind, const char *near, con
       [LTN_CHOOSE_FLOW] = N_("Open Flow"),
       [LTN_CHOOSE_NEW_FLOW] = N_("Save Flow"),
       [LTN_CHOOSE_UNIT] = N_("Choose a Shader or Flow"),
+      [LTN_CHOOSE_EXPORT] = N_("Export Flow"),
+      [LTN_CHOOSE_NEW_SHADER] = N_("Save Shader"),
       [LTN_CHOOSE_INPUT] = N_("Choose a Video or Picture"),
       [LTN_CHOOSE_OUTPUT] = N_("Choose Where to Render"),
   };
-  gboolean creates = kind == LTN_CHOOSE_NEW_FLOW || kind == LTN_CHOOSE_OUTPUT;
+  gboolean creates = name != NULL && kind != LTN_CHOOSE_INPUT;
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
       _(titles[kind]), GTK_WINDOW(gtk_widget_get_root(owner)),
       creates ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);

@@ -1,31 +1,11 @@
 /* The state of an open flow. */
-#include "ltn-document.h"
+#include "ltn-document-private.h"
 
+#include "ltn-examples.h"
 #include "ltn-layout.h"
 #include "ltn-paths.h"
 
 #include <glib/gi18n.h>
-
-struct _LtnDocument {
-  GObject parent_instance;
-  LtnLibrary *library;
-  GPtrArray *catalog;
-
-  char *path;
-  gboolean moved; /* It was saved to a folder that it was not read from. */
-  LtnFlow *flow;
-  LtnHistory *history;
-  gboolean in_step;
-
-  LtnGraph *graph;
-  LtnBoard *board;
-  GHashTable *places;
-  LtnProblems *problems, *run_problems, *notes;
-  GHashTable *explanations; /* Text by id, and by "" for the flow. */
-
-  GHashTable *selection; /* Ids. */
-  char *watched;
-};
 
 G_DEFINE_FINAL_TYPE(LtnDocument, ltn_document, G_TYPE_OBJECT)
 
@@ -59,6 +39,10 @@ char *ltn_document_explain(LtnDocument *self, const GError *problem, const char 
       cause[0] = g_ascii_toupper(cause[0]);
     return g_steal_pointer(&cause);
   }
+  LtnShaderTexts shader = card ? ltn_document_texts(self, card) : (LtnShaderTexts){0};
+  if (shader.in_place && g_str_equal(place.file, shader.file))
+    return place.line ? g_strdup_printf(_("Line %d: %s"), place.line, cause)
+                      : g_steal_pointer(&cause);
   g_autofree char *name = g_filename_display_basename(place.file);
   return place.line ? g_strdup_printf("%s:%d: %s", name, place.line, cause)
                     : g_strdup_printf("%s: %s", name, cause);
@@ -91,12 +75,14 @@ static void drop_graph(LtnDocument *self) {
   g_ptr_array_set_size(self->problems, 0);
 }
 
-static void bind_graph(LtnDocument *self) {
+static void bind_graph(LtnDocument *self, gboolean by_user) {
   drop_graph(self);
   self->graph = ltn_library_bind(self->library, self->flow, self->problems);
   self->board = ltn_board_new(self->graph);
   ltn_layout_place(self->board, self->places);
   explain_problems(self);
+  ltn_consent_update(self->consent, self->graph, by_user);
+  ltn_document_follow_files(self);
   g_hash_table_foreach_remove(self->selection, is_gone, self->flow);
   if (!ltn_board_find(self->board, self->watched))
     g_clear_pointer(&self->watched, g_free);
@@ -106,7 +92,11 @@ static void forget_flow(LtnDocument *self) {
   drop_graph(self);
   g_clear_pointer(&self->history, ltn_history_free);
   g_clear_pointer(&self->flow, ltn_flow_free);
+  g_clear_pointer(&self->consent, ltn_consent_free);
   g_clear_pointer(&self->path, g_free);
+  g_clear_pointer(&self->title, g_free);
+  g_clear_pointer(&self->on_disk, g_free);
+  g_hash_table_remove_all(self->shaders);
   g_clear_pointer(&self->watched, g_free);
   g_hash_table_remove_all(self->places);
   g_hash_table_remove_all(self->selection);
@@ -114,59 +104,29 @@ static void forget_flow(LtnDocument *self) {
   g_ptr_array_set_size(self->notes, 0);
 }
 
-static void take_flow(LtnDocument *self, LtnFlow *flow) {
+void ltn_document_take(LtnDocument *self, LtnFlow *flow, const char *title, const char *reach) {
   forget_flow(self);
   self->flow = flow;
   self->path = g_strdup(flow->path);
+  self->title = g_strdup(title);
   self->moved = FALSE;
   self->history = ltn_history_new(flow);
-  bind_graph(self);
+  self->consent = ltn_consent_new(flow->path);
+  if (reach)
+    ltn_consent_agree(self->consent, reach);
+  bind_graph(self, FALSE);
   announce(self, REPLACED);
 }
 
 void ltn_document_clear(LtnDocument *self) {
-  take_flow(self, ltn_flow_new(NULL));
-}
-
-gboolean ltn_document_load(LtnDocument *self, const char *path, GError **error) {
-  LtnFlow *flow = ltn_flow_load(path, error);
-  if (flow)
-    take_flow(self, flow);
-  return flow != NULL;
+  ltn_document_take(self, ltn_flow_new(NULL), NULL, NULL);
 }
 
 void ltn_document_load_example(LtnDocument *self, const char *name) {
-  g_autofree char *path = g_strconcat(LTN_RESOURCES "/examples/", name, ".flow", NULL);
-  g_autoptr(GBytes) text = g_resources_lookup_data(path, 0, NULL);
-  take_flow(self, ltn_flow_parse(g_bytes_get_data(text, NULL), NULL, NULL));
-}
-
-static void write_clock(LtnDocument *self, LtnFlow *copy, const char *clock) {
-  const LtnCard *card = ltn_board_find(self->board, clock);
-  if (card && ltn_vertex_is(card->vertex, LTN_UNIT_SOURCE) && !ltn_flow_get(copy, "clock", NULL))
-    ltn_flow_set(copy, "clock", NULL, ltn_json_new_string(clock));
-}
-
-gboolean ltn_document_save(LtnDocument *self, const char *path, const char *clock, GError **error) {
-  g_autofree char *from = ltn_path_folder(self->flow->path ? self->flow->path : path);
-  g_autofree char *to = ltn_path_folder(path);
-  gboolean moved = self->moved || !self->path || !g_str_equal(from, to);
-  g_autoptr(LtnFlow) copy =
-      moved ? ltn_paths_move_flow(self->graph, from, to) : ltn_flow_copy(self->flow);
-  write_clock(self, copy, clock);
-  if (!ltn_flow_save(copy, path, error))
-    return FALSE;
-
-  /* @path may be the document's own. */
-  char *new_path = g_strdup(path);
-  g_free(self->path);
-  self->path = new_path;
-  self->moved = moved;
-  if (!self->flow->path)
-    self->flow->path = g_strdup(new_path);
-  ltn_history_mark_saved(self->history);
-  ltn_document_refresh(self);
-  return TRUE;
+  for (const LtnExample *example = ltn_examples(); example->name; example++)
+    if (g_str_equal(example->name, name))
+      ltn_document_take(self, ltn_example_load(name), _(example->title),
+                        g_str_equal(name, "webcam") ? LTN_REACH_CAMERA : NULL);
 }
 
 const char *ltn_document_path(LtnDocument *self) {
@@ -174,11 +134,8 @@ const char *ltn_document_path(LtnDocument *self) {
 }
 
 char *ltn_document_name(LtnDocument *self) {
-  return self->path ? g_filename_display_basename(self->path) : g_strdup(_("New Flow"));
-}
-
-gboolean ltn_document_is_saved(LtnDocument *self) {
-  return ltn_history_is_saved(self->history);
+  return self->path ? g_filename_display_basename(self->path)
+                    : g_strdup(self->title ?: _("New Flow"));
 }
 
 /* @path, which is written in the flow file @from, for the flow file @to. */
@@ -212,7 +169,24 @@ const LtnFlow *ltn_document_flow(LtnDocument *self) {
 }
 
 const LtnFlow *ltn_document_playable(LtnDocument *self) {
-  return self->flow;
+  return ltn_consent_harmless(self->consent) ?: self->flow;
+}
+
+const GPtrArray *ltn_document_pending_reaches(LtnDocument *self) {
+  return ltn_consent_pending(self->consent);
+}
+
+void ltn_document_agree(LtnDocument *self) {
+  const GPtrArray *pending = ltn_consent_pending(self->consent);
+  for (guint i = 0; i < pending->len; i++)
+    ltn_consent_agree(self->consent, pending->pdata[i]);
+  if (self->path)
+    ltn_consent_remember(self->consent, self->path);
+  ltn_document_refresh(self);
+}
+
+LtnShaderTexts ltn_document_texts(LtnDocument *self, const LtnCard *card) {
+  return ltn_library_texts(self->library, card->vertex->node);
 }
 
 void ltn_document_reload_catalog(LtnDocument *self) {
@@ -230,7 +204,7 @@ const GPtrArray *ltn_document_catalog(LtnDocument *self) {
 }
 
 const char *ltn_document_family(LtnDocument *self, const LtnVertex *vertex) {
-  if (!vertex->settings.unit)
+  if (!vertex->settings.unit && !ltn_library_texts(self->library, vertex->node).file)
     return NULL;
   for (guint i = 0; i < self->catalog->len; i++) {
     const LtnListing *listing = self->catalog->pdata[i];
@@ -246,7 +220,8 @@ gboolean ltn_document_apply(LtnDocument *self, LtnEdit *edit, const char *gestur
     ltn_document_refuse(self, error->message);
     return FALSE;
   }
-  ltn_document_refresh(self);
+  bind_graph(self, TRUE);
+  announce(self, CHANGED);
   return TRUE;
 }
 
@@ -279,7 +254,7 @@ void ltn_document_redo(LtnDocument *self) {
 }
 
 void ltn_document_refresh(LtnDocument *self) {
-  bind_graph(self);
+  bind_graph(self, FALSE);
   announce(self, CHANGED);
 }
 
@@ -370,6 +345,13 @@ char *ltn_document_note(LtnDocument *self, const char *id) {
   return NULL;
 }
 
+GPtrArray *ltn_document_list_problems(LtnDocument *self) {
+  GPtrArray *all = g_ptr_array_new();
+  g_ptr_array_extend(all, self->problems, NULL, NULL);
+  g_ptr_array_extend(all, self->run_problems, NULL, NULL);
+  return all;
+}
+
 const char *ltn_document_problems(LtnDocument *self, const char *id) {
   return g_hash_table_lookup(self->explanations, id ? id : "");
 }
@@ -377,6 +359,7 @@ const char *ltn_document_problems(LtnDocument *self, const char *id) {
 static void finalize(GObject *object) {
   LtnDocument *self = LTN_DOCUMENT(object);
   forget_flow(self);
+  ltn_document_clear_files(self);
   g_hash_table_unref(self->places);
   g_hash_table_unref(self->selection);
   g_hash_table_unref(self->explanations);
@@ -405,6 +388,7 @@ static void ltn_document_init(LtnDocument *self) {
   self->problems = ltn_problems_new();
   self->run_problems = ltn_problems_new();
   self->notes = ltn_problems_new();
+  ltn_document_init_files(self);
   ltn_document_clear(self);
 }
 

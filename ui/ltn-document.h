@@ -24,7 +24,15 @@ gboolean ltn_document_load(LtnDocument *self, const char *path, GError **error);
 /* Holds a copy of the example called @name, which has no file until it is saved. */
 void ltn_document_load_example(LtnDocument *self, const char *name);
 
-/* @clock, which may be NULL, is written as the flow's "clock" if it has none. */
+/* Takes over a draft that was left behind: its flow's file is loaded, and its changes are one step
+ * of undo. On failure the document stays as it was. */
+gboolean ltn_document_recover(LtnDocument *self, const char *draft_name, GError **error);
+
+/* While it has unsaved changes it keeps a draft of them. This removes that, before it returns. */
+void ltn_document_abandon(LtnDocument *self);
+
+/* It saves the shader files that were edited too.
+ * @clock, which may be NULL, is written as the flow's "clock" if it has none. */
 gboolean ltn_document_save(LtnDocument *self, const char *path, const char *clock, GError **error);
 
 /* NULL until it is saved. */
@@ -45,6 +53,18 @@ const LtnFlow *ltn_document_flow(LtnDocument *self);
 
 /* The flow to play: the test card stands in for each camera and URL that awaits agreement. */
 const LtnFlow *ltn_document_playable(LtnDocument *self);
+
+/* What awaits agreement, as in ltn-consent.h, and agreeing to all of it. */
+const GPtrArray *ltn_document_pending_reaches(LtnDocument *self);
+void ltn_document_agree(LtnDocument *self);
+
+/* The node's code as it is edited, until the next "changed". */
+LtnShaderTexts ltn_document_texts(LtnDocument *self, const LtnCard *card);
+
+/* Changes one of those texts. Changes that follow each other are one step until the gesture ends.
+ */
+void ltn_document_set_text(LtnDocument *self, const LtnCard *card, const char *file,
+                           const char *text);
 
 LtnBoard *ltn_document_board(LtnDocument *self);
 
@@ -71,6 +91,9 @@ void ltn_document_redo(LtnDocument *self);
 
 /* Looks again at the files that nodes name. */
 void ltn_document_refresh(LtnDocument *self);
+
+/* Takes in what other programs have changed. It does so by itself where it can watch the files. */
+void ltn_document_reload(LtnDocument *self);
 
 void ltn_document_refuse(LtnDocument *self, const char *why);
 
@@ -100,6 +123,9 @@ char *ltn_document_note(LtnDocument *self, const char *id);
 
 /* The problems of the node @id, or for NULL those of no node: a line each, or NULL for none. */
 const char *ltn_document_problems(LtnDocument *self, const char *id);
+
+/* A new array of all the problems, which stay the document's. */
+GPtrArray *ltn_document_list_problems(LtnDocument *self);
 
 /* One problem for people, without the place in this flow. *id is set to its node's, or NULL. */
 char *ltn_document_explain(LtnDocument *self, const GError *problem, const char **id);

@@ -9,8 +9,17 @@ char *ltn_path_folder(const char *path) {
   return g_canonicalize_filename(real ? real : folder, NULL);
 }
 
+char *ltn_path_folder_for_people(const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *name = g_filename_display_name(folder);
+  const char *home = g_get_home_dir();
+  const char *rest = g_str_has_prefix(name, home) ? name + strlen(home) : NULL;
+  return rest && (!rest[0] || rest[0] == '/') ? g_strconcat("~", rest, NULL) : g_strdup(name);
+}
+
 gboolean ltn_path_is_relative(const char *path) {
-  return path[0] && !g_path_is_absolute(path) && !g_str_equal(path, "-") && !strstr(path, "://");
+  return path[0] && !g_path_is_absolute(path) && !g_str_equal(path, "-") && !strstr(path, "://") &&
+         !g_str_has_prefix(path, "embedded:");
 }
 
 /* NULL unless @path lies within @folder. */
@@ -56,6 +65,27 @@ static void move_key(LtnNode *node, const char *key, const char *member, const c
   ltn_node_set(node, key, member, ltn_json_new_string(member ? moved : type));
 }
 
+static gboolean move_match(const GMatchInfo *match, GString *result, gpointer data) {
+  const char *const *folders = data;
+  g_autofree char *lead = g_match_info_fetch(match, 1), *path = g_match_info_fetch(match, 2);
+  g_autofree char *moved = ltn_path_rebase(path, folders[0], folders[1]);
+  g_string_append_printf(result, "%s%s", lead, moved);
+  return FALSE;
+}
+
+char *ltn_paths_move_shader(const char *text, const char *from, const char *to) {
+  g_autoptr(GRegex) paths =
+      g_regex_new("(#\\s*include\\s*[\"<]|\"PATH\"\\s*:\\s*\")([^\">\\n]+)", 0, 0, NULL);
+  return g_regex_replace_eval(paths, text, -1, 0, 0, move_match, (const char *[]){from, to}, NULL);
+}
+
+static void move_source(LtnNode *node, const char *from, const char *to) {
+  const char *source = ltn_json_string(ltn_node_get(node, "source", NULL));
+  g_autofree char *moved = source ? ltn_paths_move_shader(source, from, to) : NULL;
+  if (moved)
+    ltn_node_set(node, "source", NULL, ltn_json_new_string(moved));
+}
+
 LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char *to) {
   LtnFlow *copy = ltn_flow_copy(graph->flow);
   for (guint i = 0; i < copy->nodes->len; i++) {
@@ -63,6 +93,7 @@ LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char
     const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
     if (ltn_node_type(node) && strchr(ltn_node_type(node), '/'))
       move_key(node, "type", NULL, from, to);
+    move_source(node, from, to);
     for (guint j = 0; unit && j < unit->params->len; j++)
       if (ltn_unit_param(unit, j)->type == LTN_PARAM_PATH)
         move_key(node, "params", ltn_unit_param(unit, j)->name, from, to);

@@ -113,7 +113,7 @@ static void on_marked(LtnViewer *self) {
     g_free(self->shown);
     self->shown = g_strdup(id);
     self->stale = FALSE;
-    ltn_player_show(self->player, ltn_document_flow(self->document), id);
+    ltn_player_show(self->player, ltn_document_playable(self->document), id);
     if (!id)
       show_frame(self);
   }
@@ -138,7 +138,7 @@ static void set_playing(LtnViewer *self, gboolean playing) {
 
 static void on_replaced(LtnViewer *self) {
   g_clear_pointer(&self->clock, g_free);
-  ltn_player_show(self->player, ltn_document_flow(self->document), NULL);
+  ltn_player_show(self->player, ltn_document_playable(self->document), NULL);
   ltn_player_rewind(self->player);
   ltn_screen_show(self->screen, NULL);
   set_playing(self, TRUE);

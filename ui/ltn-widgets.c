@@ -36,3 +36,32 @@ void ltn_widget_set_family(GtkWidget *widget, const char *family) {
       gtk_widget_remove_css_class(widget, classes[i]);
   gtk_widget_add_css_class(widget, name);
 }
+
+static char *as_markup(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+  return g_markup_escape_text(valid, -1);
+}
+
+void ltn_row_set_subtitle(GtkWidget *row, const char *subtitle) {
+  g_autofree char *markup = as_markup(subtitle);
+  adw_action_row_set_subtitle(ADW_ACTION_ROW(row), markup);
+}
+
+GtkWidget *ltn_row_new(const char *title, const char *subtitle) {
+  g_autofree char *markup = as_markup(title);
+  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", markup, NULL);
+  ltn_row_set_subtitle(row, subtitle);
+  return row;
+}
+
+void ltn_row_add_button(GtkWidget *row, GtkWidget *button, const char *label) {
+  gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+  gtk_accessible_reset_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  ltn_widget_set_accessible_label(button, label);
+  adw_action_row_add_suffix(ADW_ACTION_ROW(row), button);
+}
+
+void ltn_list_box_clear(GtkListBox *list) {
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
+    gtk_list_box_remove(list, GTK_WIDGET(row));
+}

@@ -15,3 +15,12 @@ void ltn_label_show(GtkLabel *label, const char *text);
 
 /* Gives @widget the style class of a family of units, which may be NULL. */
 void ltn_widget_set_family(GtkWidget *widget, const char *family);
+
+/* An AdwActionRow whose texts, of which the second may be NULL, are not markup. */
+GtkWidget *ltn_row_new(const char *title, const char *subtitle);
+void ltn_row_set_subtitle(GtkWidget *row, const char *subtitle);
+
+/* Puts @button at the row's end. @label is its accessible name. */
+void ltn_row_add_button(GtkWidget *row, GtkWidget *button, const char *label);
+
+void ltn_list_box_clear(GtkListBox *list);

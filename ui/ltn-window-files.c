@@ -1,7 +1,11 @@
 /* Opening, saving, and asking before changes are lost. */
 #include "ltn-window-private.h"
 
+#include "ltn-application.h"
 #include "ltn-chooser.h"
+#include "ltn-draft.h"
+#include "ltn-text.h"
+#include "ltn-welcome.h"
 
 #include <glib/gi18n.h>
 
@@ -13,18 +17,63 @@ static void show_error(LtnWindow *self, const char *heading, const GError *error
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static gboolean is_same_file(const char *a, const char *b) {
+  g_autofree char *first = a ? ltn_path_target(a) : NULL, *second = ltn_path_target(b);
+  return g_strcmp0(first, second) == 0;
+}
+
+/* Tells whether there are drafts of other flows. */
+static gboolean find_draft(const char *path, char **found) {
+  g_autoptr(GPtrArray) names = ltn_drafts_list();
+  gboolean others = FALSE;
+  for (guint i = 0; i < names->len; i++) {
+    g_auto(LtnWork) work = {0};
+    if (!ltn_draft_read(names->pdata[i], &work, NULL))
+      continue;
+    if (!*found && is_same_file(work.path, path))
+      *found = g_strdup(names->pdata[i]);
+    else
+      others = TRUE;
+  }
+  return others;
+}
+
 void ltn_window_open(LtnWindow *self, const char *path) {
   g_autoptr(GError) error = NULL;
-  if (!ltn_document_load(self->document, path, &error))
+  g_autofree char *draft = NULL;
+  gboolean other_drafts = find_draft(path, &draft);
+  if (draft && ltn_document_recover(self->document, draft, NULL)) {
+    ltn_window_toast(self, _("Unsaved changes were recovered"), _("_Undo"), "win.undo");
+  } else if (!ltn_document_load(self->document, path, &error)) {
     show_error(self, _("Could Not Open the Flow"), error);
+    return;
+  } else if (other_drafts) {
+    ltn_window_toast(self, _("There is unsaved work from before"), _("_Show"), "win.welcome");
+  }
+  ltn_welcome_remember(path);
+}
+
+void ltn_window_enter_flow(LtnWindow *self, const char *path) {
+  GtkApplication *application = gtk_window_get_application(GTK_WINDOW(self));
+  for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
+    if (LTN_IS_WINDOW(link->data) &&
+        is_same_file(ltn_document_path(LTN_WINDOW(link->data)->document), path)) {
+      gtk_window_present(link->data);
+      return;
+    }
+  }
+  ltn_application_open(application, path);
 }
 
 static void write_flow(GtkWidget *owner, const char *path) {
   LtnWindow *self = LTN_WINDOW(owner);
   g_autoptr(GError) error = NULL;
-  if (!ltn_document_save(self->document, path, ltn_viewer_clock(self->viewer), &error))
+  if (!ltn_document_save(self->document, path, ltn_viewer_clock(self->viewer), &error)) {
     show_error(self, _("Could Not Save the Flow"), error);
-  else if (self->after_save)
+    return;
+  }
+  ltn_welcome_remember(ltn_document_path(self->document));
+  if (self->after_save)
     self->after_save(self);
 }
 
@@ -104,11 +153,34 @@ static void choose_flow(LtnWindow *self) {
                   open_chosen);
 }
 
-static void open_webcam(LtnWindow *self) {
-  ltn_document_load_example(self->document, "webcam");
+static void go_home(LtnWindow *self) {
+  ltn_document_clear(self->document);
+  ltn_window_welcome(self);
+}
+
+static void open_example(LtnWindow *self) {
+  ltn_document_load_example(self->document, self->wanted);
+}
+
+static void open_uri(LtnWindow *self) {
+  g_autofree char *path = g_filename_from_uri(self->wanted, NULL, NULL);
+  ltn_window_open(self, path ? path : self->wanted);
+}
+
+static void recover(LtnWindow *self) {
+  g_autoptr(GError) error = NULL;
+  if (!ltn_document_recover(self->document, self->wanted, &error))
+    show_error(self, _("Could Not Recover the Draft"), error);
+}
+
+static void leave_flow_for(LtnWindow *self, LtnWindowFunc then, const char *wanted) {
+  g_free(self->wanted);
+  self->wanted = g_strdup(wanted);
+  leave_flow(self, then);
 }
 
 static void destroy(LtnWindow *self) {
+  ltn_document_abandon(self->document);
   gtk_window_destroy(GTK_WINDOW(self));
 }
 
@@ -120,8 +192,20 @@ void ltn_window_choose_flow(LtnWindow *self) {
   leave_flow(self, choose_flow);
 }
 
-void ltn_window_try_webcam(LtnWindow *self) {
-  leave_flow(self, open_webcam);
+void ltn_window_go_home(LtnWindow *self) {
+  leave_flow(self, go_home);
+}
+
+void ltn_window_open_example(LtnWindow *self, const char *name) {
+  leave_flow_for(self, open_example, name);
+}
+
+void ltn_window_open_uri(LtnWindow *self, const char *uri) {
+  leave_flow_for(self, open_uri, uri);
+}
+
+void ltn_window_recover(LtnWindow *self, const char *draft) {
+  leave_flow_for(self, recover, draft);
 }
 
 void ltn_window_close(LtnWindow *self) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ltn-canvas.h"
+#include "ltn-code-pane.h"
 #include "ltn-inspector.h"
 #include "ltn-viewer.h"
 #include "ltn-window.h"
@@ -13,10 +14,18 @@ struct _LtnWindow {
   AdwApplicationWindow parent_instance;
   LtnDocument *document;
   LtnWindowFunc after_save; /* What waits for the dialog that is open. */
+  char *wanted;             /* The file, example or draft that it is for. */
   gboolean asking;
+  gboolean code_was_shown;
 
   AdwWindowTitle *title;
   AdwToastOverlay *toasts;
+  GtkStack *pages;
+  GtkPaned *code_split;
+  GtkWidget *header, *start_tools, *end_tools, *code_toggle, *inspector_toggle;
+  GtkWidget *consent_bar, *missing_bar, *welcome;
+  GtkLabel *consent_text, *missing_text;
+  LtnCodePane *code;
   GtkWidget *empty;
   LtnViewer *viewer;
   LtnCanvas *canvas;
@@ -26,10 +35,21 @@ struct _LtnWindow {
 void ltn_window_add_actions(LtnWindow *self);
 void ltn_window_enable_actions(LtnWindow *self);
 
+gboolean ltn_window_is_welcoming(LtnWindow *self);
+
+/* Shows @text for a while, with a button for the window's @action unless @label is NULL. */
+void ltn_window_toast(LtnWindow *self, const char *text, const char *label, const char *action);
+
+/* Opens the flow at @path in a window of its own, or raises the one that has it. */
+void ltn_window_enter_flow(LtnWindow *self, const char *path);
+
 /* These ask first if there are changes to lose. */
 void ltn_window_new_flow(LtnWindow *self);
 void ltn_window_choose_flow(LtnWindow *self);
-void ltn_window_try_webcam(LtnWindow *self);
+void ltn_window_go_home(LtnWindow *self);
+void ltn_window_open_example(LtnWindow *self, const char *name);
+void ltn_window_open_uri(LtnWindow *self, const char *uri);
+void ltn_window_recover(LtnWindow *self, const char *draft);
 void ltn_window_close(LtnWindow *self);
 
 void ltn_window_save(LtnWindow *self);

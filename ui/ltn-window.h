@@ -11,5 +11,9 @@ G_DECLARE_FINAL_TYPE(LtnWindow, ltn_window, LTN, WINDOW, AdwApplicationWindow)
 /* Nothing else may use @executor. */
 LtnWindow *ltn_window_new(GtkApplication *application, LtnExecutor *executor);
 
-/* Replaces the flow without asking, or tells the user why it cannot. */
+/* Shows examples, recent files and drafts until a flow is opened. */
+void ltn_window_welcome(LtnWindow *self);
+
+/* Replaces the flow without asking, or tells the user why it cannot. If a draft of that file was
+ * left behind, it is recovered. */
 void ltn_window_open(LtnWindow *self, const char *path);

@@ -18,15 +18,16 @@ from typing import Any
 Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
+SCENE = str(HERE.parents[1] / "data/examples/scene/scene.fs")
 SIZE = [256, 144]
 MOVING_FRAMES = 20
 TITLES = {"io": "Sources and sinks", "flow": "Feedback and sub-flows"}
 
 # What the units are given, by name: the type, the parameters, and the first input.
 PROPS: dict[str, tuple[str, Json, str | None]] = {
-    "scene": (str(HERE / "scene.fs"), {}, None),
-    "screen": (str(HERE / "scene.fs"), {"backdrop": "green"}, None),
-    "boat": (str(HERE / "scene.fs"), {"backdrop": "none"}, None),
+    "scene": (SCENE, {}, None),
+    "screen": (SCENE, {"backdrop": "green"}, None),
+    "boat": (SCENE, {"backdrop": "none"}, None),
     "silk": ("plasma", {}, None),
     "clouds": ("noise", {"size": 24, "colored": True, "octaves": 2}, None),
     "star": ("shape", {"shape": "star", "size": [1, 1], "feather": 4}, None),

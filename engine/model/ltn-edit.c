@@ -39,7 +39,7 @@ LtnEdit *ltn_edit_add(LtnNode *node) {
   return edit_new((LtnEdit){EDIT_INSERT, .node = node, .index = -1});
 }
 
-static LtnEdit *edit_remove(const char *id) {
+LtnEdit *ltn_edit_remove(const char *id) {
   return edit_new((LtnEdit){EDIT_REMOVE, .id = g_strdup(id)});
 }
 
@@ -80,7 +80,7 @@ LtnEdit *ltn_edit_delete(const LtnFlow *flow, const char *id) {
   drop_references(group, NULL, "expose", ltn_flow_get(flow, "expose", NULL), id);
   if (refers_to(ltn_flow_get(flow, "clock", NULL), id))
     ltn_edit_append(group, ltn_edit_set(NULL, "clock", NULL, NULL));
-  ltn_edit_append(group, edit_remove(id));
+  ltn_edit_append(group, ltn_edit_remove(id));
   return group;
 }
 
@@ -105,7 +105,7 @@ static LtnEdit *apply_insert(const LtnEdit *edit, LtnFlow *flow, GError **error)
     return NULL;
   }
   ltn_flow_insert(flow, MIN(edit->index, (int)flow->nodes->len), ltn_node_copy(edit->node));
-  return edit_remove(id);
+  return ltn_edit_remove(id);
 }
 
 static LtnEdit *apply_remove(const LtnEdit *edit, LtnFlow *flow, GError **error) {

@@ -13,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnEdit, ltn_edit_free)
 /* Adds @node, which it takes, at the end. */
 LtnEdit *ltn_edit_add(LtnNode *node);
 
+/* Removes a node and nothing else. */
+LtnEdit *ltn_edit_remove(const char *id);
+
 /* Removes a node, with the wires that leave it and the flow's keys that name it. */
 LtnEdit *ltn_edit_delete(const LtnFlow *flow, const char *id);
 

@@ -313,6 +313,7 @@ def test_a_newcomer_swaps_the_example_to_a_clip_and_saves_elsewhere(edit, lateen
 def test_dropped_files_make_a_flow_and_closing_asks(edit, chain, desktop, lateen):
     write_shader("swap.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage).bgra;")
     editor = edit()
+    editor.press("ctrl+n")
 
     def drop(path, target):
         script = Path(__file__).with_name("drag_source.py")

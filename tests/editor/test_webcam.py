@@ -40,9 +40,7 @@ def wait_for_tint(editor, channel):
 
 def test_the_example_shows_the_test_card_whenever_there_is_no_camera(edit, pipewire):
     editor = start(edit, pipewire)
-    editor.press("F10")
-    editor.wait_for_text("Webcam Example")
-    editor.press("w")
+    editor.click(editor.center("Webcam", "push button"))
     editor.wait_for_text("No camera is connected")
     wait_for_test_card(editor)
 
@@ -63,6 +61,7 @@ def test_a_chosen_camera_is_saved_by_its_name_and_let_go_with_its_node(edit, pip
     pipewire.plug("usb_2", label="Side_Camera", layout="RGB", color=BLUE, rate=10)
     shutil.copy(ROOT / "data/examples/webcam.flow", "a.flow")
     editor = start(edit, pipewire, "a.flow")
+    editor.click("Allow")
     wait_for_tint(editor, 0)
     editor.click("Node webcam")
     editor.click("Choose a Camera")
@@ -81,5 +80,6 @@ def test_the_test_card_stands_in_inside_a_sub_flow(edit, pipewire):
     write_flow("inner.flow", node("cam", "camera", device="gone"), node("out", "output", "cam"))
     write_flow("a.flow", node("booth", "./inner.flow"), node("view", "viewer", "booth"))
     editor = start(edit, pipewire, "a.flow")
+    editor.click("Allow")
     editor.wait_for_text("The camera 'gone' is not connected")
     wait_for_test_card(editor)

@@ -1,6 +1,6 @@
 /*{
   "ISFVSN": "2",
-  "DESCRIPTION": "A boat with a lateen sail, for the pictures in the manual.",
+  "DESCRIPTION": "A boat with a lateen sail, which stands in for a clip.",
   "INPUTS": [
     {"NAME": "backdrop", "TYPE": "long", "DEFAULT": 0, "VALUES": [0, 1, 2],
      "LABELS": ["sea", "green", "none"]}

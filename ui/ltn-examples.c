@@ -1,0 +1,113 @@
+/* Reads examples and templates from the editor's resources. */
+#include "ltn-examples.h"
+
+#include "ltn-limits.h"
+
+#include <glib/gi18n.h>
+
+#define EXAMPLES LTN_RESOURCES "/examples"
+
+const LtnExample *ltn_examples(void) {
+  static const LtnExample examples[] = {
+      {"first-light", N_("First Light")},
+      {"film-look", N_("Film Look")},
+      {"green-screen", N_("Green Screen")},
+      {"webcam", N_("Webcam")},
+      {"old-television", N_("Old Television")},
+      {"shadertoy-buffers", N_("Rain on Water")},
+      {"motion-highlight", N_("Motion Highlight")},
+      {"watermark", N_("Watermark")},
+      {NULL},
+  };
+  return examples;
+}
+
+static char *read_resource(const char *path) {
+  g_autoptr(GBytes) bytes = g_resources_lookup_data(path, 0, NULL);
+  return bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+}
+
+char *ltn_template_text(const char *name) {
+  g_autofree char *path = g_strconcat(LTN_RESOURCES "/templates/", name, ".fs", NULL);
+  return read_resource(path);
+}
+
+typedef struct {
+  GHashTable *texts;
+  GHashTable *once; /* The texts that said #pragma once, and have been joined. */
+  GString *joined;
+} Joiner;
+
+static gboolean is_named(gpointer name, gpointer text, gpointer wanted) {
+  g_autofree char *canonical = g_canonicalize_filename(name, "/");
+  return g_str_equal(canonical, wanted);
+}
+
+/* The canonical name of the file that @line of @file includes, or NULL. */
+static char *included_by(const char *line, const char *file) {
+  g_auto(GStrv) parts =
+      g_regex_split_simple("^\\s*#\\s*include\\s*[\"<]([^\">]+)[\">]", line, 0, 0);
+  g_autofree char *canonical = g_canonicalize_filename(file, "/");
+  g_autofree char *folder = g_path_get_dirname(canonical);
+  return g_strv_length(parts) > 1 ? g_canonicalize_filename(parts[1], folder) : NULL;
+}
+
+static void join(Joiner *joiner, const char *file, const char *text, guint depth) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (guint i = 0; lines[i] && (lines[i][0] || lines[i + 1]); i++) {
+    gboolean is_directive = lines[i][strspn(lines[i], " \t")] == '#';
+    g_autofree char *name = is_directive ? included_by(lines[i], file) : NULL;
+    const char *inner = name ? g_hash_table_find(joiner->texts, is_named, name) : NULL;
+    if (is_directive && g_regex_match_simple("^\\s*#\\s*pragma\\s+once", lines[i], 0, 0))
+      g_hash_table_add(joiner->once, (gpointer)text);
+    else if (!inner || depth >= LTN_MAX_INCLUDE_DEPTH || joiner->joined->len > LTN_MAX_TEXT_BYTES)
+      g_string_append_printf(joiner->joined, "%s\n", lines[i]);
+    else if (!g_hash_table_contains(joiner->once, inner))
+      join(joiner, name, inner, depth + 1);
+  }
+}
+
+char *ltn_shader_texts_join(LtnShaderTexts shader) {
+  g_autoptr(GHashTable) once = g_hash_table_new(NULL, NULL);
+  Joiner joiner = {shader.texts, once, g_string_new(NULL)};
+  join(&joiner, shader.file, g_hash_table_lookup(shader.texts, shader.file), 0);
+  return g_string_free(joiner.joined, FALSE);
+}
+
+/* @type is a path from the folder of examples. What the shader includes lies beside it. */
+static void hold_shader(LtnNode *node, const char *type) {
+  g_autofree char *file = g_canonicalize_filename(type, EXAMPLES);
+  g_autofree char *folder = g_path_get_dirname(file);
+  g_auto(GStrv) names = g_resources_enumerate_children(folder, 0, NULL);
+  g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  for (guint i = 0; names[i]; i++) {
+    char *path = g_build_filename(folder, names[i], NULL);
+    g_hash_table_insert(texts, path, read_resource(path));
+  }
+  g_autofree char *text = ltn_shader_texts_join((LtnShaderTexts){file, texts});
+  ltn_node_set(node, "source", NULL, ltn_json_new_string(text));
+  ltn_node_set(node, "type", NULL, NULL);
+}
+
+static void draw_scene(LtnNode *node, gboolean on_green) {
+  hold_shader(node, "scene/scene.fs");
+  ltn_node_set(node, "params", NULL, NULL);
+  ltn_node_set(node, "size", NULL, ltn_json_new_numbers((const double[]){960, 540}, 2));
+  if (on_green)
+    ltn_node_set(node, "params", "backdrop", ltn_json_new_string("green"));
+}
+
+LtnFlow *ltn_example_load(const char *name) {
+  g_autofree char *path = g_strconcat(EXAMPLES "/", name, ".flow", NULL);
+  g_autofree char *text = read_resource(path);
+  LtnFlow *flow = ltn_flow_parse(text, NULL, NULL);
+  ltn_flow_set(flow, "clock", NULL, NULL);
+  for (guint i = 0; i < flow->nodes->len; i++) {
+    LtnNode *node = ltn_flow_node(flow, i);
+    if (strchr(ltn_node_type(node), '/'))
+      hold_shader(node, ltn_node_type(node));
+    else if (g_str_equal(ltn_node_type(node), "file-source"))
+      draw_scene(node, g_str_equal(name, "green-screen") && g_str_equal(node->id, "in"));
+  }
+  return flow;
+}
