@@ -40,7 +40,7 @@ def wait_for_tint(editor, channel):
 
 def test_the_example_shows_the_test_card_whenever_there_is_no_camera(edit, pipewire):
     editor = start(edit, pipewire)
-    editor.click(editor.center("Webcam", "push button"))
+    editor.click(editor.center("Webcam", "button"))
     editor.wait_for_text("No camera is connected")
     wait_for_test_card(editor)
 
