@@ -10,7 +10,7 @@
 static const struct {
   const char *name;
   int (*run)(int argc, char **argv);
-  const char *summary;
+  const char *summary; /* NULL for one that only Lateen itself starts. */
 } commands[] = {
     {"run", ltn_command_run, "Render a flow, a shader or a chain of units"},
     {"check", ltn_command_check, "Load and compile shaders or flows"},
@@ -18,6 +18,9 @@ static const struct {
     {"units", ltn_command_units, "List the units, or show one's ports and parameters"},
     {"devices", ltn_command_devices, "List the GPUs and the cameras"},
     {"export", ltn_command_export, "Write a flow that holds all its files"},
+    {"serve", ltn_command_serve, "Draw flows for other machines"},
+    {"servers", ltn_command_servers, "Show, save or forget servers"},
+    {"worker", ltn_command_worker},
 };
 
 static void print_help(FILE *out) {
@@ -25,7 +28,8 @@ static void print_help(FILE *out) {
         "Lateen runs flows of GLSL shaders over video, pictures and arrays.\n\nCommands:\n",
         out);
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
-    fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    if (commands[i].summary)
+      fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
   fputs("\nExamples:\n"
         "  lateen run -e 'gaussian-blur sigma=4 ! sobel' -i clip.mp4 -o edges.mp4\n"
         "  lateen run look.flow -i clip.mp4 -o out.mp4\n"
@@ -45,7 +49,8 @@ static int dispatch(int argc, char **argv) {
   }
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++) {
-    g_ptr_array_add(names, (gpointer)commands[i].name);
+    if (commands[i].summary)
+      g_ptr_array_add(names, (gpointer)commands[i].name);
     if (!g_str_equal(argv[1], commands[i].name))
       continue;
     g_autofree char *name = g_strconcat("lateen ", argv[1], NULL);

@@ -14,6 +14,9 @@ int ltn_command_run(int argc, char **argv);
 int ltn_command_check(int argc, char **argv);
 int ltn_command_plan(int argc, char **argv);
 int ltn_command_units(int argc, char **argv);
+int ltn_command_serve(int argc, char **argv);
+int ltn_command_servers(int argc, char **argv);
+int ltn_command_worker(int argc, char **argv);
 int ltn_command_devices(int argc, char **argv);
 int ltn_command_export(int argc, char **argv);
 

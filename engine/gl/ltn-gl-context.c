@@ -84,6 +84,15 @@ static int get_integer(GLenum name) {
   return value;
 }
 
+static gint64 get_memory(void) {
+  GLint kibibytes[4] = {0};
+  if (epoxy_has_gl_extension("GL_NVX_gpu_memory_info"))
+    glGetIntegerv(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX, kibibytes);
+  else if (epoxy_has_gl_extension("GL_ATI_meminfo"))
+    glGetIntegerv(GL_TEXTURE_FREE_MEMORY_ATI, kibibytes);
+  return (gint64)kibibytes[0] << 10;
+}
+
 static void describe(LtnGlContext *context) {
   const char *renderer = (const char *)glGetString(GL_RENDERER) ?: "unknown";
   gboolean llvmpipe = strstr(renderer, "llvmpipe") != NULL;
@@ -92,6 +101,8 @@ static void describe(LtnGlContext *context) {
       .version = g_strdup((const char *)glGetString(GL_VERSION)),
       .software = llvmpipe || strstr(renderer, "softpipe"),
       .max_side = get_integer(GL_MAX_TEXTURE_SIZE),
+      .gl = epoxy_gl_version(),
+      .memory = get_memory(),
   };
   guint samplers = get_integer(GL_MAX_TEXTURE_IMAGE_UNITS);
   context->limits = (LtnPlanOptions){

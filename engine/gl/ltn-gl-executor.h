@@ -12,6 +12,8 @@ typedef struct {
   char *version;
   gboolean software; /* It draws on the CPU. */
   int max_side;
+  int gl;        /* 43 for OpenGL 4.3. */
+  gint64 memory; /* Bytes, or 0 if the driver does not tell. */
 } LtnGlDevice;
 
 /* The devices (LtnGlDevice) that offer GL 3.3 or later, GPUs first. With none, the error says what

@@ -110,27 +110,52 @@ LtnFrame *ltn_frame_wrap(const LtnFormat *format, gpointer owner, GDestroyNotify
   return frame;
 }
 
+static gsize stride_of(const LtnFormat *format, guint plane) {
+  /* GL counts the length of a row in whole pixels. */
+  gsize unit = !format->yuv && format->channels == 3 ? 3 * ROW_ALIGNMENT : ROW_ALIGNMENT;
+  return (ltn_format_row_bytes(format, plane) + unit - 1) / unit * unit;
+}
+
+static gsize offset_of(const LtnFormat *format, guint plane) {
+  gsize offset = 0;
+  for (guint p = 0; p < plane; p++)
+    offset += stride_of(format, p) * (ltn_format_plane_size(format, p).height + 1);
+  return offset;
+}
+
+gsize ltn_frame_bytes(const LtnFormat *format) {
+  return offset_of(format, ltn_format_planes(format));
+}
+
+LtnFrame *ltn_frame_new_in(const LtnFormat *format, guint8 *memory, gpointer owner,
+                           GDestroyNotify release) {
+  LtnFrame *frame = ltn_frame_wrap(format, owner, release);
+  for (guint p = 0; p < ltn_format_planes(format); p++) {
+    frame->planes[p] = memory + offset_of(format, p);
+    frame->strides[p] = stride_of(format, p);
+  }
+  return frame;
+}
+
+static LtnFrame *(*allocator)(const LtnFormat *format);
+
+void ltn_frame_set_allocator(LtnFrame *(*allocate)(const LtnFormat *format)) {
+  allocator = allocate;
+}
+
 LtnFrame *ltn_frame_new(const LtnFormat *format, GError **error) {
   if (!ltn_size_check(format->size.width, format->size.height, error))
     return NULL;
-  g_autoptr(LtnFrame) frame = ltn_frame_wrap(format, NULL, g_free);
-  /* GL counts the length of a row in whole pixels. */
-  gsize unit = !format->yuv && format->channels == 3 ? 3 * ROW_ALIGNMENT : ROW_ALIGNMENT;
-  gsize offsets[4] = {0}, total = 0;
-  for (guint p = 0; p < ltn_format_planes(format); p++) {
-    frame->strides[p] = (ltn_format_row_bytes(format, p) + unit - 1) / unit * unit;
-    offsets[p] = total;
-    total += frame->strides[p] * (ltn_format_plane_size(format, p).height + 1);
-  }
-  guint8 *memory = frame->owner = g_try_malloc(total + ROW_ALIGNMENT);
-  if (!memory) {
-    ltn_set_error(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "there is no memory for a frame of %dx%d",
-                  format->size.width, format->size.height);
-    return NULL;
-  }
-  for (guint p = 0; p < ltn_format_planes(format); p++)
-    frame->planes[p] = memory + (-(guintptr)memory & (ROW_ALIGNMENT - 1)) + offsets[p];
-  return g_steal_pointer(&frame);
+  LtnFrame *frame = allocator ? allocator(format) : NULL;
+  if (frame)
+    return frame;
+  guint8 *memory = g_try_malloc(ltn_frame_bytes(format) + ROW_ALIGNMENT);
+  if (memory)
+    return ltn_frame_new_in(format, memory + (-(guintptr)memory & (ROW_ALIGNMENT - 1)), memory,
+                            g_free);
+  ltn_set_error(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "there is no memory for a frame of %dx%d",
+                format->size.width, format->size.height);
+  return NULL;
 }
 
 LtnFrame *ltn_frame_ref(LtnFrame *frame) {

@@ -143,6 +143,15 @@ typedef struct {
  * spare row, so that blocks of pixels can be written past its edges. */
 LtnFrame *ltn_frame_new(const LtnFormat *format, GError **error);
 
+/* The same in @memory, which is aligned to 64 and has ltn_frame_bytes(). It keeps @owner. */
+LtnFrame *ltn_frame_new_in(const LtnFormat *format, guint8 *memory, gpointer owner,
+                           GDestroyNotify release);
+gsize ltn_frame_bytes(const LtnFormat *format);
+
+/* Has ltn_frame_new() ask @allocate first, which may give NULL. Call it before any thread exists.
+ */
+void ltn_frame_set_allocator(LtnFrame *(*allocate)(const LtnFormat *format));
+
 /* A frame whose planes and strides the caller fills in, and which keeps @owner until it is freed.
  */
 LtnFrame *ltn_frame_wrap(const LtnFormat *format, gpointer owner, GDestroyNotify release);

@@ -48,7 +48,7 @@ LtnChannel *ltn_channel_ref(LtnChannel *channel) {
 static void clear_channel(gpointer data) {
   LtnChannel *channel = data;
   ltn_channel_follow(channel, NULL);
-  ltn_channel_break(channel, "the connection was closed");
+  ltn_channel_break(channel, LTN_CHANNEL_CLOSED);
   g_clear_pointer(&channel->watcher, g_thread_join);
   g_clear_pointer(&channel->pulser, g_thread_join);
   /* Cancelled, so that TLS does not wait to say goodbye to a peer that reads nothing. */
@@ -104,7 +104,7 @@ static gboolean fail(LtnChannel *channel, const char *cause, GError **error) {
 static gboolean fail_with(LtnChannel *channel, const GError *fault, GError **error) {
   gboolean closed = !fault || g_error_matches(fault, G_TLS_ERROR, G_TLS_ERROR_EOF) ||
                     g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED);
-  return fail(channel, closed ? "the connection was closed" : fault->message, error);
+  return fail(channel, closed ? LTN_CHANNEL_CLOSED : fault->message, error);
 }
 
 /* With the lock held. */

@@ -4,6 +4,9 @@
 
 #include "ltn-fields.h"
 
+/* The cause of the error when either end has simply left. */
+#define LTN_CHANNEL_CLOSED "the connection was closed"
+
 typedef struct LtnChannel LtnChannel;
 
 LtnChannel *ltn_channel_new(GIOStream *stream);

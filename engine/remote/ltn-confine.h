@@ -12,7 +12,6 @@ typedef struct {
    * missing is passed over. */
   const char *const *readable;
   const char *const *writable;
-  gboolean best_effort; /* What the kernel or the build lacks is then no error. */
 } LtnConfinement;
 
 /* Whether this kernel and build can confine. If not, the error says what is lacking. */

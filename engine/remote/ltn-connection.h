@@ -15,11 +15,12 @@ typedef struct {
 } LtnWish;
 
 typedef struct {
-  LtnChannel *channel; /* It keeps itself alive. */
-  LtnOffer *offer;     /* NULL for a child process. */
-  double round_trip;   /* In seconds. */
-  gboolean zstd;       /* Both ends have it. */
-  GSubprocess *process;
+  LtnChannel *channel;  /* It keeps itself alive. */
+  LtnOffer *offer;      /* NULL for a child process. */
+  double round_trip;    /* In seconds. */
+  gboolean zstd;        /* Both ends have it. */
+  GSubprocess *process; /* NULL for a socket. */
+  int log;              /* Its standard error. */
 } LtnConnection;
 
 /* @cancellable goes on breaking the channel afterwards. A server that could not be reached is

@@ -97,8 +97,7 @@ void ltn_fields_write(const LtnField *fields, gconstpointer from, JsonNode *json
   }
 }
 
-/* An escape sequence from a server could do anything to the user's terminal. */
-static char *new_label(const char *text) {
+char *ltn_label_new(const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   GString *label = g_string_new(NULL);
   for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
@@ -130,7 +129,7 @@ static gboolean read_labels(JsonArray *array, GStrv *labels) {
     const char *text = ltn_json_string(json_array_get_element(array, i));
     if (!text)
       return FALSE;
-    (*labels)[i] = new_label(text);
+    (*labels)[i] = ltn_label_new(text);
   }
   return array != NULL;
 }
@@ -170,7 +169,7 @@ static gboolean read_field(const LtnField *field, JsonNode *json, gpointer at, G
   case LTN_FIELD_TEXT:
     return (*(char **)at = g_strdup(text)) != NULL;
   case LTN_FIELD_LABEL:
-    return text && (*(char **)at = new_label(text)) != NULL;
+    return text && (*(char **)at = ltn_label_new(text)) != NULL;
   case LTN_FIELD_LABELS:
     return read_labels(ltn_json_array(json), at);
   case LTN_FIELD_LIST:

@@ -40,6 +40,10 @@ void ltn_fields_write(const LtnField *fields, gconstpointer from, JsonNode *json
 /* Fills in a struct whose fields are zero. After a failure it must still be cleared. */
 gboolean ltn_fields_read(const LtnField *fields, JsonNode *json, gpointer to, GError **error);
 
+/* @text with its control characters replaced, since an escape sequence could do anything to the
+ * user's terminal. */
+char *ltn_label_new(const char *text);
+
 /* An error as JSON, and back. Text from the other end is made safe for a terminal. */
 JsonNode *ltn_error_to_json(const GError *error);
 GError *ltn_error_from_json(JsonNode *json);

@@ -1,6 +1,7 @@
 /* What the connections of one server share, however they arrive. It may be used on any thread. */
 #pragma once
 
+#include "ltn-admission.h"
 #include "ltn-channel.h"
 #include "ltn-offer.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   gint64 memory;        /* Bytes for each worker, or 0 for half of the machine's. */
   gint64 quota;         /* Bytes in the store for each user. */
   double keep_days;     /* How long the store keeps what is not used. */
+  guint concurrency;    /* Slots on each device, or 0 for the default. */
   /* Its one client has logged in to this account, and the process ends with the connection. */
   gboolean stdio;
 } LtnHostOptions;
@@ -20,6 +22,7 @@ typedef struct {
   LtnOffer *offer;        /* Without the load. Workers are confined if it says so. */
   GError *not_confined;   /* Otherwise, why not. */
   GStrv device_numbers;   /* What to give ltn_gl_executor_new() for each device of the offer. */
+  LtnAdmission *admission;
 } LtnHost;
 
 /* Asks a confined worker for the devices. The strings of @options must outlive it. */
@@ -27,9 +30,5 @@ LtnHost *ltn_host_new(const LtnHostOptions *options, GError **error);
 void ltn_host_free(LtnHost *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnHost, ltn_host_free)
 
-/* Gives the name of the user who has @token (which may be NULL), or NULL and an error. */
-typedef char *(*LtnIdentifyFunc)(const char *token, gpointer data, GError **error);
-
-/* Shakes hands, and serves one connection to its end. */
-gboolean ltn_host_serve(LtnHost *host, LtnChannel *channel, LtnIdentifyFunc identify, gpointer data,
-                        GError **error);
+/* The index in @offer of the device that has that number, or that text in its name; or -1. */
+int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **error);

@@ -17,11 +17,11 @@ typedef struct {
   double frame_timeout; /* Seconds, for a child. 0 is no limit. A server has its own. */
   gboolean background;  /* A child then runs at the lowest priority. */
   gboolean no_retry;    /* Fail at the first drop, for a caller that has other servers. */
-  /* Told, on any thread, of a place in line, and of a link that is being tried again. */
+  /* Told, on any thread, of a place in line, and of a link that is being tried again. It must
+   * not call the executor. */
   LtnWarnFunc tell;
   gpointer tell_data;
 } LtnRemoteOptions;
 
-/* Returns at once. A NULL @address is LTN_LOCAL, whose child starts at once. @options may be NULL.
- */
+/* Returns at once. A NULL @address is LTN_LOCAL. @options may be NULL. */
 LtnExecutor *ltn_remote_executor_new(const LtnAddress *address, const LtnRemoteOptions *options);

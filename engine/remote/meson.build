@@ -2,9 +2,27 @@ remote_sources = files(
   'ltn-address.c',
   'ltn-admission.c',
   'ltn-channel.c',
+  'ltn-codec.c',
+  'ltn-confine.c',
+  'ltn-connection.c',
+  'ltn-courier.c',
   'ltn-fields.c',
+  'ltn-guest.c',
+  'ltn-hello.c',
+  'ltn-host.c',
+  'ltn-keyring.c',
   'ltn-offer.c',
+  'ltn-recall.c',
+  'ltn-remote-executor.c',
+  'ltn-payload.c',
+  'ltn-seccomp.c',
   'ltn-secret.c',
+  'ltn-server.c',
+  'ltn-session.c',
+  'ltn-share.c',
+  'ltn-spawn.c',
+  'ltn-tls.c',
+  'ltn-worker.c',
 )
 
 remote_args = []
@@ -19,7 +37,7 @@ unix_dep = dependency('gio-unix-2.0', include_type: 'system')
 
 remote_lib = static_library('ltn-remote', remote_sources,
   c_args: remote_args,
-  dependencies: [run_dep, gl_dep, unix_dep, remote_options],
+  dependencies: [run_dep, gl_dep, plan_dep, unix_dep, remote_options],
 )
 
 remote_dep = declare_dependency(

@@ -1,0 +1,117 @@
+/* Finds what this machine can offer. */
+#include "ltn-host.h"
+
+#include "ltn-confine.h"
+#include "ltn-dial.h"
+#include "ltn-limits.h"
+#include "ltn-worker.h"
+
+static LtnOffer *probe(gboolean confined, gint64 memory, GError **error) {
+  g_autoptr(LtnConnection) worker = ltn_worker_start(
+      &(LtnWorkerOptions){.confined = confined, .memory = memory, .describe = TRUE}, error);
+  if (!worker)
+    return NULL;
+  ltn_channel_set_deadline(worker->channel, LTN_MAX_COMPILE_SECONDS, "the GL driver did not start");
+  g_autoptr(GError) fault = NULL;
+  g_autoptr(JsonNode) message = ltn_channel_receive(worker->channel, NULL, &fault);
+  if (message)
+    return ltn_offer_from_json(ltn_json_member(message, "offer"), error);
+  g_autofree char *words = fault->code == LTN_ERROR_IO ? ltn_connection_last_words(worker) : NULL;
+  ltn_set_error(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "%s", words ?: fault->message);
+  return NULL;
+}
+
+static gboolean has_gpu(const LtnOffer *offer) {
+  return offer && !ltn_offer_device(offer, 0)->software;
+}
+
+/* A driver that cannot live confined must not leave the server drawing on its CPU without a word.
+ */
+static gboolean find_devices(LtnHost *host, GError **error) {
+  if (ltn_confine_check(&host->not_confined))
+    host->offer = probe(TRUE, host->options.memory, &host->not_confined);
+  gboolean may_have_gpu = g_file_test("/dev/dri", G_FILE_TEST_EXISTS) ||
+                          g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS);
+  if (!host->offer || (!has_gpu(host->offer) && may_have_gpu)) {
+    g_autoptr(LtnOffer) free = probe(FALSE, 0, host->offer ? NULL : error);
+    if (host->offer && has_gpu(free)) {
+      g_clear_pointer(&host->offer, ltn_offer_free);
+      ltn_set_error(&host->not_confined, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                    "the driver of %s does not start in a confined process",
+                    ltn_offer_device(free, 0)->renderer);
+    }
+    host->offer = host->offer ?: g_steal_pointer(&free);
+  }
+  if (host->offer)
+    host->offer->confined = !host->not_confined;
+  return host->offer != NULL;
+}
+
+int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **error) {
+  guint64 number = 0;
+  gboolean by_number = g_ascii_string_to_unsigned(wanted, 10, 0, G_MAXINT, &number, NULL);
+  for (guint i = 0; i < offer->devices->len; i++)
+    if (by_number ? number == i : strcasestr(ltn_offer_device(offer, i)->renderer, wanted) != NULL)
+      return (int)i;
+  ltn_set_error(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "there is no device '%s'", wanted);
+  return -1;
+}
+
+static gboolean choose_devices(LtnHost *host, GError **error) {
+  LtnOffer *offer = host->offer;
+  int only = host->options.device ? ltn_host_find_device(offer, host->options.device, error) : -1;
+  if (host->options.device && only < 0)
+    return FALSE;
+  g_autoptr(GStrvBuilder) numbers = g_strv_builder_new();
+  gboolean any_gpu = has_gpu(offer);
+  for (guint number = 0, count = offer->devices->len, i = 0; number < count; number++) {
+    LtnOfferDevice *device = ltn_offer_device(offer, i);
+    if (only >= 0 ? (int)number != only : device->software && any_gpu) {
+      g_array_remove_index(offer->devices, i);
+      continue;
+    }
+    g_autofree char *text = g_strdup_printf("%u", number);
+    g_strv_builder_add(numbers, text);
+    device->memory = device->software || !device->memory ? host->options.memory : device->memory;
+    i++;
+  }
+  host->device_numbers = g_strv_builder_end(numbers);
+  return TRUE;
+}
+
+static gboolean open_line(LtnHost *host, GError **error) {
+  guint count = host->offer->devices->len;
+  g_autofree guint64 *memory = g_new0(guint64, count);
+  for (guint i = 0; i < count; i++)
+    memory[i] = ltn_offer_device(host->offer, i)->memory;
+  /* The sessions of one account share a line, and a server that listens has its own. */
+  g_autofree char *numbers = g_strjoinv("-", host->device_numbers);
+  g_autofree char *name = host->options.stdio ? g_strconcat("stdio-", numbers, NULL)
+                                              : g_strdup_printf("server-%d", (int)getpid());
+  host->admission = ltn_admission_new(
+      &(LtnAdmissionOptions){name, count, memory, host->options.concurrency}, error);
+  return host->admission != NULL;
+}
+
+LtnHost *ltn_host_new(const LtnHostOptions *options, GError **error) {
+  g_autoptr(LtnHost) host = g_new0(LtnHost, 1);
+  host->options = *options;
+  if (!options->memory)
+    host->options.memory = (gint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
+  if (!find_devices(host, error) || !choose_devices(host, error) || !open_line(host, error))
+    return NULL;
+  host->offer->cores = (int)g_get_num_processors();
+  if (options->tags) {
+    g_strfreev(host->offer->tags);
+    host->offer->tags = g_strdupv(options->tags);
+  }
+  return g_steal_pointer(&host);
+}
+
+void ltn_host_free(LtnHost *host) {
+  g_clear_pointer(&host->admission, ltn_admission_free);
+  g_clear_pointer(&host->offer, ltn_offer_free);
+  g_clear_error(&host->not_confined);
+  g_strfreev(host->device_numbers);
+  g_free(host);
+}

@@ -1,0 +1,147 @@
+/* Both ends of starting a worker. */
+#include "ltn-worker.h"
+
+#include "ltn-confine.h"
+#include "ltn-dial.h"
+#include "ltn-gl-executor.h"
+#include "ltn-session.h"
+
+#include <sys/resource.h>
+
+enum {
+  /* How often it looks at what is being drawn. */
+  LOOK_MICROSECONDS = 200000,
+  LOWEST_PRIORITY = 19,
+};
+
+static const LtnField option_fields[] = {
+    LTN_FIELD(LtnWorkerOptions, device, TEXT),
+    LTN_FIELD(LtnWorkerOptions, confined, BOOL),
+    LTN_FIELD(LtnWorkerOptions, memory, INT64, 0, LTN_FIELD_HUGE),
+    LTN_FIELD(LtnWorkerOptions, cache, TEXT),
+    LTN_FIELD(LtnWorkerOptions, background, BOOL),
+    LTN_FIELD(LtnWorkerOptions, describe, BOOL),
+    {0},
+};
+
+static GSubprocessLauncher *new_launcher(const LtnWorkerOptions *options) {
+  if (!options->confined)
+    return g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
+  GSubprocessLauncher *launcher = ltn_confine_launcher(G_SUBPROCESS_FLAGS_NONE);
+  if (options->cache && g_mkdir_with_parents(options->cache, 0700) == 0) {
+    g_subprocess_launcher_setenv(launcher, "MESA_SHADER_CACHE_DIR", options->cache, TRUE);
+    g_subprocess_launcher_setenv(launcher, "MESA_SHADER_CACHE_MAX_SIZE", "64M", TRUE);
+    g_subprocess_launcher_setenv(launcher, "__GL_SHADER_DISK_CACHE_PATH", options->cache, TRUE);
+    g_subprocess_launcher_unsetenv(launcher, "MESA_SHADER_CACHE_DISABLE");
+    g_subprocess_launcher_unsetenv(launcher, "__GL_SHADER_DISK_CACHE");
+  }
+  return launcher;
+}
+
+LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error) {
+  g_autoptr(JsonNode) json = ltn_json_new_object();
+  ltn_fields_write(option_fields, options, json);
+  g_autofree char *argument = ltn_json_to_string(json);
+  g_autoptr(GSubprocessLauncher) launcher = new_launcher(options);
+  return ltn_connection_spawn(
+      launcher, (const char *const[]){ltn_program_path(), "worker", argument, NULL}, error);
+}
+
+static gboolean describe(LtnChannel *channel, const LtnWorkerOptions *options,
+                         const LtnConfinement *confinement, GError **error) {
+  g_autoptr(GPtrArray) devices = ltn_gl_list_devices(error);
+  if (!devices || (options->confined && !ltn_confine_calls(confinement, error)))
+    return FALSE;
+  g_autoptr(LtnOffer) offer = ltn_offer_new();
+  offer->version = g_strdup(LTN_VERSION);
+  for (guint i = 0; i < devices->len; i++) {
+    const LtnGlDevice *device = devices->pdata[i];
+    LtnOfferDevice offered = {
+        g_strdup(device->renderer), g_strdup(device->version), device->gl,
+        device->software,           device->max_side,          device->memory};
+    g_array_append_val(offer->devices, offered);
+  }
+  g_autoptr(JsonNode) message = ltn_message_new("welcome");
+  json_object_set_member(json_node_get_object(message), "offer", ltn_offer_to_json(offer));
+  return ltn_channel_send(channel, message, NULL, error);
+}
+
+static LtnShare *share;
+
+static LtnFrame *allocate(const LtnFormat *format) {
+  return ltn_share_take(share, format);
+}
+
+typedef struct {
+  LtnChannel *channel;
+  LtnExecutor *executor;
+} Lookout;
+
+/* Tells the parent's watchdog that compiling is over, and whom to blame. */
+static gpointer look_out(gpointer data) {
+  const Lookout *lookout = data;
+  for (;;) {
+    g_usleep(LOOK_MICROSECONDS);
+    ltn_channel_lock(lookout->channel);
+    g_autofree char *node = NULL;
+    g_autoptr(JsonNode) message = node ? ltn_message_new("busy") : NULL;
+    if (message)
+      json_object_set_string_member(json_node_get_object(message), "node", node);
+    if (message && !ltn_channel_send(lookout->channel, message, NULL, NULL))
+      _exit(EXIT_SUCCESS);
+    ltn_channel_unlock(lookout->channel);
+  }
+  return NULL;
+}
+
+static void draw(LtnChannel *channel, const LtnWorkerOptions *options,
+                 const LtnConfinement *confinement, GError **error) {
+  static Lookout lookout;
+  share = ltn_share_new();
+  ltn_frame_set_allocator(allocate);
+  lookout = (Lookout){channel, ltn_gl_executor_new(options->device)};
+  /* By its first reply the driver is loaded. A lack of GL is told with every later one. */
+  ltn_executor_send(lookout.executor, ltn_request_new(LTN_REQUEST_FINISH));
+  ltn_reply_free(ltn_executor_receive(lookout.executor, NULL));
+  if (options->confined && !ltn_confine_calls(confinement, error))
+    return;
+  g_thread_unref(g_thread_new("lateen-lookout", look_out, &lookout));
+  g_autoptr(LtnCourier) courier =
+      ltn_courier_new(channel, &(LtnCourierOptions){.shares = TRUE, .share = share});
+  g_propagate_error(error, ltn_session_run(courier, lookout.executor, NULL, NULL));
+}
+
+static void work(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
+  const char *const writable[] = {options->cache, NULL};
+  LtnConfinement confinement = {.memory = options->memory, .writable = writable};
+  if (options->background)
+    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+  if (options->confined && !ltn_confine_files(&confinement, error))
+    return;
+  if (options->describe)
+    describe(channel, options, &confinement, error);
+  else
+    draw(channel, options, &confinement, error);
+}
+
+void ltn_worker_main(const char *argument) {
+  LtnWorkerOptions options = {0};
+  GError *error = NULL;
+  JsonNode *json = ltn_json_parse(argument, &(LtnJsonOptions){0}, &error);
+  GSocket *socket = json && ltn_fields_read(option_fields, json, &options, &error)
+                        ? g_socket_new_from_fd(STDIN_FILENO, &error)
+                        : NULL;
+  if (!socket) {
+    g_printerr("lateen: `worker` is for Lateen's own use: %s\n", error->message);
+    _exit(EXIT_FAILURE);
+  }
+  /* Drivers print, and the channel must not get that. */
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  LtnChannel *channel =
+      ltn_channel_new(G_IO_STREAM(g_socket_connection_factory_create_connection(socket)));
+  work(channel, &options, &error);
+  if (error)
+    ltn_channel_send_error(channel, error);
+  /* A driver's exit handlers would wait for a draw that is still going on. */
+  _exit(EXIT_SUCCESS);
+}
