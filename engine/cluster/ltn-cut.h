@@ -1,0 +1,24 @@
+/* One stage of a closed flow as a closed flow of its own. A wire that is cut ends in a viewer in the
+ * one stage and starts from a source of the same id in the other, and its frames lose nothing. */
+#pragma once
+
+#include "ltn-scene.h"
+
+typedef struct {
+  const LtnScene *whole;
+  const int *stages; /* By vertex index. */
+  LtnSize nearest;   /* From ltn_cut_variant(). */
+} LtnCutting;
+
+/* Automatic chroma depends on the format that an output wants, which an earlier stage cannot see.
+ * Outputs for which this gives one size can share their stages. */
+LtnSize ltn_cut_variant(const LtnScene *whole, const LtnParcel *output);
+
+/* Whether the wire @link, on its way to @stage, is cut. */
+gboolean ltn_cut_crosses(const LtnCutting *cutting, LtnLink link, int stage);
+
+/* Adds a parcel with the id and the format of a cut wire, unless @parcels has it. */
+void ltn_cut_add(const LtnCutting *cutting, LtnLink link, GArray *parcels);
+
+/* The LOAD request of @stage, from that of the whole flow. */
+LtnRequest *ltn_cut_load(const LtnCutting *cutting, int stage, const LtnRequest *whole);
