@@ -1,8 +1,11 @@
 /* `lateen run`. */
 #include "ltn-cli.h"
 
+#include "ltn-camera.h"
+#include "ltn-cluster-executor.h"
 #include "ltn-gl-executor.h"
 #include "ltn-job.h"
+#include "ltn-past.h"
 #include "ltn-progress.h"
 #include "ltn-stats.h"
 
@@ -21,7 +24,8 @@ static const LtnHelp help = {
     "  lateen run tint.fs -i photo.jpg -o photo.png\n"
     "  lateen run -e 'gaussian-blur sigma=4 ! sobel' -i clip.mp4 -o edges.mp4\n"
     "  lateen run -e test-card --size 1920x1080 --frames 0:90 -o card.mp4\n"
-    "  lateen run look.flow -i clips/ -o 'out/{name}.mp4' --jobs 2 --skip-existing",
+    "  lateen run look.flow -i clips/ -o 'out/{name}.mp4' --jobs 2 --skip-existing\n"
+    "  lateen run look.flow -i clip.mp4 -o out.mp4 --server big --server local",
 };
 
 typedef struct {
@@ -34,6 +38,7 @@ typedef struct {
   LtnProgress progress;
   GPtrArray *executors;
   LtnClosure *closure;
+  LtnFleet *fleet; /* NULL if this process draws. */
   LtnProblems *problems;
 } Run;
 
@@ -59,11 +64,32 @@ static void conclude(Run *run, const LtnRenderStats *stats, const GPtrArray *ite
   ltn_progress_end(&run->progress, stats->frames, seconds);
   g_autoptr(GError) error = NULL;
   if (run->stats_path)
-    ltn_stats_write(run->stats_path, stats, seconds, items, &error);
+    ltn_stats_write(run->stats_path, stats, seconds, items, run->fleet, &error);
   ltn_problems_take(run->problems, &error);
 }
 
+static gboolean has_camera(const LtnGraph *graph) {
+  for (guint i = 0; i < graph->vertices->len; i++)
+    if (ltn_is_camera(&ltn_graph_vertex(graph, i)->settings))
+      return TRUE;
+  return FALSE;
+}
+
+/* With @seated, each keeps to one of the fleet's devices. */
+static void add_executors(Run *run, guint count, gboolean seated) {
+  while (run->executors->len < count) {
+    LtnClusterOptions options = {run->job.preroll, has_camera(run->closure->graph),
+                                 seated ? (int)run->executors->len : -1, .quiet = seated};
+    /* A clip that stays on one device has no seams to hide. */
+    if (seated)
+      options.preroll = -1;
+    g_ptr_array_add(run->executors, run->fleet ? ltn_cluster_executor_new(run->fleet, &options)
+                                               : ltn_gl_executor_new(run->job.device));
+  }
+}
+
 static void render_one(Run *run) {
+  add_executors(run, 1, FALSE);
   g_auto(LtnRenderStats) stats = {0};
   run->options.render.is_last = TRUE;
   if ((run->options.skip_existing && ltn_batch_outputs_exist(run->closure)) ||
@@ -115,14 +141,26 @@ static gboolean render_batch(Run *run, GError **error) {
       ltn_batch_new(run->closure, run->job.batch_source, run->job.batch_inputs, error);
   if (!items)
     return FALSE;
-  while (run->executors->len < MIN((guint)run->jobs, items->len))
-    g_ptr_array_add(run->executors, ltn_gl_executor_new(run->job.device));
+  guint devices = run->fleet ? ltn_fleet_count_devices(run->fleet) : 1;
+  /* Clips that are too few to go round are each spread, if they can be. */
+  gboolean seated = items->len >= devices || ltn_past_frames(run->closure->graph, NULL) > 0;
+  add_executors(run, MIN((guint)run->jobs * (seated ? devices : 1), items->len), seated);
   if (run->executors->len > 1)
     run->options.render.progress = NULL;
   run->options.ended = tell_of_item;
   run->options.data = &run->progress;
   ltn_batch_run(run->closure, items, run->executors, &run->options);
   return sum_up(run, items);
+}
+
+static gboolean find_fleet(Run *run) {
+  if (!run->job.servers && !ltn_fleet_is_called_for(run->closure->graph))
+    return TRUE;
+  g_ptr_array_set_size(run->executors, 0);
+  LtnFleetOptions options = {(const char *const *)run->job.servers, run->job.device,
+                             ltn_progress_warn, &run->progress, ltn_cli_interrupt()};
+  run->fleet = ltn_fleet_new(&options, run->closure->graph, run->problems);
+  return run->fleet != NULL;
 }
 
 static gboolean render(Run *run, GError **error) {
@@ -134,6 +172,8 @@ static gboolean render(Run *run, GError **error) {
   options->progress = ltn_progress_show;
   if (run->stats_path && !ltn_stats_check_path(run->stats_path, run->closure, error))
     return FALSE;
+  if (!find_fleet(run))
+    return FALSE;
   if (run->job.batch_source)
     return render_batch(run, error);
   render_one(run);
@@ -142,14 +182,21 @@ static gboolean render(Run *run, GError **error) {
 
 static int execute(Run *run, int argc, char **argv) {
   /* GL starts on its own thread while the flow is read. */
-  g_autoptr(GPtrArray) executors = run->executors = g_ptr_array_new_with_free_func(ltn_cli_release);
-  g_ptr_array_add(executors, ltn_gl_executor_new(run->job.device));
+  run->executors = g_ptr_array_new_with_free_func(ltn_cli_release);
+  if (!run->job.servers)
+    g_ptr_array_add(run->executors, ltn_gl_executor_new(run->job.device));
   g_autoptr(LtnProblems) problems = run->problems = ltn_problems_new();
   g_autoptr(LtnClosure) closure = run->closure = ltn_job_close(&run->job, argc, argv, problems);
   g_autoptr(GError) error = NULL;
   gboolean whole = closure && render(run, &error);
   ltn_problems_take(problems, &error);
-  return ltn_cli_report(problems) ?: whole ? LTN_EXIT_OK : LTN_EXIT_FAILED;
+  int status = ltn_cli_report(problems) ?: whole ? LTN_EXIT_OK : LTN_EXIT_FAILED;
+  /* A fleet's executors never wait for a shader, and must end before it does. */
+  if (run->fleet)
+    g_ptr_array_set_free_func(run->executors, g_object_unref);
+  g_ptr_array_unref(run->executors);
+  g_clear_pointer(&run->fleet, ltn_fleet_free);
+  return status;
 }
 
 int ltn_command_run(int argc, char **argv) {

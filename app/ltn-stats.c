@@ -49,14 +49,27 @@ static void append_item(GString *text, const LtnBatchItem *item) {
   g_string_append_c(text, '}');
 }
 
-static char *to_text(const LtnRenderStats *stats, double seconds, const GPtrArray *items) {
+static void append_servers(GString *text, const LtnFleet *fleet) {
+  for (guint i = 0; i < fleet->servers->len; i++) {
+    LtnServer *server = fleet->servers->pdata[i];
+    g_string_append(text, i ? ", {\"name\": " : ", \"servers\": [{\"name\": ");
+    ltn_json_append_string(text, server->address->name);
+    g_string_append_printf(text, ", \"frames\": %d}", g_atomic_int_get(&server->frames));
+  }
+  g_string_append_c(text, ']');
+}
+
+static char *to_text(const LtnRenderStats *stats, double seconds, const GPtrArray *items,
+                     const LtnFleet *fleet) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, "{\"frames\": %" G_GINT64_FORMAT ", \"seconds\": ", stats->frames);
   ltn_text_append_number(text, seconds);
   g_string_append_printf(text, ", \"passes\": %u, \"backend\": ", stats->passes);
-  ltn_json_append_string(text, stats->backend ?: "");
+  ltn_json_append_string(text, (fleet ? fleet->backend : stats->backend) ?: "");
   g_string_append(text, ", \"renderer\": ");
-  ltn_json_append_string(text, stats->renderer ?: "");
+  ltn_json_append_string(text, (fleet ? fleet->renderer : stats->renderer) ?: "");
+  if (fleet)
+    append_servers(text, fleet);
   for (guint i = 0; items && i < items->len; i++) {
     g_string_append(text, i ? ",\n  " : ", \"files\": [\n  ");
     append_item(text, items->pdata[i]);
@@ -71,8 +84,8 @@ static gboolean is_replaceable(const char *path) {
 }
 
 gboolean ltn_stats_write(const char *path, const LtnRenderStats *stats, double seconds,
-                         const GPtrArray *items, GError **error) {
-  g_autofree char *text = to_text(stats, seconds, items);
+                         const GPtrArray *items, const LtnFleet *fleet, GError **error) {
+  g_autofree char *text = to_text(stats, seconds, items, fleet);
   if (g_str_equal(path, "-")) {
     fputs(text, stdout);
     return TRUE;

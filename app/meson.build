@@ -16,7 +16,7 @@ lateen = executable('lateen',
     'ltn-progress.c',
     'ltn-stats.c',
   ),
-  dependencies: [remote_dep],
+  dependencies: [cluster_dep],
 )
 
 executable('lateen-editor', 'lateen-editor.c', dependencies: [ui_dep, gl_dep])

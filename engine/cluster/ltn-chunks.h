@@ -1,6 +1,6 @@
-/* Cuts the requests of a stream into chunks. A chunk is a list of requests that any worker which has
- * loaded the flow can meet from the start, so it can be given to another at any time. Replies come
- * out in the order of the requests, each once.
+/* Cuts the requests of a stream into chunks. A chunk is a list of requests that any worker which
+ * has loaded the flow can meet from the start, so it can be given to another at any time. Replies
+ * come out in the order of the requests, each once.
  *
  * The partial results of a reduce are gathered at the end of each chunk, and kept here. Further
  * chunks merge them as they pile up, and the last draws what descends from the reduce. */

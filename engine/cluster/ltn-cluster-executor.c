@@ -13,9 +13,9 @@ enum {
 /* A frame on its way. */
 typedef struct {
   LtnRequest *request;
-  GArray *frames;     /* Of the sources, and of all that its legs have given. */
-  GPtrArray *makers;  /* LtnServer, each once. */
-  guint legs;         /* How many it has passed. */
+  GArray *frames;    /* Of the sources, and of all that its legs have given. */
+  GPtrArray *makers; /* LtnServer, each once. */
+  guint legs;        /* How many it has passed. */
   LtnReply *reply;
 } Flight;
 
@@ -190,9 +190,9 @@ static void load(LtnClusterExecutor *self, const LtnRequest *request, LtnReply *
   guint depth = 0;
   for (guint i = 0; i < placement->stages->len; i++) {
     const LtnStagePlan *stage = ltn_placement_stage(placement, i);
-    depth += stage->depth / (desk->options.seat < 0 || stage->chunking.whole || !stage->first
-                                 ? 1
-                                 : stage->sites->len);
+    depth +=
+        stage->depth /
+        (desk->options.seat < 0 || stage->chunking.whole || !stage->first ? 1 : stage->sites->len);
   }
   g_atomic_int_set(&self->depth, (int)MAX(depth, 1));
 }
@@ -263,7 +263,8 @@ static void cancel_all(LtnClusterExecutor *self) {
   if (desk->failure->len == 0)
     g_ptr_array_add(desk->failure, ltn_error_new(LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted"));
   work(self);
-  for (LtnRequest *request; (request = g_queue_pop_head(&desk->waiting)); ltn_request_free(request)) {
+  for (LtnRequest *request; (request = g_queue_pop_head(&desk->waiting));
+       ltn_request_free(request)) {
     LtnReply *reply = ltn_reply_new(request->kind);
     ltn_problems_extend(reply->problems, desk->failure);
     ltn_executor_deliver(LTN_EXECUTOR(self), reply);
@@ -273,7 +274,8 @@ static void cancel_all(LtnClusterExecutor *self) {
 static gpointer serve(gpointer data) {
   LtnClusterExecutor *self = data;
   Desk *desk = &self->desk;
-  for (gpointer event; (event = g_async_queue_timeout_pop(self->events, TICK)) != &self->end_event;) {
+  for (gpointer event;
+       (event = g_async_queue_timeout_pop(self->events, TICK)) != &self->end_event;) {
     if (event == &self->cancel_event)
       cancel_all(self);
     else if (event && event != &desk->lanes)

@@ -14,5 +14,5 @@ typedef struct {
   gboolean quiet; /* It does not announce its placement. */
 } LtnClusterOptions;
 
-/* @fleet has been asked, and must outlive it. */
+/* @fleet must outlive it, and learns the renderer, which the reply to LOAD lacks. */
 LtnExecutor *ltn_cluster_executor_new(LtnFleet *fleet, const LtnClusterOptions *options);

@@ -1,5 +1,6 @@
-/* One stage of a closed flow as a closed flow of its own. A wire that is cut ends in a viewer in the
- * one stage and starts from a source of the same id in the other, and its frames lose nothing. */
+/* One stage of a closed flow as a closed flow of its own. A wire that is cut ends in a viewer in
+ * the one stage and starts from a source of the same id in the other, and its frames lose nothing.
+ */
 #pragma once
 
 #include "ltn-scene.h"

@@ -58,29 +58,28 @@ static gboolean add_named(LtnFleet *fleet, const LtnGraph *graph, gboolean *is_o
   return demands != NULL;
 }
 
-LtnFleet *ltn_fleet_new(const char *const *names, const LtnGraph *graph, GError **error) {
-  g_autoptr(LtnFleet) fleet = g_new0(LtnFleet, 1);
-  fleet->servers = g_ptr_array_new_with_free_func(free_server);
-  fleet->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_mutex_init(&fleet->lock);
+static gboolean add_servers(LtnFleet *fleet, const LtnGraph *graph, GError **error) {
+  const char *const *names = fleet->options.names;
   for (guint i = 0; names && names[i]; i++)
     if (!add_server(fleet, names[i], TRUE, error))
-      return NULL;
+      return FALSE;
   gboolean is_open = FALSE;
   if (graph && !add_named(fleet, graph, &is_open, error))
-    return NULL;
+    return FALSE;
+  if (names || (!is_open && fleet->servers->len > 0))
+    return TRUE;
   guint local = 0;
-  if (!names && g_ptr_array_find_with_equal_func(fleet->servers, LTN_LOCAL, has_name, &local))
-    ((LtnServer *)fleet->servers->pdata[local])->for_all = TRUE;
-  else if (!names && (is_open || fleet->servers->len == 0) &&
-           !add_server(fleet, LTN_LOCAL, TRUE, error))
-    return NULL;
-  return g_steal_pointer(&fleet);
+  if (!g_ptr_array_find_with_equal_func(fleet->servers, LTN_LOCAL, has_name, &local))
+    return add_server(fleet, LTN_LOCAL, TRUE, error);
+  ((LtnServer *)fleet->servers->pdata[local])->for_all = TRUE;
+  return TRUE;
 }
 
 void ltn_fleet_free(LtnFleet *fleet) {
   g_ptr_array_unref(fleet->servers);
   g_hash_table_unref(fleet->said);
+  g_free(fleet->renderer);
+  g_free(fleet->backend);
   g_mutex_clear(&fleet->lock);
   g_free(fleet);
 }
@@ -91,8 +90,8 @@ void ltn_fleet_say(LtnFleet *fleet, const char *format, ...) {
   char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&fleet->lock);
-  if (g_hash_table_add(fleet->said, message) && fleet->warn)
-    fleet->warn(message, fleet->warn_data);
+  if (g_hash_table_add(fleet->said, message) && fleet->options.warn)
+    fleet->options.warn(message, fleet->options.warn_data);
 }
 
 static void ask(gpointer data, gpointer cancellable) {
@@ -101,7 +100,8 @@ static void ask(gpointer data, gpointer cancellable) {
     server->offer = ltn_connection_ask(server->address, cancellable, &server->error);
 }
 
-gboolean ltn_fleet_ask(LtnFleet *fleet, GCancellable *cancellable, LtnProblems *problems) {
+static gboolean ask_all(LtnFleet *fleet, LtnProblems *problems) {
+  GCancellable *cancellable = fleet->options.cancellable;
   GThreadPool *askers = g_thread_pool_new(ask, cancellable, -1, FALSE, NULL);
   for (guint i = 0; i < fleet->servers->len; i++)
     g_thread_pool_push(askers, fleet->servers->pdata[i], NULL);
@@ -122,6 +122,25 @@ gboolean ltn_fleet_ask(LtnFleet *fleet, GCancellable *cancellable, LtnProblems *
   for (guint i = 0; i < faults->len; i++)
     ltn_fleet_say(fleet, "%s", ((GError *)faults->pdata[i])->message);
   return TRUE;
+}
+
+LtnFleet *ltn_fleet_new(const LtnFleetOptions *options, const LtnGraph *graph,
+                        LtnProblems *problems) {
+  g_autoptr(LtnFleet) fleet = g_new0(LtnFleet, 1);
+  fleet->options = *options;
+  fleet->servers = g_ptr_array_new_with_free_func(free_server);
+  fleet->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_mutex_init(&fleet->lock);
+  g_autoptr(GError) error = NULL;
+  gboolean ok = add_servers(fleet, graph, &error) && ask_all(fleet, problems);
+  ltn_problems_take(problems, &error);
+  return ok ? g_steal_pointer(&fleet) : NULL;
+}
+
+void ltn_fleet_note_loaded(LtnFleet *fleet, const char *renderer, const char *backend) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&fleet->lock);
+  fleet->renderer = fleet->renderer ?: g_strdup(renderer);
+  fleet->backend = fleet->backend ?: g_strdup(backend);
 }
 
 const LtnOfferDevice *ltn_site_device(LtnSite site) {
@@ -171,7 +190,7 @@ char *ltn_fleet_match(const LtnFleet *fleet, LtnServer *server, const LtnNeeds *
   g_autoptr(GString) least = NULL;
   for (guint i = 0; server->offer && i < server->offer->devices->len; i++) {
     const LtnOfferDevice *device = ltn_offer_device(server->offer, i);
-    if (!is_chosen(fleet->device, i, device))
+    if (!is_chosen(fleet->options.device, i, device))
       continue;
     g_autoptr(GString) lacks = lacks_of(server->offer, device, needs);
     if (lacks->len == 0 && sites)
@@ -180,6 +199,13 @@ char *ltn_fleet_match(const LtnFleet *fleet, LtnServer *server, const LtnNeeds *
       least = g_string_assign(least ?: g_string_new(NULL), lacks->str);
   }
   if (server->offer && !least)
-    return g_strdup_printf("lacks a device '%s'", fleet->device);
+    return g_strdup_printf("lacks a device '%s'", fleet->options.device);
   return least && least->len ? g_strdup(least->str) : NULL;
+}
+
+guint ltn_fleet_count_devices(const LtnFleet *fleet) {
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(LtnSite));
+  for (guint i = 0; i < fleet->servers->len; i++)
+    g_free(ltn_fleet_match(fleet, fleet->servers->pdata[i], &(LtnNeeds){0}, sites));
+  return MAX(sites->len, 1);
 }

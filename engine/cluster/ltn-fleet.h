@@ -1,5 +1,5 @@
-/* The servers of one run: what each offers, what it lacks, and how much it has done. Once asked, a
- * fleet may be used on any thread. */
+/* The servers of one run: what each offers, what it lacks, and how much it has done. A fleet may
+ * be used on any thread. */
 #pragma once
 
 #include "ltn-address.h"
@@ -17,30 +17,41 @@ typedef struct {
   int troubled; /* Atomic: it failed or stalled when it last had work. */
 } LtnServer;
 
+/* What it points to must outlive the fleet. */
 typedef struct {
-  GPtrArray *servers; /* LtnServer: those given, in order, then those that nodes name. */
+  const char *const *names; /* Names or addresses; NULL stands for this machine. */
   const char *device; /* As for ltn_gl_executor_new(), on each server; or NULL for all devices. */
   LtnWarnFunc warn;   /* May be NULL. */
   gpointer warn_data;
+  GCancellable *cancellable;
+} LtnFleetOptions;
+
+typedef struct {
+  LtnFleetOptions options;
+  GPtrArray *servers; /* LtnServer: those given, in order, then those that nodes name. */
   GMutex lock;
   GHashTable *said;
+  char *renderer; /* Of the first worker that loaded a flow, or NULL. */
+  char *backend;
 } LtnFleet;
 
 /* Whether the flow names a server or has needs, so that even a run without servers has a fleet. */
 gboolean ltn_fleet_is_called_for(const LtnGraph *graph);
 
-/* @names are names or addresses; NULL stands for this machine. @graph, which is closed, may be NULL.
- */
-LtnFleet *ltn_fleet_new(const char *const *names, const LtnGraph *graph, GError **error);
+/* Asks all servers at once for their offers. It warns of those that give none, and fails if none
+ * does. @graph, which is closed, may be NULL. */
+LtnFleet *ltn_fleet_new(const LtnFleetOptions *options, const LtnGraph *graph,
+                        LtnProblems *problems);
 void ltn_fleet_free(LtnFleet *fleet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnFleet, ltn_fleet_free)
 
-/* Asks all servers at once for their offers. It warns of those that give none, and fails if none
- * does. */
-gboolean ltn_fleet_ask(LtnFleet *fleet, GCancellable *cancellable, LtnProblems *problems);
+void ltn_fleet_note_loaded(LtnFleet *fleet, const char *renderer, const char *backend);
 
 /* Warns, unless the same has been said before. */
 void ltn_fleet_say(LtnFleet *fleet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* At least 1. */
+guint ltn_fleet_count_devices(const LtnFleet *fleet);
 
 /* One device of one server. */
 typedef struct {

@@ -26,13 +26,13 @@ static gpointer pass_replies_on(gpointer data) {
 
 static LtnExecutor *new_executor(const LtnLane *lane) {
   const LtnFleet *fleet = lane->lanes->fleet;
-  g_autofree char *device =
-      lane->site.device < 0 ? g_strdup(fleet->device) : g_strdup_printf("%d", lane->site.device);
+  g_autofree char *device = lane->site.device < 0 ? g_strdup(fleet->options.device)
+                                                  : g_strdup_printf("%d", lane->site.device);
   LtnRemoteOptions options = {
       .wish = {.live = lane->lanes->live, .memory = (gint64)lane->memory, .device = device},
       .no_retry = !lane->alone,
-      .tell = fleet->warn,
-      .tell_data = fleet->warn_data,
+      .tell = fleet->options.warn,
+      .tell_data = fleet->options.warn_data,
   };
   return ltn_remote_executor_new(lane->site.server->address, &options);
 }

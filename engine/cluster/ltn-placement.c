@@ -141,8 +141,8 @@ static void choose_chunks(LtnStagePlan *stage, gint64 preroll, guint room) {
     chunking->most = CLAMP((room - chunking->preroll) / (sites + 1), 1, useful);
     chunking->least = MIN(MAX(chunking->preroll, 2), chunking->most);
   }
-  stage->depth = MAX(CLAMP(room, LEAST_DEPTH * sites, MOST_DEPTH * sites),
-                     chunking->most * (sites + 1));
+  stage->depth =
+      MAX(CLAMP(room, LEAST_DEPTH * sites, MOST_DEPTH * sites), chunking->most * (sites + 1));
 }
 
 /* A GPU before a CPU, then the least busy server. */
@@ -167,13 +167,14 @@ static void find_past(const LtnPlacement *placement, guint index) {
   stage->past = ltn_past_frames_of(graph, part, &stage->past_reason);
 }
 
+/* What is only implied may be the fault of one input, so that a batch can go on. */
 static gboolean refuse_stage(const LtnPlacement *placement, const LtnStagePlan *stage,
-                             GError **error) {
+                             gboolean is_implied, GError **error) {
   LtnPlace place = ltn_scene_place(placement->scene, stage->first);
   gboolean is_all = placement->stages->len == 1;
-  return ltn_fail(error, LTN_ERROR_DEVICE, is_all ? LTN_IN_FILE(place.file) : place,
-                  "no server can run %s:%s", is_all ? "the flow" : "its stage",
-                  stage->refusals->str);
+  return ltn_fail(error, is_implied ? LTN_ERROR_LIMIT : LTN_ERROR_DEVICE,
+                  is_all ? LTN_IN_FILE(place.file) : place, "no server can run %s:%s",
+                  is_all ? "the flow" : "its stage", stage->refusals->str);
 }
 
 static gboolean place_stage(LtnPlacement *placement, guint index, gint64 preroll,
@@ -186,13 +187,16 @@ static gboolean place_stage(LtnPlacement *placement, guint index, gint64 preroll
     return FALSE;
   g_autoptr(GArray) outputs = ltn_implied_outputs(stage->scene);
   ltn_needs_read(ltn_flow_get(placement->scene->flow, "needs", NULL), &stage->needs, NULL);
+  stage->sites = g_array_new(FALSE, FALSE, sizeof(LtnSite));
+  match(placement->fleet, stage->server, &stage->needs, stage->sites, NULL);
+  gboolean said_fits = stage->sites->len > 0;
+  g_array_set_size(stage->sites, 0);
   if (!ltn_implied_needs(stage->scene, outputs, &stage->needs, error))
     return FALSE;
-  stage->sites = g_array_new(FALSE, FALSE, sizeof(LtnSite));
   stage->refusals = g_string_new(NULL);
   match(placement->fleet, stage->server, &stage->needs, stage->sites, stage->refusals);
   if (stage->sites->len == 0)
-    return refuse_stage(placement, stage, error);
+    return refuse_stage(placement, stage, said_fits, error);
   g_array_sort(stage->sites, compare_sites);
   find_past(placement, index);
   guint64 bytes = (bytes_of(load->inputs) + bytes_of(outputs) + 1) * placement->stages->len;

@@ -1,7 +1,7 @@
-/* Renders through Slurm: an array of tasks that each make a piece, and a job that waits for them and
- * joins the pieces. All that they share is in a hidden folder beside the first output, which every
- * node must see. Its name comes from the flow and the inputs, so that a repeated submit finds the
- * pieces that are there, and a changed one does not. */
+/* Renders through Slurm: an array of tasks that each make a piece, and a job that waits for them
+ * and joins the pieces. All that they share is in a hidden folder beside the first output, which
+ * every node must see. Its name comes from the flow and the inputs, so that a repeated submit finds
+ * the pieces that are there, and a changed one does not. */
 #pragma once
 
 #include "ltn-batch.h"

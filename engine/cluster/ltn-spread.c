@@ -42,7 +42,6 @@ struct LtnSpread {
   LtnLanes *lanes;
   const LtnStagePlan *stage;
   LtnRequest *load;
-  LtnReply *loaded;
   LtnChunks *chunks;
   Hand *hands;
   guint count;
@@ -108,7 +107,6 @@ void ltn_spread_free(LtnSpread *spread) {
   }
   g_free(spread->hands);
   ltn_chunks_free(spread->chunks);
-  g_clear_pointer(&spread->loaded, ltn_reply_free);
   ltn_request_free(spread->load);
   g_free(spread);
 }
@@ -119,10 +117,6 @@ void ltn_spread_send(LtnSpread *spread, LtnRequest *request) {
 
 LtnReply *ltn_spread_take(LtnSpread *spread, LtnServer **maker) {
   return ltn_chunks_take(spread->chunks, (gpointer *)maker);
-}
-
-const LtnReply *ltn_spread_loaded(const LtnSpread *spread) {
-  return spread->loaded;
 }
 
 static void ask(Hand *hand, const LtnRequest *request, Debt debt) {
@@ -183,16 +177,13 @@ static gboolean is_software(const Hand *hand, const char *renderer) {
   return device ? device->software : renderer && strstr(renderer, "llvmpipe");
 }
 
-static void take_loaded(LtnSpread *spread, Hand *hand, LtnReply *reply) {
+static void take_loaded(LtnSpread *spread, Hand *hand, const LtnReply *reply) {
   const LtnAddress *address = hand->site.server->address;
   hand->loaded = TRUE;
   if (address->kind != LTN_ADDRESS_LOCAL && is_software(hand, reply->renderer))
     ltn_fleet_say(spread->lanes->fleet, "server %s has no GPU, and draws on its CPU (%s)",
                   address->name, reply->renderer);
-  if (spread->loaded)
-    ltn_reply_free(reply);
-  else
-    spread->loaded = reply;
+  ltn_fleet_note_loaded(spread->lanes->fleet, reply->renderer, reply->backend);
 }
 
 /* Whether another hand has nothing to do while this one holds the oldest chunk. */
@@ -229,7 +220,7 @@ static gboolean take_replies(LtnSpread *spread, Hand *hand, LtnProblems *problem
     if (debt->chunk)
       take_step(spread, hand, debt, g_steal_pointer(&reply));
     else
-      take_loaded(spread, hand, g_steal_pointer(&reply));
+      take_loaded(spread, hand, reply);
     free_debt(debt);
   }
   return TRUE;
@@ -261,8 +252,8 @@ static gboolean is_anyone_at_work(const LtnSpread *spread) {
   return FALSE;
 }
 
-/* The oldest chunk that nobody holds or, for a hand with no debts, that is overdue. A hand that waits
- * for the rest of its own chunk leaves that only for an older one. */
+/* The oldest chunk that nobody holds or, for a hand with no debts, that is overdue. A hand that
+ * waits for the rest of its own chunk leaves that only for an older one. */
 static LtnChunk *find_chunk(const LtnSpread *spread, const Hand *hand, gint64 now) {
   gboolean idle = hand->debts.length == 0;
   gboolean takes_new = !hand->stands_by || !is_anyone_at_work(spread);
@@ -306,7 +297,8 @@ static void take_chunk(LtnSpread *spread, Hand *hand, LtnChunk *chunk, gint64 no
 static gboolean feed(LtnSpread *spread, Hand *hand, gint64 now) {
   if (hand->failures > 0 && !hand->lane && now >= hand->rests_until)
     open_lane(spread, hand);
-  if ((hand->failures > 0 && !hand->loaded) || (hand->lane && hand->debts.length >= hand->allowance))
+  if ((hand->failures > 0 && !hand->loaded) ||
+      (hand->lane && hand->debts.length >= hand->allowance))
     return FALSE;
   LtnChunk *chunk = hand->chunk;
   if (chunk && hand->next < chunk->forgotten)
@@ -333,7 +325,8 @@ static void hand_out(LtnSpread *spread) {
   for (;;) {
     Hand *neediest = NULL;
     for (Hand *hand = spread->hands; hand < spread->hands + spread->count; hand++)
-      if (!served[hand - spread->hands] && (!neediest || hand->debts.length < neediest->debts.length))
+      if (!served[hand - spread->hands] &&
+          (!neediest || hand->debts.length < neediest->debts.length))
         neediest = hand;
     if (!neediest)
       return;

@@ -1,6 +1,7 @@
-/* Runs one stage on its sites. Each takes the next chunk when it has room, so a faster one does more.
- * The chunk of one that fails goes to another, and one that is overdue is also given to a site with
- * nothing to do; the first reply counts. Nothing here blocks, and it belongs to one thread. */
+/* Runs one stage on its sites. Each takes the next chunk when it has room, so a faster one does
+ * more. The chunk of one that fails goes to another, and one that is overdue is also given to a
+ * site with nothing to do; the first reply counts. Nothing here blocks, and it belongs to one
+ * thread. */
 #pragma once
 
 #include "ltn-lane.h"
@@ -22,6 +23,3 @@ gboolean ltn_spread_work(LtnSpread *spread, LtnProblems *problems);
 
 /* The reply to the oldest request, and who made it; or NULL if it has none yet. */
 LtnReply *ltn_spread_take(LtnSpread *spread, LtnServer **maker);
-
-/* From the first worker that has loaded the flow; NULL before that. */
-const LtnReply *ltn_spread_loaded(const LtnSpread *spread);

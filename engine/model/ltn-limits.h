@@ -13,6 +13,12 @@ enum {
   LTN_MAX_FLOW_DEPTH = 32,
   /* Tags in one "needs". */
   LTN_MAX_TAGS = 64,
+  /* Of one run: its servers and stages, the tries for one chunk, and the bytes of the frames that
+   * it holds for them, though never less than a few frames for each. */
+  LTN_MAX_SERVERS = 64,
+  LTN_MAX_STAGES = 32,
+  LTN_MAX_TRIES = 3,
+  LTN_MAX_SPREAD_BYTES = 1 << 30,
 
   /* Pixels along one side of a frame, and in all. The GL driver may allow fewer. */
   LTN_MAX_SIDE = 65536,

@@ -7,9 +7,17 @@ static gboolean is_end(const LtnVertex *vertex) {
          ltn_vertex_is(vertex, LTN_UNIT_OUTPUT);
 }
 
-static gboolean is_staged(const LtnVertex *vertex) {
+gboolean ltn_stages_hold(const LtnVertex *vertex) {
   return vertex && !is_end(vertex) && !ltn_vertex_is(vertex, LTN_UNIT_SOURCE) &&
          !ltn_vertex_is(vertex, LTN_UNIT_INPUT);
+}
+
+gboolean *ltn_stages_needed(const LtnGraph *graph) {
+  gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  for (guint i = 0; i < graph->vertices->len; i++)
+    if (ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_SINK))
+      ltn_graph_mark_upstream(ltn_graph_vertex(graph, i), needed);
+  return needed;
 }
 
 static const LtnVertex *in_order(const LtnGraph *graph, guint index) {
@@ -61,7 +69,7 @@ GArray *ltn_stages_demands(const LtnGraph *graph, guint *kinds, GError **error) 
     gboolean ok = TRUE;
     guint component = in_order(graph, first)->component;
     for (; ok && end < graph->order->len && in_order(graph, end)->component == component; end++)
-      ok = !is_staged(in_order(graph, end)) ||
+      ok = !ltn_stages_hold(in_order(graph, end)) ||
            join_demand(graph, in_order(graph, end), &demand, &named_by, error);
     guint kind = intern_demand(demands, indices, &demand);
     if (!ok)
@@ -76,9 +84,9 @@ GArray *ltn_stages_demands(const LtnGraph *graph, guint *kinds, GError **error) 
 static void find_earliest(const LtnGraph *graph, const guint *kinds, guint *levels) {
   for (guint v = 0; v < graph->order->len; v++) {
     const LtnVertex *vertex = in_order(graph, v);
-    for (guint i = 0; is_staged(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
+    for (guint i = 0; ltn_stages_hold(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
       const LtnVertex *from = vertex->inputs[i].vertex;
-      if (is_staged(from))
+      if (ltn_stages_hold(from))
         levels[vertex->component] =
             MAX(levels[vertex->component],
                 levels[from->component] + (kinds[from->index] != kinds[vertex->index]));
@@ -95,9 +103,9 @@ static void put_off(const LtnGraph *graph, const guint *kinds, guint *levels) {
     const LtnVertex *vertex = in_order(graph, v);
     if (latest[vertex->component] != G_MAXUINT)
       levels[vertex->component] = latest[vertex->component];
-    for (guint i = 0; is_staged(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
+    for (guint i = 0; ltn_stages_hold(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
       const LtnVertex *from = vertex->inputs[i].vertex;
-      if (is_staged(from) && from->component != vertex->component)
+      if (ltn_stages_hold(from) && from->component != vertex->component)
         latest[from->component] =
             MIN(latest[from->component],
                 levels[vertex->component] - (kinds[from->index] != kinds[vertex->index]));
@@ -124,7 +132,7 @@ int *ltn_stages_cut(const LtnGraph *graph, const guint *kinds, guint *count) {
   for (guint i = 0; i < vertices; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     stages[i] = LTN_NO_STAGE;
-    if (is_staged(vertex))
+    if (ltn_stages_hold(vertex))
       g_array_append_vals(ranks, &(Rank){levels[vertex->component], kinds[i], i}, 1);
   }
   g_array_sort(ranks, compare_ranks);

@@ -10,6 +10,12 @@ enum {
   LTN_NO_STAGE = -1,
 };
 
+/* Whether a stage is chosen for the vertex itself, which may be NULL. */
+gboolean ltn_stages_hold(const LtnVertex *vertex);
+
+/* Whether each vertex, by index, is a sink or feeds one, in a new array. */
+gboolean *ltn_stages_needed(const LtnGraph *graph);
+
 /* Where a node may run. Nodes that ask for the same share one. */
 typedef struct {
   const char *server; /* The flow's string, or NULL for any. */

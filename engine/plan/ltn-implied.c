@@ -21,13 +21,19 @@ static int version_named(const LtnScene *scene, const LtnVertex *vertex) {
   return version >= 400 && version <= 460 ? (int)version / 10 : 0;
 }
 
-gboolean ltn_implied_needs(const LtnScene *scene, const GArray *wanted, LtnNeeds *needs,
-                           GError **error) {
+LtnPlan *ltn_implied_plan(const LtnScene *scene, const GArray *wanted, gboolean no_fuse,
+                          GError **error) {
   LtnPlanOptions options = LTN_PLAN_OPTIONS_PORTABLE;
   options.max_side = LTN_MAX_SIDE;
   options.max_samplers = options.max_uniforms = 4 * LTN_MAX_UNIT_INPUTS;
   options.no_half = TRUE;
-  g_autoptr(LtnPlan) plan = ltn_plan_new(scene, wanted, &options, error);
+  options.no_fuse = no_fuse;
+  return ltn_plan_new(scene, wanted, &options, error);
+}
+
+gboolean ltn_implied_needs(const LtnScene *scene, const GArray *wanted, LtnNeeds *needs,
+                           GError **error) {
+  g_autoptr(LtnPlan) plan = ltn_implied_plan(scene, wanted, FALSE, error);
   if (!plan)
     return FALSE;
   LtnNeeds implied = {.memory = WORKER_BYTES};

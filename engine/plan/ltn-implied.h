@@ -4,6 +4,10 @@
 #include "ltn-needs.h"
 #include "ltn-plan.h"
 
+/* A plan for no device in particular, with 32 bits wherever precision is automatic. */
+LtnPlan *ltn_implied_plan(const LtnScene *scene, const GArray *wanted, gboolean no_fuse,
+                          GError **error);
+
 /* Joins in the memory of a worker that draws @wanted (parcels, as in LtnRequest.outputs), its
  * largest texture, and the GL version that its shaders ask for. */
 gboolean ltn_implied_needs(const LtnScene *scene, const GArray *wanted, LtnNeeds *needs,

@@ -2,6 +2,7 @@
 #include "ltn-past.h"
 
 #include "ltn-camera.h"
+#include "ltn-stages.h"
 
 static int own_past(const LtnVertex *vertex, const char **why) {
   if (vertex->settings.unit->remembers) {
@@ -40,10 +41,7 @@ int ltn_past_frames_of(const LtnGraph *graph, const gboolean *part, char **reaso
 }
 
 int ltn_past_frames(const LtnGraph *graph, char **reason) {
-  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
-  for (guint i = 0; i < graph->vertices->len; i++)
-    if (ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_SINK))
-      ltn_graph_mark_upstream(ltn_graph_vertex(graph, i), needed);
+  g_autofree gboolean *needed = ltn_stages_needed(graph);
   return ltn_past_frames_of(graph, needed, reason);
 }
 
