@@ -210,7 +210,7 @@ static AVDictionary *tune(const LtnSink *sink, const Codec *codec, const char *e
     return ltn_av_options("crf=%d preset=%s", factor,
                           prompt ? "veryfast tune=zerolatency" : "faster");
   if (is(codec, "hevc"))
-    return ltn_av_options("crf=%d x265-params=log-level=none preset=%s", factor,
+    return ltn_av_options("crf=%d x265-params=log-level=none:info=0 preset=%s", factor,
                           prompt ? "ultrafast tune=zerolatency" : "faster");
   if (g_str_equal(encoder, "libsvtav1"))
     return ltn_av_options("crf=%d preset=%d", factor, prompt ? 12 : 8);
@@ -279,4 +279,18 @@ AVCodecContext *ltn_video_encoder_open(LtnSink *sink, const LtnContainer *contai
   encoder->time_base = time_base;
   encoder->flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
   return start(encoder, sink, container, codec, error) ? g_steal_pointer(&encoder) : NULL;
+}
+
+/* SVT-AV1 waits for its last packet when it is closed, and for ever if there was no frame. */
+void ltn_video_encoder_free(AVCodecContext *encoder, gboolean fed) {
+  LtnSize size = {encoder->width, encoder->height};
+  g_autoptr(AVFrame) blank = !fed && g_str_equal(encoder->codec->name, "libsvtav1")
+                                 ? ltn_av_frame_new(encoder->pix_fmt, size, NULL)
+                                 : NULL;
+  if (blank) {
+    memset(blank->buf[0]->data, 0, blank->buf[0]->size);
+    blank->pts = 0;
+    avcodec_send_frame(encoder, blank);
+  }
+  ltn_av_codec_free(encoder);
 }

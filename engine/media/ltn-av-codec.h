@@ -27,3 +27,6 @@ gboolean ltn_words_have(const char *words, const char *word);
 AVCodecContext *ltn_video_encoder_open(LtnSink *sink, const LtnContainer *container,
                                        AVRational time_base, gboolean global_header,
                                        GError **error);
+
+/* @fed tells whether it has had a frame. */
+void ltn_video_encoder_free(AVCodecContext *encoder, gboolean fed);

@@ -2,6 +2,7 @@
 #include "ltn-av-frame.h"
 #include "ltn-av-metadata.h"
 #include "ltn-av-sound.h"
+#include "ltn-av-splice.h"
 #include "ltn-palette.h"
 
 #include <libavutil/avstring.h>
@@ -18,21 +19,28 @@ enum {
 };
 
 typedef struct {
+  gint64 pts, duration, index;
+} Timing;
+
+typedef struct {
   LtnSink sink;
   const LtnContainer *container;
   AVFormatContext *muxer;
   AVIOContext *io; /* NULL for a URL. */
   GError *failure; /* Of the output, which FFmpeg passes on only as a number. */
   AVCodecContext *encoder;
+  gboolean fed; /* The encoder has had a frame. */
   AVStream *video;
   LtnSound *sound;
+  const LtnTrack *track; /* Where packets go instead, if this makes a piece. */
+  LtnSplicer *splicer;   /* Where they come from, if this joins pieces. */
 
-  gint64 period;         /* In the encoder's ticks, if stamps are to be snapped to it; or 0. */
-  LtnStamp first, last;  /* Of the frames so far. */
-  gint64 lead;           /* The pts of the first frame. */
-  gint64 pts, end;       /* Of the last. */
-  GHashTable *durations; /* From pts, for the frames that the encoder holds. */
-  gint64 started;        /* These two are on the monotonic clock. */
+  gint64 period;        /* In the encoder's ticks, if stamps are to be snapped to it; or 0. */
+  LtnStamp first, last; /* Of the frames so far. */
+  gint64 lead;          /* The pts of the first frame. */
+  gint64 pts, end;      /* Of the last. */
+  GHashTable *timings;  /* By pts, for the frames that the encoder holds. */
+  gint64 started;       /* These two are on the monotonic clock. */
   gint64 give_up;
 } AvSink;
 
@@ -163,7 +171,7 @@ static gboolean open_sink(LtnSink *sink, GError **error) {
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "a stream can be sent only to rtmp://, rtmps://, srt://, udp:// or tcp://");
   ltn_av_begin();
-  self->durations = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  self->timings = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   int code = avformat_alloc_output_context2(&self->muxer, NULL, self->container->muxer, "");
   if (!check(self, code, "write it", error) || !add_video(self, error) ||
       !add_from_clock(self, error) || !connect_output(self, error))
@@ -179,10 +187,12 @@ static gint64 to_microseconds(const AvSink *self, gint64 pts) {
 
 /* The header waits for the first frame, whose place in the clip sets the timecode. */
 static gboolean begin(AvSink *self, const LtnStamp *stamp, GError **error) {
-  gint64 lead = self->sound ? ltn_sound_start(self->sound, stamp) : 0;
   self->first = *stamp;
-  self->lead = av_rescale_q(lead, AV_TIME_BASE_Q, self->encoder->time_base);
   self->pts = G_MININT64;
+  if (self->track)
+    return TRUE;
+  gint64 lead = self->sound ? ltn_sound_start(self->sound, stamp) : 0;
+  self->lead = av_rescale_q(lead, AV_TIME_BASE_Q, self->encoder->time_base);
   self->started = g_get_monotonic_time();
   ltn_metadata_shift(self->muxer, stamp, lead, self->sink.input.frames);
   return check(self, avformat_write_header(self->muxer, NULL), "write it", error);
@@ -196,22 +206,42 @@ static gint64 to_pts(const AvSink *self, gint64 ticks) {
   return av_sat_add64(self->lead, near ? even : pts);
 }
 
-static int write_packet(AvSink *self, AVPacket *packet) {
-  const gint64 *times = g_hash_table_lookup(self->durations, &packet->pts);
-  packet->duration = times ? times[1] : 0;
-  g_hash_table_remove(self->durations, &packet->pts);
+/* Gives the next frame its place in time. */
+static gboolean place_frame(AvSink *self, const LtnStamp *stamp, GError **error) {
+  if (self->sink.written == 0 && !begin(self, stamp, error))
+    return FALSE;
+  self->last = *stamp;
+  self->pts = MAX(to_pts(self, stamp->ticks), av_sat_add64(self->pts, 1));
+  self->end =
+      MAX(to_pts(self, av_sat_add64(stamp->ticks, stamp->duration)), av_sat_add64(self->pts, 1));
+  Timing timing = {self->pts, av_sat_sub64(self->end, self->pts), stamp->index};
+  g_hash_table_add(self->timings, g_memdup2(&timing, sizeof timing));
+  return TRUE;
+}
+
+static int mux_packet(AvSink *self, AVPacket *packet) {
   int code = self->sound ? ltn_sound_advance(self->sound, to_microseconds(self, packet->dts)) : 0;
   packet->stream_index = self->video->index;
   av_packet_rescale_ts(packet, self->encoder->time_base, self->video->time_base);
   return code < 0 ? code : av_interleaved_write_frame(self->muxer, packet);
 }
 
+static gboolean write_packet(AvSink *self, AVPacket *packet, GError **error) {
+  const Timing *timing = g_hash_table_lookup(self->timings, &packet->pts);
+  gint64 index = timing ? timing->index : -1;
+  packet->duration = timing ? timing->duration : 0;
+  g_hash_table_remove(self->timings, &packet->pts);
+  return self->track ? ltn_splice_put_packet(self->track, packet, index, error)
+                     : check(self, mux_packet(self, packet), "write it", error);
+}
+
 /* Without @frame, it empties the encoder. */
 static gboolean encode(AvSink *self, const AVFrame *frame, GError **error) {
   g_autoptr(AVPacket) packet = av_packet_alloc();
   int code = avcodec_send_frame(self->encoder, frame);
+  self->fed |= frame && code >= 0;
   while (code >= 0 && (code = avcodec_receive_packet(self->encoder, packet)) >= 0)
-    if (!check(self, write_packet(self, packet), "write it", error))
+    if (!write_packet(self, packet, error))
       return FALSE;
   return code == AVERROR(EAGAIN) || code == AVERROR_EOF || ltn_av_fail(error, code, "encode it");
 }
@@ -237,20 +267,55 @@ static void keep_pace(AvSink *self) {
 static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
   AvSink *self = (AvSink *)sink;
   ltn_av_begin();
-  if (sink->written == 0 && !begin(self, stamp, error))
-    return FALSE;
   g_autoptr(AVFrame) copy = export_frame(self, frame, error);
-  if (!copy)
+  if (!copy || !place_frame(self, stamp, error))
     return FALSE;
   ltn_av_tag_frame(copy, self->encoder);
-  self->last = *stamp;
-  copy->pts = self->pts = MAX(to_pts(self, stamp->ticks), av_sat_add64(self->pts, 1));
-  self->end = MAX(to_pts(self, av_sat_add64(stamp->ticks, stamp->duration)), self->pts + 1);
-  gint64 *times = g_memdup2((gint64[]){self->pts, self->end - self->pts}, 2 * sizeof *times);
-  g_hash_table_add(self->durations, times);
+  copy->pts = self->pts;
   if (!sink->output && !sink->input.live)
     keep_pace(self);
   return encode(self, copy, error);
+}
+
+/* A GIF's frames are drawn over those before them. */
+gboolean ltn_av_sink_can_pack(const LtnSink *sink) {
+  return sink->class == &ltn_av_sink && !is((const AvSink *)sink, "gif");
+}
+
+gboolean ltn_av_sink_pack(LtnSink *sink, const LtnTrack *track, LtnFrame *frame,
+                          const LtnStamp *stamp, GError **error) {
+  AvSink *self = (AvSink *)sink;
+  self->track = track;
+  if (!frame)
+    return encode(self, NULL, error);
+  return (sink->written > 0 || ltn_splice_put_setup(track, self->encoder, error)) &&
+         ltn_spool_put(track->spool, ltn_track_frame(track, stamp), NULL, 0, error) &&
+         write_frame(sink, frame, stamp, error);
+}
+
+static gboolean write_spliced(AvSink *self, gboolean no_more, GError **error) {
+  for (;;) {
+    g_autoptr(AVPacket) packet = ltn_splicer_next(self->splicer, no_more);
+    if (!packet)
+      return !no_more || ltn_splicer_is_whole(self->splicer) || ltn_record_refuse(error);
+    if (!write_packet(self, packet, error))
+      return FALSE;
+  }
+}
+
+gboolean ltn_av_sink_unpack(LtnSink *sink, const LtnRecord *record, GError **error) {
+  AvSink *self = (AvSink *)sink;
+  ltn_av_begin();
+  if (!self->splicer)
+    self->splicer = ltn_splicer_new(self->video->codecpar, !self->container->untimed);
+  if (record->kind != LTN_RECORD_FRAME)
+    return ltn_splicer_take(self->splicer, record, error) && write_spliced(self, FALSE, error);
+  LtnStamp stamp = ltn_record_stamp(record, sink);
+  if (!place_frame(self, &stamp, error))
+    return FALSE;
+  ltn_splicer_add_frame(self->splicer, stamp.index, self->pts);
+  sink->written++;
+  return TRUE;
 }
 
 /* Sound that outlasts the clip's last frame is kept, unless a number of frames was asked for. */
@@ -263,7 +328,7 @@ static gboolean ends_with_clip(const AvSink *self) {
 static gboolean finish(LtnSink *sink, GError **error) {
   AvSink *self = (AvSink *)sink;
   ltn_av_begin();
-  if (!encode(self, NULL, error))
+  if (!(self->splicer ? write_spliced(self, TRUE, error) : encode(self, NULL, error)))
     return FALSE;
   int code = 0;
   if (self->sound)
@@ -282,12 +347,14 @@ static gboolean finish(LtnSink *sink, GError **error) {
 static void clear_sink(LtnSink *sink) {
   AvSink *self = (AvSink *)sink;
   g_clear_pointer(&self->sound, ltn_sound_free);
-  g_clear_pointer(&self->encoder, ltn_av_codec_free);
+  g_clear_pointer(&self->splicer, ltn_splicer_free);
+  if (self->encoder)
+    ltn_video_encoder_free(self->encoder, self->fed);
   if (self->muxer && !self->io)
     avio_closep(&self->muxer->pb);
   g_clear_pointer(&self->muxer, avformat_free_context);
   g_clear_pointer(&self->io, ltn_av_io_free);
-  g_clear_pointer(&self->durations, g_hash_table_unref);
+  g_clear_pointer(&self->timings, g_hash_table_unref);
   g_clear_error(&self->failure);
 }
 

@@ -9,6 +9,7 @@ media_sources = files(
   'ltn-lettering.c',
   'ltn-npy.c',
   'ltn-output.c',
+  'ltn-pack.c',
   'ltn-pixels.c',
   'ltn-pnm.c',
   'ltn-pool.c',
@@ -17,6 +18,7 @@ media_sources = files(
   'ltn-sequence.c',
   'ltn-sink.c',
   'ltn-source.c',
+  'ltn-spool.c',
   'ltn-y4m.c',
 )
 
@@ -52,6 +54,7 @@ if have_ffmpeg
     'ltn-av-sink.c',
     'ltn-av-sound.c',
     'ltn-av-source.c',
+    'ltn-av-splice.c',
     'ltn-av-transcode.c',
     'ltn-av.c',
     'ltn-icc.c',
