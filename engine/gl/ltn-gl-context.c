@@ -33,9 +33,22 @@ static gboolean has_egl(const char *extension) {
   return epoxy_has_egl_extension(EGL_NO_DISPLAY, extension);
 }
 
+static gboolean device_has(EGLDeviceEXT device, const char *extension) {
+  return epoxy_extension_in_string(eglQueryDeviceStringEXT(device, EGL_EXTENSIONS) ?: "",
+                                   extension);
+}
+
 static gboolean is_software(EGLDeviceEXT device) {
-  const char *extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
-  return extensions && strstr(extensions, "EGL_MESA_device_software");
+  return device_has(device, "EGL_MESA_device_software");
+}
+
+/* Slurm names a job's GPUs in CUDA_VISIBLE_DEVICES. NVIDIA's EGL still lists them all, but only
+ * those have a CUDA number. */
+static gboolean is_withheld(EGLDeviceEXT device) {
+  EGLAttrib number = -1;
+  return (g_getenv("SLURM_JOB_GPUS") || g_getenv("SLURM_STEP_GPUS")) &&
+         g_getenv("CUDA_VISIBLE_DEVICES") && device_has(device, "EGL_NV_device_cuda") &&
+         !(eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &number) && number >= 0);
 }
 
 /* One display for each device, GPUs first. */
@@ -47,7 +60,7 @@ static GPtrArray *list_displays(void) {
     count = 0;
   for (int software = FALSE; software <= TRUE; software++)
     for (EGLint i = 0; i < count; i++)
-      if (is_software(devices[i]) == software)
+      if (is_software(devices[i]) == software && !is_withheld(devices[i]))
         g_ptr_array_add(displays,
                         eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, devices[i], NULL));
   if (count == 0 && has_egl("EGL_MESA_platform_surfaceless"))
