@@ -160,8 +160,7 @@ typedef struct {
   GThread *thread;
 } Worker;
 
-/* A failure here is reported by the sink that then cannot be opened. */
-static void make_folders(const LtnClosure *closure) {
+void ltn_batch_make_folders(const LtnClosure *closure) {
   g_autoptr(GPtrArray) sinks = ltn_setup_find(closure, LTN_UNIT_SINK);
   for (guint i = 0; i < sinks->len; i++) {
     const char *path = ltn_closure_path(closure, sinks->pdata[i]);
@@ -177,7 +176,7 @@ static LtnBatchState render_item(const Worker *worker, LtnBatchItem *item) {
   closure.paths = item->paths;
   if (options->skip_existing && ltn_batch_outputs_exist(&closure))
     return LTN_BATCH_SKIPPED;
-  make_folders(&closure);
+  ltn_batch_make_folders(&closure);
   LtnRenderOptions render = options->render;
   render.patterns = worker->queue->closure->paths;
   return ltn_render(&closure, worker->executor, &render, &item->stats, item->problems)

@@ -26,6 +26,9 @@ typedef struct {
 GPtrArray *ltn_batch_new(const LtnClosure *closure, const char *source, const GPtrArray *inputs,
                          GError **error);
 
+/* Makes the folders of the sinks. A failure is reported by the sink that then cannot be opened. */
+void ltn_batch_make_folders(const LtnClosure *closure);
+
 /* Whether each sink's file exists. An output takes its name only when it is whole. */
 gboolean ltn_batch_outputs_exist(const LtnClosure *closure);
 

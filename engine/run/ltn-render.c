@@ -2,7 +2,7 @@
 #include "ltn-render.h"
 
 #include "ltn-camera.h"
-#include "ltn-sequence.h"
+#include "ltn-pack.h"
 #include "ltn-setup.h"
 #include "ltn-text.h"
 
@@ -115,12 +115,8 @@ static gboolean open_sources(Render *render, GError **error) {
   render->real_time = ltn_feed_info(render->feed)->has_camera || publishes_camera(render);
   render->live = render->real_time || (clock && ltn_source_info(clock)->live);
   render->stop_writing = render->live ? NULL : options->media.cancellable;
-  render->limit = clock || render->live ? -1 : 1;
-  if (options->has_range && options->end >= 0)
-    render->limit = options->end - options->first;
-  else if (options->has_range && render->limit == 1)
-    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
-                    "the flow has no moving source, so its range of frames needs an end");
+  if (!ltn_setup_find_limit(options, clock || render->live, &render->limit, error))
+    return FALSE;
   if (render->real_time)
     ltn_feed_keep_pace(render->feed, options->has_range ? options->end - 1 : -1);
   return TRUE;
@@ -135,12 +131,12 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
     input.moving |= render->options->has_range || render->live;
     input.live = render->live;
     input.frames = render->limit;
-    const char *pattern = render->options->patterns
-                              ? g_hash_table_lookup(render->options->patterns, end->node->id)
-                              : NULL;
-    input.plain_name = pattern && !ltn_path_is_sequence(pattern);
-    LtnSink *sink = ltn_sink_open(ltn_closure_path(render->closure, end), &end->settings, &input,
-                                  &writing, error);
+    input.plain_name = ltn_setup_has_plain_name(render->options, end);
+    const char *path = ltn_closure_path(render->closure, end);
+    LtnSpool *spool = render->options->spool;
+    LtnSink *sink = spool ? ltn_pack_sink(spool, render->sinks->len, path, &end->settings, &input,
+                                          &writing, error)
+                          : ltn_sink_open(path, &end->settings, &input, &writing, error);
     if (!sink)
       return FALSE;
     g_ptr_array_add(render->sinks, sink);
@@ -155,12 +151,15 @@ static LtnReply *call(Render *render, LtnRequest *request) {
 }
 
 static gboolean set_up(Render *render, GError **error) {
-  if (!ltn_render_check_paths(render->closure, error) ||
+  if (!(render->options->spool || ltn_render_check_paths(render->closure, error)) ||
       !ltn_setup_check_wired(render->closure, render->ends, error) || !open_sources(render, error))
     return FALSE;
   warn_of_unwired_units(render);
-  g_autoptr(LtnReply) loaded =
-      call(render, ltn_setup_load_request(render->closure, render->feed, render->options->no_fuse));
+  LtnRequest *load =
+      ltn_setup_load_request(render->closure, render->feed, render->options->no_fuse);
+  if (render->options->date)
+    memcpy(load->date, render->options->date, sizeof load->date);
+  g_autoptr(LtnReply) loaded = call(render, load);
   if (!loaded || !open_sinks(render, loaded, error))
     return FALSE;
   render->stats->backend = g_strdup(loaded->backend);
@@ -242,14 +241,9 @@ static gboolean write_frames(Render *render, GError **error) {
 
 static gboolean check_count(const Render *render, GError **error) {
   const LtnRenderOptions *options = render->options;
-  LtnPlace place = {.node = ltn_feed_info(render->feed)->clock_id};
-  if (render->stats->frames == 0)
-    return ltn_fail(error, LTN_ERROR_INVALID, place, "it has no frame %" G_GINT64_FORMAT,
-                    options->first);
-  if (render->reached < render->limit && !g_cancellable_is_cancelled(render->stop_reading))
-    warn(render, g_strdup_printf("node '%s' has only %" G_GINT64_FORMAT " frames", place.node,
-                                 options->first + render->reached));
-  return TRUE;
+  gint64 limit = g_cancellable_is_cancelled(render->stop_reading) ? -1 : render->limit;
+  return options->spool ||
+         ltn_setup_check_count(options, render->feed, render->reached, limit, error);
 }
 
 /* In real time a frame that waits is delay, so the next is read only when the last has been drawn.
@@ -272,9 +266,13 @@ static gboolean run(Render *render, GError **error) {
 }
 
 static gboolean commit(Render *render, GError **error) {
-  for (guint i = 0; i < render->sinks->len; i++)
+  LtnSpool *spool = render->options->spool;
+  gint64 frames = render->stats->frames;
+  for (guint i = 0; i < render->sinks->len && (frames > 0 || !spool); i++)
     if (!ltn_sink_finish(render->sinks->pdata[i], error))
       return FALSE;
+  if (spool && !ltn_pack_clock(spool, frames, ltn_feed_info(render->feed)->clock, error))
+    return FALSE;
   if (!ltn_check_cancelled(render->stop_writing, error))
     return FALSE;
   for (guint i = 0; i < render->sinks->len; i++)

@@ -6,6 +6,7 @@
 #include "ltn-closure.h"
 #include "ltn-executor.h"
 #include "ltn-source.h"
+#include "ltn-spool.h"
 
 /* Called on the caller's thread after each frame. @total is an estimate, or -1. */
 typedef void (*LtnProgressFunc)(gint64 done, gint64 total, gpointer data);
@@ -18,6 +19,10 @@ typedef struct {
   gint64 preroll; /* So many frames before @first are drawn too, but neither written nor folded. */
   /* If set, the sinks after a reduce are left alone, and the partial results are added here. */
   GArray *partials;
+  /* For ltn-piece.h. If set, the frames from @first and before @end, of which there may be none,
+   * are packed into this, and the sinks' paths are not touched. */
+  LtnSpool *spool;
+  const double *date; /* As in a LOAD request; NULL for now. */
   gboolean no_fuse;
   /* The program ends after this, so cameras are left for the system to close: GStreamer's PipeWire
    * plugin is not safe from races while a stream is taken down. */

@@ -1,6 +1,8 @@
 /* The steps that lead up to a first frame. */
 #include "ltn-setup.h"
 
+#include "ltn-sequence.h"
+
 GPtrArray *ltn_setup_find(const LtnClosure *closure, LtnUnitKind kind) {
   GPtrArray *found = g_ptr_array_new();
   for (guint i = 0; i < closure->graph->vertices->len; i++)
@@ -19,6 +21,15 @@ gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends,
   return TRUE;
 }
 
+void ltn_setup_date(double *date) {
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  date[0] = g_date_time_get_year(now);
+  date[1] = g_date_time_get_month(now);
+  date[2] = g_date_time_get_day_of_month(now);
+  date[3] = g_date_time_get_hour(now) * 3600 + g_date_time_get_minute(now) * 60 +
+            g_date_time_get_seconds(now);
+}
+
 LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *feed,
                                    gboolean no_fuse) {
   LtnRequest *request = ltn_request_new(LTN_REQUEST_LOAD);
@@ -26,12 +37,7 @@ LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *fee
   request->no_fuse = no_fuse;
   if (feed)
     ltn_feed_add_formats(feed, request->inputs);
-  g_autoptr(GDateTime) now = g_date_time_new_now_local();
-  request->date[0] = g_date_time_get_year(now);
-  request->date[1] = g_date_time_get_month(now);
-  request->date[2] = g_date_time_get_day_of_month(now);
-  request->date[3] = g_date_time_get_hour(now) * 3600 + g_date_time_get_minute(now) * 60 +
-                     g_date_time_get_seconds(now);
+  ltn_setup_date(request->date);
   return request;
 }
 
@@ -48,4 +54,33 @@ LtnSinkInput ltn_setup_sink_input(const LtnFeed *feed, const LtnReply *loaded,
       .sources = info->sources,
       .live = info->clock && ltn_source_info(info->clock)->live,
   };
+}
+
+gboolean ltn_setup_has_plain_name(const LtnRenderOptions *options, const LtnVertex *vertex) {
+  const char *pattern =
+      options->patterns ? g_hash_table_lookup(options->patterns, vertex->node->id) : NULL;
+  return pattern && !ltn_path_is_sequence(pattern);
+}
+
+gboolean ltn_setup_find_limit(const LtnRenderOptions *options, gboolean moving, gint64 *limit,
+                              GError **error) {
+  gboolean ranged = options->has_range || options->spool;
+  *limit = ranged && options->end >= 0 ? options->end - options->first : moving ? -1 : 1;
+  return moving || !ranged || options->end >= 0 ||
+         ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                  "the flow has no moving source, so its range of frames needs an end");
+}
+
+gboolean ltn_setup_check_count(const LtnRenderOptions *options, const LtnFeed *feed, gint64 frames,
+                               gint64 limit, GError **error) {
+  LtnPlace place = {.node = ltn_feed_info(feed)->clock_id};
+  if (frames <= 0)
+    return ltn_fail(error, LTN_ERROR_INVALID, place, "it has no frame %" G_GINT64_FORMAT,
+                    options->first);
+  if (frames < limit && options->media.warn) {
+    g_autofree char *note = g_strdup_printf("node '%s' has only %" G_GINT64_FORMAT " frames",
+                                            place.node, options->first + frames);
+    options->media.warn(note, options->media.warn_data);
+  }
+  return TRUE;
 }

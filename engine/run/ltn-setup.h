@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ltn-feed.h"
+#include "ltn-render.h"
 #include "ltn-sink.h"
 
 /* The vertices of one kind, in the file's order. */
@@ -10,6 +11,9 @@ GPtrArray *ltn_setup_find(const LtnClosure *closure, LtnUnitKind kind);
 /* Refuses any of @ends (sinks or viewers) that has nothing wired to it. */
 gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends, GError **error);
 
+/* Now, as a LOAD request has it. */
+void ltn_setup_date(double *date);
+
 /* The LOAD request for @closure, dated now. @feed may be NULL. */
 LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *feed,
                                    gboolean no_fuse);
@@ -17,3 +21,14 @@ LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *fee
 /* What the sink @vertex will be given by the whole of @feed, from the reply to that request. */
 LtnSinkInput ltn_setup_sink_input(const LtnFeed *feed, const LtnReply *loaded,
                                   const LtnVertex *vertex);
+
+/* Whether a %d in the path of the sink @vertex came from an input's name. */
+gboolean ltn_setup_has_plain_name(const LtnRenderOptions *options, const LtnVertex *vertex);
+
+/* Sets *limit to how many frames a render reads at most, or to -1. */
+gboolean ltn_setup_find_limit(const LtnRenderOptions *options, gboolean moving, gint64 *limit,
+                              GError **error);
+
+/* Refuses a render that found no frame, and warns of one that found fewer than its @limit. */
+gboolean ltn_setup_check_count(const LtnRenderOptions *options, const LtnFeed *feed, gint64 frames,
+                               gint64 limit, GError **error);
