@@ -44,7 +44,10 @@ GPtrArray *ltn_slurm_list(GError **error);
 /* The pieces that are whole are kept for a repeated submit. */
 gboolean ltn_slurm_cancel(const char *id, GError **error);
 
-/* Waits until the outputs are whole, or fails with the job's reason. @progress, which may be NULL,
- * counts chunks. A cancel ends only the wait. */
-gboolean ltn_slurm_wait(const char *id, GCancellable *cancellable, LtnProgressFunc progress,
-                        gpointer data, GError **error);
+/* Waits until the outputs are whole, or fails with the job's reason. Of @options it uses the
+ * progress, which counts chunks, the warnings, and the cancellable, which ends only the wait. */
+gboolean ltn_slurm_wait(const char *id, const LtnRenderOptions *options, GError **error);
+
+/* What the scripts run: the chunk of this number, or for -1 the join, of the job in @folder. */
+gboolean ltn_slurm_work(const char *folder, int chunk, LtnExecutor *executor,
+                        const LtnMediaContext *context, LtnProblems *problems);

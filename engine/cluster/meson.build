@@ -6,6 +6,10 @@ cluster_sources = files(
   'ltn-lane.c',
   'ltn-placement.c',
   'ltn-route.c',
+  'ltn-slurm-order.c',
+  'ltn-slurm-queue.c',
+  'ltn-slurm-task.c',
+  'ltn-slurm.c',
   'ltn-spread.c',
 )
 
