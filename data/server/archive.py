@@ -1,0 +1,111 @@
+"""Packs a built `lateen` with its libraries, so that it runs from any folder. It needs a Debian system.
+
+usage: archive.py PROGRAM FOLDER"""
+
+import json
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+TLS_MODULE = SYSTEM / "gio/modules/libgiognutls.so"
+FONTS = Path("/usr/share/fonts/truetype/dejavu")
+# These are opened by name, and pass each call on to the host's driver.
+DISPATCHERS = [SYSTEM / name for name in ("libEGL.so.1", "libGL.so.1", "libOpenGL.so.0")]
+
+GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|rt|pthread|resolv|mvec|util)\.so.*")
+# A process has one library of each name, and the host's driver may need newer ones of these.
+SPARE = re.compile(r"lib(stdc\+\+|gcc_s|drm|E?GL|OpenGL|X|xcb|z\.|zstd|expat|ffi|bsd|md\.|wayland).*")
+SEARCH = f"$ORIGIN/../lib:{SYSTEM}:/usr/lib64:$ORIGIN/../lib/spare"
+
+FONT_SETTINGS = """<fontconfig>
+  <include ignore_missing="yes">/etc/fonts/fonts.conf</include>
+  <dir prefix="relative">.</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+</fontconfig>
+"""
+NVIDIA = {"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_nvidia.so.0"}}
+
+
+def call(*words: str | Path) -> str:
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def libraries_of(files: list[Path]) -> list[Path]:
+    listing = call("ldd", *files)
+    if missing := re.findall(r"(\S+) => not found", listing):
+        sys.exit(f"archive: this machine lacks {', '.join(sorted(set(missing)))}")
+    found = {Path(path) for path in re.findall(r"=> (/.*) \(0x", listing)}
+    return sorted(path for path in found if not GLIBC.fullmatch(path.name))
+
+
+def place(source: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(source, folder))
+
+
+def add_library(source: Path, folder: Path) -> None:
+    """One that has a search path of its own would not use the program's."""
+    copy = place(source, folder)
+    if call("patchelf", "--print-rpath", copy).strip():
+        call("patchelf", "--remove-rpath", copy)
+
+
+def add_licenses(files: list[Path], folder: Path) -> None:
+    owners = call("dpkg-query", "--search", *(f"*/{file.resolve().name}" for file in files))
+    packages = sorted({line.split(": ")[0] for line in owners.splitlines() if " " not in line.split(": ")[0]})
+    place(HERE.parent.parent / "LICENSE", folder)
+    for name in (package.split(":")[0] for package in packages):
+        notice = Path("/usr/share/doc", name, "copyright")
+        if notice.exists():
+            shutil.copy(notice, folder / name)
+    sources = call("dpkg-query", "--show", "--showformat=${source:Package} ${source:Version}\n", *packages)
+    listing = "\n".join(sorted(set(sources.splitlines())))
+    (folder / "SOURCES").write_text(f"The libraries and fonts were built from these Debian sources:\n\n{listing}\n")
+
+
+def fill(top: Path, program: Path) -> None:
+    place(HERE / "lateen", top)
+    place(HERE / "lateen.service", top)
+    copy = place(program, top / "bin")
+    call("strip", copy)
+    # Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
+    call("patchelf", "--force-rpath", "--set-rpath", SEARCH, copy)
+    libraries = libraries_of([program, TLS_MODULE, *DISPATCHERS]) + DISPATCHERS
+    for library in libraries:
+        add_library(library, top / ("lib/spare" if SPARE.fullmatch(library.name) else "lib"))
+    add_library(TLS_MODULE, top / "lib/gio")
+    fonts = [FONTS / "DejaVuSans.ttf", FONTS / "DejaVuSans-Bold.ttf"]
+    for font in fonts:
+        place(font, top / "lib/fonts")
+    (top / "lib/fonts/fonts.conf").write_text(FONT_SETTINGS)
+    (top / "lib/egl").mkdir()
+    (top / "lib/egl/nvidia.json").write_text(json.dumps(NVIDIA))
+    add_licenses([*libraries, TLS_MODULE, *fonts], top / "licenses")
+
+
+def disown(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    return member
+
+
+def main(program: Path, folder: Path) -> None:
+    name = f"lateen-{call(program, '--version').split()[1]}-{platform.machine()}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        fill(Path(scratch, name), program)
+        with tarfile.open(Path(scratch, "packed"), "w:gz", compresslevel=1) as archive:
+            archive.add(Path(scratch, name), name, filter=disown)
+        print(Path(scratch, "packed").replace(folder / f"{name}.tar.gz"))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
