@@ -108,6 +108,13 @@ void ltn_problems_take(LtnProblems *problems, GError **error) {
     g_ptr_array_add(problems, g_steal_pointer(error));
 }
 
+gboolean ltn_problems_equal(const LtnProblems *a, const LtnProblems *b) {
+  for (guint i = 0; a->len == b->len && i < a->len; i++)
+    if (!g_str_equal(((GError *)a->pdata[i])->message, ((GError *)b->pdata[i])->message))
+      return FALSE;
+  return a->len == b->len;
+}
+
 void ltn_problems_extend(LtnProblems *problems, const LtnProblems *more) {
   for (guint i = 0; i < more->len; i++)
     g_ptr_array_add(problems, g_error_copy(more->pdata[i]));

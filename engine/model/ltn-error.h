@@ -53,6 +53,9 @@ LtnProblems *ltn_problems_new(void);
 /* Adds *error, if it is set, and clears it. */
 void ltn_problems_take(LtnProblems *problems, GError **error);
 
+/* Whether the two have the same messages. */
+gboolean ltn_problems_equal(const LtnProblems *a, const LtnProblems *b);
+
 /* Adds copies of @more. */
 void ltn_problems_extend(LtnProblems *problems, const LtnProblems *more);
 

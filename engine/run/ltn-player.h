@@ -29,7 +29,7 @@ void ltn_player_run_on(LtnPlayer *player, LtnExecutor *executor, LtnExecutor *un
                        gboolean distant);
 
 /* Has @executor draw thumbnails, and look for mistakes in nodes that are not played. Call it at
- * most once. */
+ * most once, before ltn_player_set_visible(). */
 void ltn_player_sketch_on(LtnPlayer *player, LtnExecutor *executor);
 
 /* Shows the node @watched (a sink's or a viewer's input, otherwise its first output) of a copy of

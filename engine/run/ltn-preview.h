@@ -1,40 +1,54 @@
-/* The blocking half of the player: keeps an executor in step with a flow that is being edited, and
- * draws one node of it. Private to the runner, and used by one thread. */
+/* The player's working half: decides what to draw next, and what to do about what comes back. It
+ * never waits for an executor. Private to the runner, and used by one thread. */
 #pragma once
 
-#include "ltn-executor.h"
-#include "ltn-flow.h"
+#include "ltn-player.h"
+#include "ltn-recorder.h"
+
+/* What stays as it is set. */
+typedef struct {
+  gboolean playing;
+  gint64 first, end;
+  gboolean looping;
+  guint reduction;
+  gboolean exact;
+  gboolean measuring;
+} LtnPreviewMode;
+
+/* How it speaks. All but @drawn, which hands over a shot for ltn_preview_take(), are called on its
+ * own thread, and keep nothing that they are given. */
+typedef struct {
+  LtnShotFunc drawn;
+  /* @shot is NULL when there is no picture. If it has no reply, only time has moved. */
+  void (*shown)(const LtnShot *shot, const LtnPlayhead *head, gpointer data);
+  void (*told)(const LtnPlayerStatus *status, gpointer data);
+  void (*paused)(gpointer data);
+  LtnWrittenFunc written;
+} LtnPreviewVoice;
 
 typedef struct LtnPreview LtnPreview;
 
-/* @executor and @cancellable must outlive it. */
-LtnPreview *ltn_preview_new(LtnExecutor *executor, GCancellable *cancellable);
+/* @voice and @cancellable, which ends any wait for a source, must outlive it. */
+LtnPreview *ltn_preview_new(const LtnPreviewVoice *voice, gpointer data, GCancellable *cancellable);
 void ltn_preview_free(LtnPreview *preview);
 
-/* Takes on an edit, and tells whether the picture may have changed. After a problem nothing is
- * drawn until the next update. */
-gboolean ltn_preview_update(LtnPreview *preview, const LtnFlow *flow, const char *watched,
-                            LtnProblems *problems);
+/* These are as the player's calls of the same names. */
+void ltn_preview_run_on(LtnPreview *preview, LtnExecutor *executor, LtnExecutor *understudy,
+                        gboolean distant);
+void ltn_preview_seek(LtnPreview *preview, gint64 index);
+void ltn_preview_step(LtnPreview *preview, int frames);
+void ltn_preview_save_frame(LtnPreview *preview, const char *path);
 
-gboolean ltn_preview_is_ready(const LtnPreview *preview);
+void ltn_preview_set_mode(LtnPreview *preview, const LtnPreviewMode *mode);
 
-typedef enum {
-  LTN_PREVIEW_SAME,
-  LTN_PREVIEW_NEXT, /* After the last frame comes the first. */
-  LTN_PREVIEW_FIRST,
-} LtnPreviewMove;
+/* Takes on an edit. @compared may be NULL. */
+void ltn_preview_update(LtnPreview *preview, const LtnFlow *flow, const char *watched,
+                        const char *compared, const char *const *armed);
 
-/* Gives a picture of a preview that is ready, or NULL and problems. */
-LtnFrame *ltn_preview_draw(LtnPreview *preview, LtnPreviewMove move, LtnStamp *stamp,
-                           LtnProblems *problems);
+/* Stops showing anything, and closes the sources. */
+void ltn_preview_forget(LtnPreview *preview);
 
-/* The cameras that are offline, and whose place the test card takes. The list is never changed, but
- * replaced by another. */
-LtnProblems *ltn_preview_notes(const LtnPreview *preview);
+void ltn_preview_take(LtnPreview *preview, LtnShot *shot);
 
-/* Whether drawing the next frame itself waits until that is due. */
-gboolean ltn_preview_paces_itself(const LtnPreview *preview);
-
-/* Each may be NULL. */
-const char *ltn_preview_clock(const LtnPreview *preview);
-const char *ltn_preview_renderer(const LtnPreview *preview);
+/* Starts whatever is due, and gives the monotonic time by which to call it again, or G_MAXINT64. */
+gint64 ltn_preview_work(LtnPreview *preview);

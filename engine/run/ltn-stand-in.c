@@ -2,7 +2,8 @@
  */
 #include "ltn-stand-in.h"
 
-static LtnClosure *close_test_card(LtnLibrary *library) {
+static LtnClosure *close_test_card(void) {
+  g_autoptr(LtnLibrary) library = ltn_library_new();
   g_autoptr(LtnFlow) flow = ltn_flow_new(NULL);
   g_autoptr(LtnProblems) none = ltn_problems_new();
   ltn_flow_insert(flow, -1, ltn_node_new("card", "test-card"));
@@ -16,36 +17,31 @@ static void copy_files(const LtnFlow *from, LtnFlow *to) {
                  ltn_json_copy(ltn_flow_get(from, "files", names->pdata[i])));
 }
 
-static void drop_inputs(LtnRequest *request, const LtnProblems *missing) {
+void ltn_stand_in_drop(GArray *inputs, const LtnProblems *missing) {
   for (guint i = 0; i < missing->len; i++) {
-    const LtnParcel *input =
-        ltn_parcels_find(request->inputs, ltn_error_place(missing->pdata[i]).node);
-    g_array_remove_index(request->inputs, input - ltn_parcels_at(request->inputs, 0));
+    const LtnParcel *input = ltn_parcels_find(inputs, ltn_error_place(missing->pdata[i]).node);
+    if (input)
+      g_array_remove_index(inputs, input - ltn_parcels_at(inputs, 0));
   }
 }
 
-void ltn_stand_in_load(LtnRequest *load, const LtnClosure *closure, LtnLibrary *library,
-                       const LtnProblems *missing) {
+void ltn_stand_in_flow(LtnFlow *flow, GArray *formats, const LtnProblems *missing) {
   if (missing->len == 0)
     return;
-  g_autoptr(LtnClosure) card = close_test_card(library);
-  g_autoptr(LtnFlow) flow = ltn_flow_copy(closure->flow);
+  g_autoptr(LtnClosure) card = close_test_card();
   copy_files(card->flow, flow);
   ltn_flow_set(flow, "clock", NULL, NULL);
   for (guint i = 0; i < missing->len; i++) {
-    LtnNode *node = ltn_flow_find(flow, ltn_error_place(missing->pdata[i]).node);
-    LtnSize size = ltn_parcels_find(load->inputs, node->id)->format.size;
+    const LtnParcel *source = ltn_parcels_find(formats, ltn_error_place(missing->pdata[i]).node);
+    if (!source)
+      continue;
+    LtnNode *node = ltn_flow_find(flow, source->node);
+    LtnSize size = source->format.size;
     ltn_node_set(node, "type", NULL,
                  ltn_json_new_string(ltn_node_type(ltn_flow_node(card->flow, 0))));
     ltn_node_set(node, "params", NULL, NULL);
     ltn_node_set(node, "size", NULL,
                  ltn_json_new_numbers((const double[]){size.width, size.height}, 2));
   }
-  g_free(load->text);
-  load->text = ltn_flow_to_text(flow);
-  drop_inputs(load, missing);
-}
-
-void ltn_stand_in_submit(LtnRequest *submit, const LtnProblems *missing) {
-  drop_inputs(submit, missing);
+  ltn_stand_in_drop(formats, missing);
 }

@@ -1,12 +1,12 @@
-/* Has the test card take the place of some sources, in the requests that go to an executor. The
- * sources are the nodes that the notes in @missing have as their place. Private to the runner. */
+/* Has the test card take the place of some sources, in what goes to an executor. The sources are the
+ * nodes that the notes in @missing have as their place. Private to the runner. */
 #pragma once
 
 #include "ltn-closure.h"
 #include "ltn-executor.h"
 
-/* @load is the request for @closure, with the format of every source. */
-void ltn_stand_in_load(LtnRequest *load, const LtnClosure *closure, LtnLibrary *library,
-                       const LtnProblems *missing);
+/* @flow is closed, and @formats has a parcel for each of its sources. */
+void ltn_stand_in_flow(LtnFlow *flow, GArray *formats, const LtnProblems *missing);
 
-void ltn_stand_in_submit(LtnRequest *submit, const LtnProblems *missing);
+/* Takes those sources out of a list of parcels. */
+void ltn_stand_in_drop(GArray *inputs, const LtnProblems *missing);
