@@ -9,7 +9,8 @@ void ltn_gather_upstream(const LtnFlow *flow, const char *reference, GHashTable 
     return;
   g_autoptr(GPtrArray) ports = ltn_json_names(ltn_node_get(node, "inputs", NULL));
   for (guint i = 0; i < ports->len; i++)
-    ltn_gather_upstream(flow, ltn_json_string(ltn_node_get(node, "inputs", ports->pdata[i])), nodes);
+    ltn_gather_upstream(flow, ltn_json_string(ltn_node_get(node, "inputs", ports->pdata[i])),
+                        nodes);
 }
 
 LtnNode *ltn_outer_node(const LtnFlow *flow, const char *id) {
@@ -62,7 +63,8 @@ static gboolean moves(const LtnGraph *graph) {
   for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     const LtnUnit *unit = vertex->settings.unit;
-    if (unit->timed || unit->remembers || unit->delays || ltn_node_get(vertex->node, "keys", NULL))
+    if (unit->kind == LTN_UNIT_SHADER || unit->remembers || unit->delays ||
+        ltn_node_get(vertex->node, "keys", NULL))
       return TRUE;
   }
   return FALSE;
@@ -153,8 +155,8 @@ static gboolean compare(const LtnExcerpt *a, const LtnExcerpt *b,
   if (!a || !b || a == b)
     return a && b;
   const LtnGraph *first = a->closure->graph, *second = b->closure->graph;
-  if (first->vertices->len != second->vertices->len || a->ends->len != b->ends->len || a->pictures != b->pictures ||
-      !ltn_json_equal(first->flow->keys, second->flow->keys))
+  if (first->vertices->len != second->vertices->len || a->ends->len != b->ends->len ||
+      a->pictures != b->pictures || !ltn_json_equal(first->flow->keys, second->flow->keys))
     return FALSE;
   for (guint i = 0; i < a->ends->len; i++)
     if (!g_str_equal(a->ends->pdata[i], b->ends->pdata[i]))

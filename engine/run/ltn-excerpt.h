@@ -31,8 +31,8 @@ const LtnVertex *ltn_excerpt_end(const LtnExcerpt *excerpt, guint index);
 /* A new array of those vertices. */
 GPtrArray *ltn_excerpt_list_ends(const LtnExcerpt *excerpt);
 
-/* Whether the two differ at most in numbers that an executor can set, and whether not at all. Either
- * may be NULL, which is like nothing. */
+/* Whether the two differ at most in numbers that an executor can set, and whether not at all.
+ * Either may be NULL, which is like nothing. */
 gboolean ltn_excerpt_alike(const LtnExcerpt *a, const LtnExcerpt *b);
 gboolean ltn_excerpt_equal(const LtnExcerpt *a, const LtnExcerpt *b);
 

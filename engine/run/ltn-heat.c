@@ -132,7 +132,8 @@ LtnSize ltn_wire_fit(const LtnWire *wire, LtnSize box) {
   LtnRatio aspect = wire->origin.aspect;
   double width = wire->size.width * (aspect.den > 0 ? (double)aspect.num / aspect.den : 1);
   double scale = MIN(box.width / width, (double)box.height / wire->size.height);
-  return (LtnSize){(int)MAX(round(width * scale), 1), (int)MAX(round(wire->size.height * scale), 1)};
+  return (LtnSize){(int)MAX(round(width * scale), 1),
+                   (int)MAX(round(wire->size.height * scale), 1)};
 }
 
 LtnFrame *ltn_heat_thumbnail(const LtnFrame *frame, const LtnWire *wire, LtnSize box) {

@@ -307,7 +307,8 @@ static void grant(LtnPreview *preview, const Wishes *wishes) {
 }
 
 static gpointer play(gpointer data) {
-  static const LtnPreviewVoice voice = {post_shot, post_view, post_status, post_pause, post_written};
+  static const LtnPreviewVoice voice = {post_shot, post_view, post_status, post_pause,
+                                        post_written};
   LtnPlayer *self = data;
   LtnPreview *preview = ltn_preview_new(&voice, self, self->quit);
   for (gint64 due = G_MAXINT64; !g_cancellable_is_cancelled(self->quit);) {
@@ -363,8 +364,8 @@ static void ltn_player_init(LtnPlayer *self) {
   self->quit = g_cancellable_new();
   self->wishes.mode = (LtnPreviewMode){.playing = TRUE, .end = -1, .looping = TRUE, .reduction = 1};
   self->view = (LtnView){.stamp.tick = {1, 1}, .rate = {30, 1}, .frames = -1, .reduction = 1};
-  self->status =
-      (LtnPlayerStatus){ltn_problems_new(), ltn_problems_new(), ltn_problems_new(), .playing = TRUE};
+  self->status = (LtnPlayerStatus){ltn_problems_new(), ltn_problems_new(), ltn_problems_new(),
+                                   .playing = TRUE};
   self->armed = g_ptr_array_new_null_terminated(1, g_free, TRUE);
   self->reports = ltn_reports_new();
   self->courier = g_source_new(&courier, sizeof(GSource));

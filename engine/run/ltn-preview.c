@@ -1,5 +1,5 @@
-/* An edit is first wanted, then live (perhaps after a trial by the understudy), and good once it has
- * drawn a frame. One that fails gives way to the last good one. */
+/* An edit is first wanted, then live (perhaps after a trial by the understudy), and good once it
+ * has drawn a frame. One that fails gives way to the last good one. */
 #include "ltn-preview.h"
 
 #include "ltn-setup.h"
@@ -41,7 +41,8 @@ struct LtnPreview {
   gboolean stale; /* The current frame has to be drawn again. */
   gboolean reset;
   gboolean at_end;
-  gint64 target; /* A frame to go to, or -1. */
+  gboolean holding; /* Time waits for a sink to open, so that it gets the current frame. */
+  gint64 target;    /* A frame to go to, or -1. */
   int steps;
   char *save_path;
   gint64 due;
@@ -97,21 +98,25 @@ void ltn_preview_forget(LtnPreview *preview) {
   report(preview, NULL);
 }
 
+/* Ends beyond the pictures are armed sinks. */
+static guint count_armed(const LtnExcerpt *excerpt) {
+  return excerpt ? excerpt->ends->len - excerpt->pictures : 0;
+}
+
 static void go_live(LtnPreview *self, LtnExcerpt *excerpt) {
+  self->holding |= count_armed(excerpt) > count_armed(self->live);
   ltn_excerpt_keep(&self->live, excerpt);
   self->stale = TRUE;
   self->stalled = FALSE;
 }
 
-/* Ends beyond the pictures are armed sinks. */
 static LtnShot *shoot(LtnPreview *self, LtnExcerpt *excerpt, Purpose purpose) {
   LtnShot *shot = ltn_playhead_shoot(&self->head, excerpt);
   shot->purpose = (int)purpose;
   shot->epoch = self->epoch;
   if (purpose == PURPOSE_STILL)
     return shot;
-  gboolean records = excerpt->ends->len > excerpt->pictures;
-  shot->reduction = records ? 1 : self->mode.reduction;
+  shot->reduction = count_armed(excerpt) ? 1 : self->mode.reduction;
   shot->exact = self->mode.exact;
   for (guint i = 0; i < excerpt->pictures; i++)
     ltn_parcels_add(shot->outputs, excerpt->ends->pdata[i]);
@@ -282,7 +287,10 @@ static void take_picture(LtnPreview *self, LtnShot *shot) {
     ltn_recorder_follow(self->recorder, shot->excerpt);
     g_ptr_array_set_size(self->problems, 0);
   }
-  ltn_recorder_take(self->recorder, shot, &self->head);
+  if (ltn_recorder_take(self->recorder, shot, &self->head))
+    self->stale = TRUE;
+  else if (shot->excerpt == self->live)
+    self->holding = FALSE;
   g_ptr_array_set_size(self->offline, 0);
   ltn_problems_extend(self->offline, shot->offline);
   if (is_news)
@@ -305,7 +313,8 @@ void ltn_preview_take(LtnPreview *preview, LtnShot *shot) {
     take_picture(preview, shot);
 }
 
-/* A flow that failed is given another chance, since the cause may have been its time or its place. */
+/* A flow that failed is given another chance, since the cause may have been its time or its place.
+ */
 static void retry(LtnPreview *self) {
   if (!self->stalled || !self->live)
     return;
@@ -345,7 +354,8 @@ void ltn_preview_run_on(LtnPreview *preview, LtnExecutor *executor, LtnExecutor 
 void ltn_preview_set_mode(LtnPreview *preview, const LtnPreviewMode *mode) {
   if (mode->reduction != preview->mode.reduction || (mode->playing && !preview->mode.playing))
     retry(preview);
-  preview->stale |= mode->reduction != preview->mode.reduction || mode->exact != preview->mode.exact;
+  preview->stale |=
+      mode->reduction != preview->mode.reduction || mode->exact != preview->mode.exact;
   preview->mode = *mode;
 }
 
@@ -402,25 +412,27 @@ static gboolean move(LtnPreview *self, gint64 now, gboolean *moved, GError **err
     self->at_end = FALSE;
     return ltn_playhead_go(&self->head, target >= 0 ? target : self->head.stamp.index, error);
   }
-  if (self->steps > 0) {
+  if (self->steps > 0 && !self->holding) {
     self->steps--;
     gboolean ok = ltn_playhead_advance(&self->head, &ended, error);
     *moved = !ended;
     return ok;
   }
   *moved = FALSE;
-  return !self->mode.playing || now < self->due || play_on(self, moved, error);
+  return !self->mode.playing || self->holding || now < self->due || play_on(self, moved, error);
 }
 
 static void draw(LtnPreview *self, gint64 now, gboolean moved) {
   LtnShot *shot = shoot(self, self->live, PURPOSE_PICTURE);
-  if (!self->stale && !moves(self) && !(self->unmeasured && self->mode.measuring && now >= self->measure_due)) {
+  if (!self->stale && !moves(self) &&
+      !(self->unmeasured && self->mode.measuring && now >= self->measure_due)) {
     self->voice->shown(shot, &self->head, self->data);
     ltn_shot_free(shot);
     return;
   }
   shot->reset = self->reset;
-  shot->measure = self->mode.measuring && (now >= self->measure_due || !self->mode.playing || !moves(self));
+  shot->measure =
+      self->mode.measuring && (now >= self->measure_due || !self->mode.playing || !moves(self));
   if (shot->measure)
     self->measure_due = now + MEASURE_INTERVAL;
   shot->moved = moved;
@@ -444,7 +456,9 @@ static void save_frame(LtnPreview *self) {
 }
 
 static gint64 next_work(const LtnPreview *self) {
-  guint room = self->distant && self->mode.playing ? ltn_executor_depth(self->executor) : 1;
+  guint room = self->distant && self->mode.playing && !self->holding
+                   ? ltn_executor_depth(self->executor)
+                   : 1;
   if (!is_running(self) || self->flying >= room || self->save_path)
     return G_MAXINT64;
   if (self->stale || self->target >= 0 || self->steps > 0)
@@ -475,7 +489,8 @@ gint64 ltn_preview_work(LtnPreview *preview) {
   return next_work(preview);
 }
 
-LtnPreview *ltn_preview_new(const LtnPreviewVoice *voice, gpointer data, GCancellable *cancellable) {
+LtnPreview *ltn_preview_new(const LtnPreviewVoice *voice, gpointer data,
+                            GCancellable *cancellable) {
   LtnPreview *preview = g_new0(LtnPreview, 1);
   *preview = (LtnPreview){voice,
                           data,

@@ -71,7 +71,8 @@ static Tape *find_tape(const LtnRecorder *recorder, const char *id) {
   return NULL;
 }
 
-/* A sink whose settings were changed goes on as it began: opening it anew would replace its file. */
+/* A sink whose settings were changed goes on as it began: opening it anew would replace its file.
+ */
 void ltn_recorder_follow(LtnRecorder *recorder, const LtnExcerpt *excerpt) {
   for (guint i = recorder->tapes->len; i-- > 0;) {
     const Tape *tape = recorder->tapes->pdata[i];
@@ -82,8 +83,9 @@ void ltn_recorder_follow(LtnRecorder *recorder, const LtnExcerpt *excerpt) {
   for (guint i = 0; excerpt && i < excerpt->ends->len; i++) {
     const LtnVertex *end = ltn_excerpt_end(excerpt, i);
     if (ltn_vertex_is(end, LTN_UNIT_SINK) && !find_tape(recorder, end->node->id))
-      g_ptr_array_add(recorder->tapes, new_tape(end->node->id, ltn_closure_path(excerpt->closure, end),
-                                                &end->settings));
+      g_ptr_array_add(
+          recorder->tapes,
+          new_tape(end->node->id, ltn_closure_path(excerpt->closure, end), &end->settings));
   }
 }
 
@@ -105,9 +107,10 @@ void ltn_recorder_ask(LtnRecorder *recorder, LtnShot *shot) {
   }
 }
 
-/* It is given no clock, since sound could not follow a playhead that jumps. Nor can it be cancelled:
- * closing the editor finishes it. */
-static gboolean open_tape(Tape *tape, const LtnWire *wire, const LtnPlayhead *head, GError **error) {
+/* It is given no clock, since sound could not follow a playhead that jumps. Nor can it be
+ * cancelled: closing the editor finishes it. */
+static gboolean open_tape(Tape *tape, const LtnWire *wire, const LtnPlayhead *head,
+                          GError **error) {
   const LtnFeedInfo *info = ltn_feed_info(head->feed);
   LtnSinkInput input = {*wire,
                         .moving = tape->id != NULL,
@@ -139,7 +142,8 @@ static LtnFrame *find_frame(const LtnShot *shot, const char *id) {
   return NULL;
 }
 
-void ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const LtnPlayhead *head) {
+gboolean ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const LtnPlayhead *head) {
+  gboolean opened = FALSE;
   for (guint i = 0; head->feed && i < recorder->tapes->len; i++) {
     Tape *tape = recorder->tapes->pdata[i];
     const LtnVertex *end = ltn_graph_find(shot->excerpt->closure->graph, tape->id);
@@ -147,12 +151,13 @@ void ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const LtnPlay
     if (tape->over || !end || !ltn_vertex_is(end, LTN_UNIT_SINK))
       continue;
     if (!tape->sink && ltn_render_check_paths(shot->excerpt->closure, &error))
-      open_tape(tape, &ltn_parcels_find(shot->wires, tape->id)->wire, head, &error);
-    else if (tape->sink && shot->moved && find_frame(shot, tape->id))
+      opened |= open_tape(tape, &ltn_parcels_find(shot->wires, tape->id)->wire, head, &error);
+    else if (tape->sink && (shot->moved || tape->next.index == 0) && find_frame(shot, tape->id))
       write_tape(tape, find_frame(shot, tape->id), &error);
     if (error)
       abandon(recorder, tape, error);
   }
+  return opened;
 }
 
 gboolean ltn_recorder_ask_still(LtnRecorder *recorder, LtnShot *shot, const char *path,

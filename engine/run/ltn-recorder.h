@@ -1,5 +1,5 @@
-/* The sinks that a preview writes: those that are armed, and one for a frame that is being saved. It
- * blocks, and is used by one thread. Private to the runner. */
+/* The sinks that a preview writes: those that are armed, and one for a frame that is being saved.
+ * It blocks, and is used by one thread. Private to the runner. */
 #pragma once
 
 #include "ltn-playhead.h"
@@ -7,7 +7,8 @@
 typedef struct LtnRecorder LtnRecorder;
 
 /* Is told when a sink has been closed, as for the player's signal "written". */
-typedef void (*LtnWrittenFunc)(const char *id, const char *path, const GError *error, gpointer data);
+typedef void (*LtnWrittenFunc)(const char *id, const char *path, const GError *error,
+                               gpointer data);
 
 LtnRecorder *ltn_recorder_new(LtnWrittenFunc written, gpointer data);
 
@@ -27,8 +28,9 @@ gboolean ltn_recorder_is_idle(const LtnRecorder *recorder);
  * others out would change the plan. */
 void ltn_recorder_ask(LtnRecorder *recorder, LtnShot *shot);
 
-/* Writes what a shot that was drawn has for the sinks, and opens those that are not open yet. */
-void ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const LtnPlayhead *head);
+/* Writes what a shot that was drawn has for the sinks, and opens those that are not open yet.
+ * Tells whether it opened any, for which the frame has to be drawn again. */
+gboolean ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const LtnPlayhead *head);
 
 /* The two halves of saving one frame of the first end. @wire is its wire. The first gives FALSE if
  * the shot is not needed after all. */

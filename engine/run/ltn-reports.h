@@ -1,5 +1,5 @@
-/* What is known of each node of a flow that is being played: a table of LtnNodeReport by id. Private
- * to the runner. */
+/* What is known of each node of a flow that is being played: a table of LtnNodeReport by id.
+ * Private to the runner. */
 #pragma once
 
 #include "ltn-player.h"

@@ -75,7 +75,8 @@ static gboolean same_formats(const GArray *a, const GArray *b) {
 static gboolean is_loaded(const LtnRig *rig, const LtnShot *shot) {
   const LtnShot *last = rig->last;
   return last && last->reduction == shot->reduction && ltn_size_equal(last->box, shot->box) &&
-         same_formats(last->inputs, shot->inputs) && ltn_problems_equal(last->offline, shot->offline) &&
+         same_formats(last->inputs, shot->inputs) &&
+         ltn_problems_equal(last->offline, shot->offline) &&
          (shot->box.width ? ltn_excerpt_equal : ltn_excerpt_alike)(last->excerpt, shot->excerpt);
 }
 
@@ -120,8 +121,9 @@ static gboolean load(LtnRig *rig, LtnShot *shot) {
 
 static LtnFormat choose_format(const LtnShot *shot, const LtnWire *wire) {
   gboolean data = ltn_wire_is_data(wire);
-  gboolean whole = !shot->box.width || (data && (wire->length || wire->number ||
-                                                 MIN(wire->size.width, wire->size.height) == 1));
+  gboolean whole =
+      !shot->box.width ||
+      (data && (wire->length || wire->number || MIN(wire->size.width, wire->size.height) == 1));
   LtnFormat format = ltn_format_packed(whole ? (LtnSize){0} : ltn_wire_fit(wire, shot->box),
                                        wire->channels, data || shot->exact ? 32 : 8);
   format.array = format.depth == 32;
@@ -179,8 +181,8 @@ static void fail(LtnRig *rig, LtnShot *shot) {
     LtnReply *unwanted = ltn_executor_receive(rig->executor, rig->quit);
     g_clear_pointer(&unwanted, ltn_reply_free);
   }
-  for (gpointer next; !g_cancellable_is_cancelled(rig->quit) &&
-                      (next = g_async_queue_try_pop(rig->waiting));)
+  for (gpointer next;
+       !g_cancellable_is_cancelled(rig->quit) && (next = g_async_queue_try_pop(rig->waiting));)
     if (next != rig)
       g_ptr_array_add(behind, next);
   rig->done(shot, rig->data);
@@ -226,10 +228,10 @@ static gboolean prepare(LtnRig *rig, LtnShot *shot) {
     if (!load(rig, shot))
       return FALSE;
   }
-  g_autoptr(LtnReply) reset = shot->reset
-                                  ? ltn_executor_call(rig->executor, ltn_request_new(LTN_REQUEST_RESET),
-                                                      rig->quit, shot->problems)
-                                  : NULL;
+  g_autoptr(LtnReply) reset =
+      shot->reset ? ltn_executor_call(rig->executor, ltn_request_new(LTN_REQUEST_RESET), rig->quit,
+                                      shot->problems)
+                  : NULL;
   return shot->problems->len == 0;
 }
 
@@ -262,8 +264,9 @@ static gpointer drive(gpointer data) {
 
 LtnRig *ltn_rig_new(LtnExecutor *executor, LtnShotFunc done, gpointer data) {
   LtnRig *rig = g_new0(LtnRig, 1);
-  *rig = (LtnRig){g_object_ref(executor), done, data, .quit = g_cancellable_new(),
-                  g_cancellable_new(),    g_async_queue_new()};
+  *rig =
+      (LtnRig){g_object_ref(executor), done, data, .quit = g_cancellable_new(), g_cancellable_new(),
+               g_async_queue_new()};
   rig->thread = g_thread_new("lateen-rig", drive, rig);
   return rig;
 }

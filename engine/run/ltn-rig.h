@@ -1,5 +1,5 @@
-/* Drives one executor for previews, on a thread of its own. Each shot says all that its frame needs,
- * and the rig sends only what the executor lacks. Private to the runner. */
+/* Drives one executor for previews, on a thread of its own. Each shot says all that its frame
+ * needs, and the rig sends only what the executor lacks. Private to the runner. */
 #pragma once
 
 #include "ltn-excerpt.h"
@@ -15,7 +15,7 @@ typedef struct {
    * full size, and their frames. */
   GArray *outputs;
   guint reduction; /* Asked for, and then as it was drawn. */
-  LtnSize box;     /* If set, the outputs are thumbnails that fit it, and it decides the reduction. */
+  LtnSize box; /* If set, the outputs are thumbnails that fit it, and it decides the reduction. */
   gboolean exact;
   gboolean reset; /* Start feedback afresh. */
   gboolean measure;

@@ -1,5 +1,5 @@
-/* Makes a flow smaller by a whole factor, and keeps its look: its sources, its sizes and its lengths
- * in pixels all shrink alike. Private to the runner. */
+/* Makes a flow smaller by a whole factor, and keeps its look: its sources, its sizes and its
+ * lengths in pixels all shrink alike. Private to the runner. */
 #pragma once
 
 #include "ltn-closure.h"

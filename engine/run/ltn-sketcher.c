@@ -128,10 +128,13 @@ static gboolean move_spare(Spare *spare, double time, GError **error) {
 }
 
 /* FALSE without an error means a source that is not the sketcher's to open. */
-static gboolean add_input(LtnSketcher *self, LtnShot *shot, const LtnVertex *vertex, GError **error) {
+static gboolean add_input(LtnSketcher *self, LtnShot *shot, const LtnVertex *vertex,
+                          GError **error) {
   const LtnParcel *lent = borrow(self->order.played, self->excerpt->closure, vertex);
-  Spare *spare = !lent && may_open(self->excerpt->closure, vertex) ? open_spare(self, vertex, error) : NULL;
-  if (!lent && !(spare && move_spare(spare, ltn_stamp_seconds(&shot->stamp), error) && spare->frame))
+  Spare *spare =
+      !lent && may_open(self->excerpt->closure, vertex) ? open_spare(self, vertex, error) : NULL;
+  if (!lent &&
+      !(spare && move_spare(spare, ltn_stamp_seconds(&shot->stamp), error) && spare->frame))
     return FALSE;
   if (spare) {
     spare->round = self->round;
@@ -181,8 +184,9 @@ static LtnExcerpt *cut_excerpt(LtnSketcher *self, LtnProblems *problems) {
   for (char **id = self->order.ids; *id && self->ids->len < MOST_THUMBNAILS; id++)
     if (is_drawable(self, *id))
       g_ptr_array_add(self->ids, g_strdup(*id));
-  return self->ids->len ? ltn_excerpt_new(self->library, self->order.flow, self->ids, NULL, problems)
-                        : NULL;
+  return self->ids->len
+             ? ltn_excerpt_new(self->library, self->order.flow, self->ids, NULL, problems)
+             : NULL;
 }
 
 /* FALSE if it had to leave out a source. */
@@ -291,9 +295,11 @@ static void clear_order(Order *order) {
 static gboolean take_order(LtnSketcher *self, Order *news) {
   Order *order = &self->order;
   const LtnShot *old = order->played, *new = news->has_played ? news->played : old;
-  gboolean anew = news->flow || news->ids || (old ? old->excerpt : NULL) != (new ? new->excerpt : NULL);
-  gboolean moved = old && new && self->excerpt &&
-                   (!same_inputs(old, new) || (self->moves && old->stamp.index != new->stamp.index));
+  gboolean anew =
+      news->flow || news->ids || (old ? old->excerpt : NULL) != (new ? new->excerpt : NULL);
+  gboolean moved =
+      old && new && self->excerpt &&
+      (!same_inputs(old, new) || (self->moves && old->stamp.index != new->stamp.index));
   if (news->flow) {
     SWAP(order->flow, news->flow);
     SWAP(order->watched, news->watched);

@@ -1,5 +1,5 @@
-/* Has the test card take the place of some sources, in what goes to an executor. The sources are the
- * nodes that the notes in @missing have as their place. Private to the runner. */
+/* Has the test card take the place of some sources, in what goes to an executor. The sources are
+ * the nodes that the notes in @missing have as their place. Private to the runner. */
 #pragma once
 
 #include "ltn-closure.h"
