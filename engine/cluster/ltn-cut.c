@@ -125,10 +125,13 @@ LtnRequest *ltn_cut_load(const LtnCutting *cutting, int stage, const LtnRequest 
   json_node_unref(flow->keys);
   flow->keys = ltn_json_copy(graph->flow->keys);
   ltn_flow_set(flow, "clock", NULL, NULL);
+  g_autofree gboolean *needed = ltn_stages_needed(graph);
   LtnRequest *load = ltn_request_copy(whole);
   g_array_set_size(load->inputs, 0);
   for (guint v = 0; v < graph->vertices->len; v++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, v);
+    if (!needed[v])
+      continue;
     if (cutting->stages[v] == stage)
       add_member(cutting, flow, vertex, load->inputs);
     for (guint i = 0; cutting->stages[v] > stage && i < ltn_vertex_count_inputs(vertex); i++)

@@ -21,5 +21,5 @@ gboolean ltn_cut_crosses(const LtnCutting *cutting, LtnLink link, int stage);
 /* Adds a parcel with the id and the format of a cut wire, unless @parcels has it. */
 void ltn_cut_add(const LtnCutting *cutting, LtnLink link, GArray *parcels);
 
-/* The LOAD request of @stage, from that of the whole flow. */
+/* The LOAD request of @stage, from that of the whole flow. It leaves out what no sink needs. */
 LtnRequest *ltn_cut_load(const LtnCutting *cutting, int stage, const LtnRequest *whole);
