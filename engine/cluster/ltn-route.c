@@ -112,11 +112,10 @@ LtnRequest *ltn_leg_load(const LtnPlacement *placement, const LtnLeg *leg) {
                       (int)leg->stage, placement->load);
 }
 
-/* A cut wire that leaves the stage has a node there too, but that is a viewer. */
-static void keep_own(GArray *parcels, const LtnGraph *graph) {
+static void keep_own(GArray *parcels, const LtnGraph *graph, gboolean sources) {
   for (guint i = parcels->len; i-- > 0;) {
     const LtnVertex *vertex = ltn_graph_find(graph, ltn_parcels_at(parcels, i)->node);
-    if (!vertex || ltn_vertex_is(vertex, LTN_UNIT_VIEWER))
+    if (!vertex || (sources && !ltn_vertex_is(vertex, LTN_UNIT_SOURCE)))
       g_array_remove_index_fast(parcels, i);
   }
 }
@@ -133,8 +132,8 @@ LtnRequest *ltn_leg_request(const LtnPlacement *placement, const LtnLeg *leg,
   replace(part->inputs, frames);
   replace(part->outputs, leg->outputs);
   replace(part->folds, leg->folds);
-  keep_own(part->inputs, graph);
-  keep_own(part->values, graph);
+  keep_own(part->inputs, graph, TRUE);
+  keep_own(part->values, graph, FALSE);
   /* A wire whose size has changed must be refused by the next stage, and not be stretched. */
   for (guint i = 0; i < part->outputs->len; i++)
     if (!ltn_graph_find(placement->scene->graph, ltn_parcels_at(part->outputs, i)->node))
