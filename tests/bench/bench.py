@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs", "camera"]
+PARTS = ["video", "graphs", "camera", "cluster"]
 
 
 def main(names: list[str]) -> int:

@@ -199,7 +199,7 @@ def test_a_server_that_does_not_answer_is_left_out(farm, pair, tmp_path):
 
 def test_feedback_is_kept_whole_or_given_a_preroll(farm):
     write_clip("in.y4m", 24)
-    write_chain(node("old", "delay"), node("older", "delay"), node("mixed", "mix", inputs={"to": "in"}))
+    write_chain(node("old", "delay"), node("older", "delay"), node("mixed", "mix", inputs={"layer": "in"}))
     call = "a.flow -i in.y4m"
     farm.run(f"{call} -o here.y4m")
     said = farm.run(f"{call} -o whole.y4m --server a --server b").stderr
