@@ -125,7 +125,7 @@ def fairness(lateen: Path, work: Path) -> None:
 def run(lateen: Path, work: Path) -> bool:
     (work / "heavy.fs").write_text(HEAVY)
     (work / "null.y4m").symlink_to("/dev/null")
-    write_clip(work / "in.y4m")
+    write_clip(work / "in.y4m", 60)
     met = scaling(lateen, work)
     client_cost(lateen, work)
     neighbors(lateen, work)
