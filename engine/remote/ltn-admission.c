@@ -17,8 +17,17 @@ enum {
   LIVE_FOR = 200000,
   /* A stream that has sent no frame for so long keeps its memory, but not its slot. */
   IDLE_AFTER = 10000000,
-  TURN = 250000,
-  MOST_HELD_BACK = 2000000,
+  /* How long after a frame batch work still counts as a rival. */
+  RIVAL_FOR = 3000000,
+  /* How long work draws between rests. A job's frames in flight go on into its rest. */
+  STREAM_TURN = 250000,
+  JOB_TURN = 750000,
+  LONGEST_REST = 4000000,
+};
+
+enum {
+  /* Beside a preview, batch work rests this many times as long as it draws. */
+  REST_FOR_PREVIEW = 3,
 };
 
 struct LtnAdmission {
@@ -45,6 +54,10 @@ struct LtnTicket {
   Entry entry;
   char *path;
   int file;
+  gint64 looked;
+  guint rest;         /* How many times as long as it draws, as of that look. */
+  gboolean previewed; /* Likewise. */
+  gint64 awake_since; /* In that company. */
 };
 
 static gboolean fail_errno(GError **error, const char *path) {
@@ -305,39 +318,54 @@ static gboolean is_previewing(const GArray *line, int device, gint64 now) {
   return FALSE;
 }
 
-/* While clients share a device, each has one worker drawing, and its workers take turns. */
-static gboolean has_turn(const GArray *line, const Entry *own, gint64 now) {
-  guint mine = 1, before = 0;
+/* While clients share a device, the workers of each draw as much as one would. */
+static guint rest_for_rivals(const GArray *line, const Entry *own, gint64 now) {
+  guint siblings = 0;
   gboolean shared = FALSE;
   for (guint i = 0; i < line->len; i++) {
     const Entry *entry = entry_at(line, i);
     if (entry->id == own->id || !is_batch_on(entry, own->device, now) ||
-        now - entry->drew > MOST_HELD_BACK + TURN)
+        now - entry->drew > RIVAL_FOR)
       continue;
     shared |= !same_client(entry, own);
-    mine += same_client(entry, own);
-    before += same_client(entry, own) && entry->id < own->id;
+    siblings += same_client(entry, own);
   }
-  return !shared || now / TURN % mine == before;
+  return shared ? siblings : 0;
 }
 
-/* Beside a preview, batch work still gets a frame in each turn, so that it is never starved. */
-static gboolean must_wait(const LtnTicket *ticket, gint64 since) {
+static void look_around(LtnTicket *ticket, gint64 now) {
+  if (now - ticket->looked < LOOK_EVERY)
+    return;
+  ticket->looked = ticket->entry.drew = now;
+  publish(ticket);
+  if (ticket->entry.kind == LTN_WORK_LIVE)
+    return;
+  if (ticket->rest == 0)
+    ticket->awake_since = now;
   g_autoptr(GArray) line = read_line(ticket->admission);
+  ticket->previewed = is_previewing(line, ticket->entry.device, now);
+  ticket->rest = rest_for_rivals(line, &ticket->entry, now);
+  ticket->rest = MAX(ticket->rest, ticket->previewed ? REST_FOR_PREVIEW : 0);
+}
+
+gboolean ltn_ticket_must_rest(LtnTicket *ticket) {
   gint64 now = g_get_monotonic_time();
-  return (now - since < TURN && is_previewing(line, ticket->entry.device, now)) ||
-         (now - since < MOST_HELD_BACK && !has_turn(line, &ticket->entry, now));
+  look_around(ticket, now);
+  gint64 turn = ticket->entry.kind == LTN_WORK_JOB ? JOB_TURN : ticket->previewed ? 0 : STREAM_TURN;
+  return ticket->rest > 0 && now - ticket->awake_since >= turn;
 }
 
 void ltn_ticket_pace(LtnTicket *ticket, GCancellable *cancellable) {
-  gint64 since = g_get_monotonic_time();
-  if (since - ticket->entry.drew < LOOK_EVERY)
+  if (!ltn_ticket_must_rest(ticket))
     return;
-  ticket->entry.drew = since;
-  publish(ticket);
-  while (ticket->entry.kind != LTN_WORK_LIVE && !g_cancellable_is_cancelled(cancellable) &&
-         must_wait(ticket, since))
-    g_usleep(LOOK_EVERY);
+  gint64 start = g_get_monotonic_time(), now = start, awake = start - ticket->awake_since;
+  for (gint64 left; (left = start + MIN(awake * ticket->rest, LONGEST_REST) - now) > 0 &&
+                    !g_cancellable_is_cancelled(cancellable);) {
+    g_usleep(MIN(left, LOOK_EVERY));
+    now = g_get_monotonic_time();
+    look_around(ticket, now);
+  }
+  ticket->awake_since = now;
 }
 
 LtnAdmissionLoad ltn_admission_load(LtnAdmission *admission) {

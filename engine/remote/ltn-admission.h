@@ -55,10 +55,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnTicket, ltn_ticket_free)
 
 guint ltn_ticket_device(const LtnTicket *ticket);
 
-/* Call before each frame, from one thread at a time. It notes that the work is not idle, and holds
- * it back, for two seconds at most, while a live preview is drawing or its client has more than its
+/* Call before each frame, from one thread at a time. It notes that the work is not idle, and has it
+ * rest, for four seconds at most, while a live preview is drawing or its client has more than its
  * share. It never holds back live work, and mostly costs one look at the clock. */
 void ltn_ticket_pace(LtnTicket *ticket, GCancellable *cancellable);
+
+/* Whether ltn_ticket_pace() would rest, which is of most use once the frames in flight are drawn.
+ */
+gboolean ltn_ticket_must_rest(LtnTicket *ticket);
 
 typedef struct {
   guint running;

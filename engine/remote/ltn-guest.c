@@ -54,11 +54,12 @@ static LtnConnection *dial_worker(gpointer data, GCancellable *cancellable, GErr
       error);
 }
 
-static void pace(gpointer data) {
+static gboolean pace(gboolean idle, gpointer data) {
   Guest *guest = data;
   LtnTicket *ticket = g_atomic_pointer_get(&guest->ticket);
-  if (ticket)
+  if (ticket && idle)
     ltn_ticket_pace(ticket, ltn_channel_broken(guest->channel));
+  return ticket && ltn_ticket_must_rest(ticket);
 }
 
 static GError *stream(Guest *guest) {

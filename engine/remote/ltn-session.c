@@ -53,6 +53,12 @@ static void hand_on(Session *session, LtnRequest *request) {
     g_cond_wait(&session->changed, &session->lock);
 }
 
+static void wait_until_idle(Session *session) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
+  while (session->sizes.length > 0 && !g_cancellable_is_cancelled(session->over))
+    g_cond_wait(&session->changed, &session->lock);
+}
+
 static GError *read_requests(Session *session, LtnPaceFunc pace, gpointer data) {
   GError *error = NULL;
   while (!error) {
@@ -63,8 +69,10 @@ static GError *read_requests(Session *session, LtnPaceFunc pace, gpointer data) 
     LtnRequest *request = ltn_message_is(message, "request")
                               ? ltn_courier_take_request(session->courier, message, &error)
                               : NULL;
-    if (request && pace && request->kind == LTN_REQUEST_SUBMIT)
-      pace(data);
+    if (request && pace && request->kind == LTN_REQUEST_SUBMIT && pace(FALSE, data)) {
+      wait_until_idle(session);
+      pace(TRUE, data);
+    }
     if (request)
       hand_on(session, request);
   }

@@ -50,8 +50,8 @@ static void expect_place(Waiter *waiter, int place) {
 static void test_memory_and_slots(void) {
   g_autoptr(LtnAdmission) line = open_line(1);
   g_autoptr(GError) error = NULL;
-  g_assert_null(
-      ltn_admission_enter(line, &(LtnWork){LTN_WORK_JOB, "ada", 101, -1}, NULL, NULL, NULL, &error));
+  g_assert_null(ltn_admission_enter(line, &(LtnWork){LTN_WORK_JOB, "ada", 101, -1}, NULL, NULL,
+                                    NULL, &error));
   g_assert_error(error, LTN_ERROR, LTN_ERROR_LIMIT);
   g_autoptr(LtnTicket) first = try_enter(line, LTN_WORK_JOB, "ada", 60);
   g_assert_null(try_enter(line, LTN_WORK_LIVE, "bob", 41));
@@ -98,6 +98,29 @@ static void test_devices(void) {
   g_assert_cmpuint(ltn_ticket_device(small), ==, 0);
 }
 
+static void test_batch_work_rests_for_a_preview(void) {
+  g_autoptr(LtnAdmission) line = open_line(1);
+  g_autoptr(LtnTicket) batch = try_enter(line, LTN_WORK_STREAM, "ada", 1);
+  g_autoptr(LtnTicket) preview = try_enter(line, LTN_WORK_LIVE, "ada", 1);
+  g_assert_false(ltn_ticket_must_rest(batch));
+  do {
+    g_usleep(1000);
+    g_assert_false(ltn_ticket_must_rest(preview));
+  } while (!ltn_ticket_must_rest(batch));
+}
+
+static void test_only_the_greedy_rest(void) {
+  g_autoptr(LtnAdmission) line = open_line(1);
+  g_autoptr(LtnTicket) first = try_enter(line, LTN_WORK_STREAM, "ada", 1);
+  g_autoptr(LtnTicket) second = try_enter(line, LTN_WORK_STREAM, "ada", 1);
+  g_autoptr(LtnTicket) modest = try_enter(line, LTN_WORK_STREAM, "bob", 1);
+  do {
+    g_usleep(1000);
+    g_assert_false(ltn_ticket_must_rest(modest));
+    ltn_ticket_must_rest(second);
+  } while (!ltn_ticket_must_rest(first));
+}
+
 static void test_death_frees_a_place(void) {
   g_autoptr(LtnAdmission) line = open_line(1);
   pid_t child = fork();
@@ -119,5 +142,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/admission/death-frees-a-place", test_death_frees_a_place);
   g_test_add_func("/admission/order", test_order);
   g_test_add_func("/admission/devices", test_devices);
+  g_test_add_func("/admission/batch-work-rests-for-a-preview", test_batch_work_rests_for_a_preview);
+  g_test_add_func("/admission/only-the-greedy-rest", test_only_the_greedy_rest);
   return g_test_run();
 }

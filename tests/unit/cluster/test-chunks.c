@@ -8,7 +8,8 @@ enum {
   AHEAD = 40,
 };
 
-/* What a worker holds. Its replies carry the frame's index, or the count of a result, in @passes. */
+/* What a worker holds. Its replies carry the frame's index, or the count of a result, in @passes.
+ */
 typedef struct {
   gint64 folded;
   gint64 history; /* Frames that it has drawn since the last RESET. */

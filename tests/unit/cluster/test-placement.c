@@ -50,8 +50,8 @@ static void test_wires_lead_forward(void) {
 }
 
 static void add_device(LtnOffer *offer, const char *renderer, gint64 gigabytes) {
-  LtnOfferDevice device = {g_strdup(renderer), NULL, 46, g_str_equal(renderer, "cpu"), 16384,
-                           gigabytes << 30};
+  LtnOfferDevice device = {g_strdup(renderer),           NULL,  46,
+                           g_str_equal(renderer, "cpu"), 16384, gigabytes << 30};
   g_array_append_val(offer->devices, device);
 }
 
@@ -81,7 +81,10 @@ static char *place(const char *first_needs, const char *second_needs) {
   for (guint i = 0; placement && i < placement->stages->len; i++) {
     const GArray *sites = ltn_placement_stage(placement, i)->sites;
     for (guint s = 0; s < sites->len; s++)
-      g_string_append_printf(text, "%s%s", s ? " " : i ? " | " : "",
+      g_string_append_printf(text, "%s%s",
+                             s   ? " "
+                             : i ? " | "
+                                 : "",
                              ltn_site_device(g_array_index(sites, LtnSite, s))->renderer);
   }
   return g_string_free(text, FALSE);
