@@ -1,11 +1,6 @@
-/* The editor, drawing with this machine's GL. */
+/* The editor. It draws in child processes of the `lateen` that lies beside it. */
 #include "ltn-application.h"
-#include "ltn-gl-executor.h"
-
-static LtnExecutor *new_executor(void) {
-  return ltn_gl_executor_new(NULL);
-}
 
 int main(int argc, char **argv) {
-  return ltn_application_run(new_executor, argc, argv);
+  return ltn_application_run(argc, argv);
 }

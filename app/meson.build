@@ -19,4 +19,4 @@ lateen = executable('lateen',
   dependencies: [cluster_dep],
 )
 
-executable('lateen-editor', 'lateen-editor.c', dependencies: [ui_dep, gl_dep])
+executable('lateen-editor', 'lateen-editor.c', dependencies: ui_dep)

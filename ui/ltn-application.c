@@ -29,34 +29,21 @@ static void on_startup(GApplication *application) {
   gtk_window_set_default_icon_name(LTN_APP_ID);
 }
 
-static LtnExecutorFactory make_executor;
-
-void ltn_application_open(GtkApplication *application, const char *path) {
-  g_autoptr(LtnExecutor) executor = make_executor();
-  LtnWindow *window = ltn_window_new(application, executor);
-  if (!path)
-    ltn_window_welcome(window);
-  gtk_window_present(GTK_WINDOW(window));
-  if (path)
-    ltn_window_open(window, path);
-}
-
 static void on_activate(GtkApplication *application) {
-  ltn_application_open(application, NULL);
+  ltn_window_launch(application, NULL);
 }
 
 static void on_open(GtkApplication *application, GFile **files, int count) {
   for (int i = 0; i < count; i++) {
     g_autofree char *uri = g_file_get_uri(files[i]);
-    ltn_application_open(application, g_file_peek_path(files[i]) ?: uri);
+    ltn_window_launch(application, g_file_peek_path(files[i]) ?: uri);
   }
 }
 
-int ltn_application_run(LtnExecutorFactory new_executor, int argc, char **argv) {
+int ltn_application_run(int argc, char **argv) {
   bindtextdomain(GETTEXT_PACKAGE, LTN_LOCALE_DIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
-  make_executor = new_executor;
   ltn_register_resource();
   g_set_application_name("Lateen");
 

@@ -1,6 +1,8 @@
 /* Sets up a GtkSourceView for ISF. */
 #include "ltn-code-view.h"
 
+#include "ltn-completion.h"
+
 #include <adwaita.h>
 
 #define PROBLEM "problem"
@@ -8,7 +10,6 @@
 struct _LtnCodeView {
   GtkSourceView parent_instance;
   GtkTextBuffer *buffer;
-  GtkTextBuffer *names; /* Those that completion offers beside the file's own. */
   gboolean setting, in_action, dirty, new_line;
 };
 
@@ -96,15 +97,9 @@ static void set_up_marks(LtnCodeView *self) {
 }
 
 static void set_up_completion(LtnCodeView *self) {
-  g_autoptr(GBytes) words = g_resources_lookup_data(LTN_RESOURCES "/isf-words.txt", 0, NULL);
-  self->names = gtk_text_buffer_new(NULL);
-  gtk_text_buffer_set_text(self->names, g_bytes_get_data(words, NULL), -1);
-  g_autoptr(GtkSourceCompletionWords) provider = gtk_source_completion_words_new(NULL);
-  g_object_set(provider, "minimum-word-size", 3, NULL);
-  gtk_source_completion_words_register(provider, self->names);
-  gtk_source_completion_words_register(provider, self->buffer);
+  g_autoptr(GtkSourceCompletionProvider) provider = ltn_completion_new();
   GtkSourceCompletion *completion = gtk_source_view_get_completion(GTK_SOURCE_VIEW(self));
-  gtk_source_completion_add_provider(completion, GTK_SOURCE_COMPLETION_PROVIDER(provider));
+  gtk_source_completion_add_provider(completion, provider);
   g_object_set(completion, "show-icons", FALSE, NULL);
 }
 
@@ -173,14 +168,8 @@ static void constructed(GObject *object) {
   follow(self, self->buffer, "mark-set", G_CALLBACK(on_mark_set));
 }
 
-static void finalize(GObject *object) {
-  g_object_unref(LTN_CODE_VIEW(object)->names);
-  G_OBJECT_CLASS(ltn_code_view_parent_class)->finalize(object);
-}
-
 static void ltn_code_view_class_init(LtnCodeViewClass *class) {
   G_OBJECT_CLASS(class)->constructed = constructed;
-  G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("edited", LTN_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                0);
   g_signal_new("paused", LTN_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,

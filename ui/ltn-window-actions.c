@@ -149,6 +149,10 @@ static void about(LtnWindow *self) {
                         "comments", _("Wire shaders into flows, and run them on video."), NULL);
 }
 
+static gboolean has_nodes(LtnDocument *document) {
+  return ltn_document_flow(document)->nodes->len > 0;
+}
+
 static gboolean can_undo(LtnDocument *document) {
   return ltn_history_can_undo(ltn_document_history(document));
 }
@@ -197,6 +201,12 @@ static const Action actions[] = {
     {"relink", relink},
     {"save", ltn_window_save, .keys = "<Control>s"},
     {"save-as", ltn_window_save_as, .keys = "<Control><Shift>s"},
+    {"render", ltn_window_render, has_nodes, .keys = "<Control>r"},
+    {"export", ltn_window_export, has_nodes, .keys = "<Control><Shift>e"},
+    {"export-with-media", ltn_window_export_with_media, has_nodes},
+    {"choose-place", ltn_window_choose_place, .keys = "<Control><Shift>r"},
+    {"servers", ltn_window_show_servers, .welcomes = TRUE},
+    {"jobs", ltn_window_show_jobs, .welcomes = TRUE},
     {"close", ltn_window_close, .keys = "<Control>w|<Control>q", .welcomes = TRUE},
     {"reload", reload, .keys = "F5"},
     {"undo", undo, can_undo, .keys = "<Control>z"},

@@ -1,7 +1,6 @@
 /* Opening, saving, and asking before changes are lost. */
 #include "ltn-window-private.h"
 
-#include "ltn-application.h"
 #include "ltn-chooser.h"
 #include "ltn-draft.h"
 #include "ltn-text.h"
@@ -9,8 +8,8 @@
 
 #include <glib/gi18n.h>
 
-static void show_error(LtnWindow *self, const char *heading, const GError *error) {
-  g_autofree char *body = g_utf8_make_valid(error->message, -1);
+void ltn_window_show_failure(LtnWindow *self, const char *heading, const char *text) {
+  g_autofree char *body = g_utf8_make_valid(text, -1);
   GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
@@ -45,7 +44,7 @@ void ltn_window_open(LtnWindow *self, const char *path) {
   if (draft && ltn_document_recover(self->document, draft, NULL)) {
     ltn_window_toast(self, _("Unsaved changes were recovered"), _("_Undo"), "win.undo");
   } else if (!ltn_document_load(self->document, path, &error)) {
-    show_error(self, _("Could Not Open the Flow"), error);
+    ltn_window_show_failure(self, _("Could Not Open the Flow"), error->message);
     return;
   } else if (other_drafts) {
     ltn_window_toast(self, _("There is unsaved work from before"), _("_Show"), "win.welcome");
@@ -62,14 +61,14 @@ void ltn_window_enter_flow(LtnWindow *self, const char *path) {
       return;
     }
   }
-  ltn_application_open(application, path);
+  ltn_window_launch(application, path);
 }
 
 static void write_flow(GtkWidget *owner, const char *path) {
   LtnWindow *self = LTN_WINDOW(owner);
   g_autoptr(GError) error = NULL;
   if (!ltn_document_save(self->document, path, ltn_viewer_clock(self->viewer), &error)) {
-    show_error(self, _("Could Not Save the Flow"), error);
+    ltn_window_show_failure(self, _("Could Not Save the Flow"), error->message);
     return;
   }
   ltn_welcome_remember(ltn_document_path(self->document));
@@ -77,14 +76,13 @@ static void write_flow(GtkWidget *owner, const char *path) {
     self->after_save(self);
 }
 
-/* What is being typed in a field counts once the field loses the focus. */
-static void finish_typing(LtnWindow *self) {
+void ltn_window_finish_typing(LtnWindow *self) {
   if (GTK_IS_EDITABLE(gtk_window_get_focus(GTK_WINDOW(self))))
     gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
 }
 
 static void save(LtnWindow *self, gboolean elsewhere, LtnWindowFunc then) {
-  finish_typing(self);
+  ltn_window_finish_typing(self);
   const char *path = ltn_document_path(self->document);
   g_autofree char *name = path ? ltn_document_name(self->document) : g_strdup(_("untitled.flow"));
   self->after_save = then;
@@ -132,7 +130,7 @@ static void ask_to_save(LtnWindow *self) {
 static void leave_flow(LtnWindow *self, LtnWindowFunc then) {
   if (self->asking)
     return;
-  finish_typing(self);
+  ltn_window_finish_typing(self);
   self->after_save = then;
   if (ltn_document_is_saved(self->document))
     then(self);
@@ -170,7 +168,7 @@ static void open_uri(LtnWindow *self) {
 static void recover(LtnWindow *self) {
   g_autoptr(GError) error = NULL;
   if (!ltn_document_recover(self->document, self->wanted, &error))
-    show_error(self, _("Could Not Recover the Draft"), error);
+    ltn_window_show_failure(self, _("Could Not Recover the Draft"), error->message);
 }
 
 static void leave_flow_for(LtnWindow *self, LtnWindowFunc then, const char *wanted) {

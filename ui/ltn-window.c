@@ -153,6 +153,8 @@ static void ltn_window_class_init(LtnWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnWindow, welcome);
   gtk_widget_class_bind_template_child(widget, LtnWindow, code_split);
   gtk_widget_class_bind_template_child(widget, LtnWindow, code);
+  gtk_widget_class_bind_template_child(widget, LtnWindow, run_on);
+  gtk_widget_class_bind_template_child(widget, LtnWindow, run_on_content);
   gtk_widget_class_bind_template_child(widget, LtnWindow, empty);
   gtk_widget_class_bind_template_child(widget, LtnWindow, viewer);
   gtk_widget_class_bind_template_child(widget, LtnWindow, canvas);
@@ -172,12 +174,14 @@ static void ltn_window_init(LtnWindow *self) {
   gtk_widget_add_controller(self->welcome, GTK_EVENT_CONTROLLER(drop));
 }
 
-LtnWindow *ltn_window_new(GtkApplication *application, LtnExecutor *executor) {
+static LtnWindow *new_window(GtkApplication *application) {
+  g_autoptr(LtnExecutor) executor = ltn_window_new_executor(NULL, FALSE);
   LtnWindow *self = g_object_new(LTN_TYPE_WINDOW, "application", application, NULL);
   ltn_canvas_bind(self->canvas, self->document);
   ltn_inspector_bind(self->inspector, self->document);
   ltn_viewer_bind(self->viewer, self->document, executor);
   ltn_code_pane_bind(self->code, self->document);
+  ltn_window_set_up_places(self, executor);
   ltn_window_add_actions(self);
   g_signal_connect_object(self->document, "replaced", G_CALLBACK(on_replaced), self,
                           G_CONNECT_SWAPPED);
@@ -189,4 +193,13 @@ LtnWindow *ltn_window_new(GtkApplication *application, LtnExecutor *executor) {
   on_marked(self);
   gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(self->canvas));
   return self;
+}
+
+void ltn_window_launch(GtkApplication *application, const char *path) {
+  LtnWindow *self = new_window(application);
+  if (!path)
+    ltn_window_welcome(self);
+  gtk_window_present(GTK_WINDOW(self));
+  if (path)
+    ltn_window_open(self, path);
 }

@@ -17,7 +17,6 @@
     <file preprocess="xml-stripblanks">ltn-find-bar.ui</file>
     <file preprocess="xml-stripblanks">ltn-missing.ui</file>
     <file preprocess="xml-stripblanks">ltn-welcome.ui</file>
-    <file>isf-words.txt</file>
     <file alias="languages/isf.lang">isf.lang</file>
     <file alias="icons/scalable/actions/lateen-code-symbolic.svg">lateen-code-symbolic.svg</file>
     <file alias="icons/scalable/actions/lateen-problem.svg">lateen-problem.svg</file>
@@ -49,6 +48,9 @@
     <file>examples/rain/common.glsl</file>
     <file>examples/rain/image.glsl</file>
     <file>examples/scene/scene.fs</file>
+    <file preprocess="xml-stripblanks">ltn-render-dialog.ui</file>
+    <file preprocess="xml-stripblanks">ltn-servers-dialog.ui</file>
+    <file preprocess="xml-stripblanks">ltn-job-list.ui</file>
     <file>style.css</file>
     <file>style-dark.css</file>
     <file alias="icons/scalable/apps/org.lateen.Editor.svg">org.lateen.Editor.svg</file>

@@ -41,6 +41,9 @@ enum {
   /* Rounds of a repeat, times those of the repeats around it. */
   LTN_MAX_ROUNDS = 10000000,
 
+  /* How long one frame of the editor's preview may take on this machine. */
+  LTN_MAX_PREVIEW_FRAME_SECONDS = 5,
+
   /* How long a network stream may be silent. */
   LTN_MAX_NETWORK_SECONDS = 15,
   /* How long a camera may take to send its first frame, and then be silent without being offline.
