@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 PARTS = ["video", "graphs", "camera", "cluster"]
+PARTS = ["video", "graphs", "camera", "remote"]
 
 
 def main(names: list[str]) -> int:

@@ -1,0 +1,3 @@
+foreach name : ['confine', 'courier', 'recall']
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [remote_dep, flows_dep]))
+endforeach
