@@ -8,19 +8,32 @@
 
 #include <sys/resource.h>
 
+#define CROWDED "too many others have not yet said hello"
+
+enum {
+  /* GIO does every TLS handshake of a process in one small pool of threads, which peers that stall
+   * would fill. So only a few are under way, and when others wait, none for long. */
+  MOST_HANDSHAKES = 16,
+  TURN_MICROSECONDS = 1000000,
+};
+
 typedef struct {
   LtnHost *host;
   GTlsCertificate *identity;
   LtnWarnFunc log;
   GMutex lock;
   GQueue strangers; /* Visit, the oldest first. */
+  GQueue shaking;   /* Those of them that are in a TLS handshake. */
   GQueue guests;
+  GCond changed;
 } Server;
 
 typedef struct {
   Server *server;
   LtnChannel *channel;
+  GSocket *socket;
   char *peer;
+  gint64 turn_ends;
   char *user;
   char *token;
 } Visit;
@@ -55,10 +68,44 @@ static char *identify(const char *token, gpointer data, GError **error) {
   return g_steal_pointer(&user);
 }
 
+static void take_turn(Visit *visit) {
+  Server *server = visit->server;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+  while (server->shaking.length >= MOST_HANDSHAKES) {
+    gint64 turn_ends = ((Visit *)g_queue_peek_head(&server->shaking))->turn_ends;
+    if (g_get_monotonic_time() >= turn_ends)
+      ltn_channel_break(((Visit *)g_queue_pop_head(&server->shaking))->channel, CROWDED);
+    else
+      g_cond_wait_until(&server->changed, &server->lock, turn_ends);
+  }
+  visit->turn_ends = g_get_monotonic_time() + TURN_MICROSECONDS;
+  g_queue_push_tail(&server->shaking, visit);
+}
+
+/* A failure breaks the channel, whose first use then tells why. */
+static void shake_hands(Visit *visit) {
+  Server *server = visit->server;
+  GCancellable *broken = ltn_channel_broken(visit->channel);
+  g_autoptr(GError) error = NULL;
+  ltn_channel_set_deadline(visit->channel, LTN_MAX_HANDSHAKE_SECONDS,
+                           "it did not say hello in time");
+  if (g_socket_condition_wait(visit->socket, G_IO_IN, broken, &error)) {
+    take_turn(visit);
+    g_tls_connection_handshake(G_TLS_CONNECTION(ltn_channel_stream(visit->channel)), broken,
+                               &error);
+  }
+  if (error)
+    ltn_channel_break(visit->channel, error->message);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+  g_queue_remove(&server->shaking, visit);
+  g_cond_broadcast(&server->changed);
+}
+
 static gpointer attend(gpointer data) {
   g_autofree Visit *visit = data;
   Server *server = visit->server;
   g_autoptr(GError) error = NULL;
+  shake_hands(visit);
   if (!ltn_guest_serve(server->host, visit->channel, identify, visit, &error)) {
     g_autofree char *cause = g_strdelimit(g_strdup(error->message), "\n", ' ');
     g_autofree char *line =
@@ -83,13 +130,12 @@ static gboolean on_incoming(GSocketService *service, GSocketConnection *socket, 
   LtnChannel *channel = peer ? ltn_tls_accept(socket, server->identity, NULL) : NULL;
   if (!channel)
     return TRUE;
-  Visit *visit = g_memdup2(
-      &(Visit){server, channel, g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(peer))},
-      sizeof(Visit));
+  Visit *visit = g_memdup2(&(Visit){server, channel, g_socket_connection_get_socket(socket),
+                                    g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(peer))},
+                           sizeof(Visit));
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
   if (server->strangers.length >= LTN_MAX_STRANGERS)
-    ltn_channel_break(((Visit *)g_queue_pop_head(&server->strangers))->channel,
-                      "too many others have not yet said hello");
+    ltn_channel_break(((Visit *)g_queue_pop_head(&server->strangers))->channel, CROWDED);
   g_queue_push_tail(&server->strangers, visit);
   g_thread_unref(g_thread_new("lateen-guest", attend, visit));
   return TRUE;

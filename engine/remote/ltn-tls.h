@@ -13,5 +13,5 @@ char *ltn_tls_new_identity(GError **error);
 /* Connects, and checks the certificate before anything is sent. */
 LtnChannel *ltn_tls_connect(const LtnAddress *address, GCancellable *cancellable, GError **error);
 
-/* The handshake happens at the first read. */
+/* The handshake is left to the caller. */
 LtnChannel *ltn_tls_accept(GSocketConnection *socket, GTlsCertificate *identity, GError **error);

@@ -44,7 +44,7 @@ def write_job():
         node("in", "file-source", path="in.y4m"),
         node("logo", "file-source", path="logo.png"),
         node("dim", "parts/dim.fs", "in"),
-        node("both", "mix", "dim", {"other": "logo"}),
+        node("both", "mix", "dim", {"layer": "logo"}),
         node("trail", "trails", "both"),
         node("video", "file-sink", "trail", path="out.y4m"),
         node("numbers", "file-sink", "dim", path="out.npy"),
@@ -73,7 +73,7 @@ def test_yuv_travels_as_yuv_and_a_still_once(lateen, server):
     Path("in.y4m").write_bytes(b"".join(clip(12, 160, 120)))
     Image.fromarray(noise(120, 160, 4)).save("logo.png")
     ends = node("in", "file-source", path="in.y4m"), node("logo", "file-source", path="logo.png")
-    write_flow("a.flow", *ends, node("both", "mix", "in", {"other": "logo"}), node("out", "file-sink", "both"))
+    write_flow("a.flow", *ends, node("both", "mix", "in", {"layer": "logo"}), node("out", "file-sink", "both"))
     with Relay(server) as relay:
         lateen.run(f"a.flow -o out.y4m --server {relay.url}")
     video, still, words = 12 * 160 * 120 * 3 // 2, 160 * 120 * 4, 50_000
@@ -97,7 +97,7 @@ def test_a_dropped_link_loses_and_doubles_no_frame(lateen, server, chain):
         "a.flow",
         node("in", "file-source", path="in.y4m"),
         node("logo", "file-source", path="logo.png"),
-        node("both", "mix", "in", {"other": "logo"}),
+        node("both", "mix", "in", {"layer": "logo"}),
         node("unit", chain, "both"),
         node("out", "file-sink", "unit", path="-"),
     )

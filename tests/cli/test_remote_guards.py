@@ -39,8 +39,10 @@ def bystander(lateen, server):
     expected = lateen.run("-e trails -i - -o -", feed=b"".join(parts)).stdout
     wait_for(lambda: not server.workers(), "earlier workers to end")
     run = PipedRun(f"-e trails --server {server.manage('--grant', 'bystander')}", parts)
-    yield run
-    assert run.finish() == expected and "trying again" not in run.stderr
+    try:
+        yield run
+    finally:
+        assert run.finish() == expected and "trying again" not in run.stderr
     assert server.is_up()
 
 
@@ -148,6 +150,8 @@ def test_silent_clients_are_dropped_and_keep_nobody_out(lateen, server):
     with bystander(lateen, server), contextlib.ExitStack() as stack:
         address = ("127.0.0.1", server.port)
         silent = [stack.enter_context(socket.create_connection(address, timeout=90)) for _ in range(70)]
+        for stalling in silent[-30:]:
+            stalling.sendall(b"\x16\x03\x01")
         lateen.run(f"-e test-card --size 8x8 -o out.png --server {server.url}")
         for connection in silent:
             with contextlib.suppress(ConnectionError):
