@@ -3,6 +3,8 @@
 
 #include "ltn-limits.h"
 
+#include <gio/gnetworking.h>
+
 #define GREETING "LATEEN\n"
 
 enum {
@@ -241,6 +243,15 @@ gboolean ltn_message_is(JsonNode *message, const char *type) {
   return g_strcmp0(ltn_json_string(ltn_json_member(message, "type")), type) == 0;
 }
 
+/* TLS writes 16 KiB at a time, each of which would otherwise go out by itself. */
+static void gather_packets(const LtnChannel *channel, gboolean gather) {
+  g_autoptr(GIOStream) base = NULL;
+  if (G_IS_TLS_CONNECTION(channel->stream))
+    g_object_get(channel->stream, "base-io-stream", &base, NULL);
+  if (G_IS_TCP_CONNECTION(base))
+    g_socket_set_option(g_socket_connection_get_socket(G_SOCKET_CONNECTION(base)), IPPROTO_TCP, TCP_CORK, gather, NULL);
+}
+
 gboolean ltn_channel_send_parts(LtnChannel *channel, JsonNode *message, const GOutputVector *parts,
                                 guint count, GError **error) {
   g_autoptr(GString) text = g_string_set_size(g_string_new(NULL), HEAD_BYTES);
@@ -257,9 +268,13 @@ gboolean ltn_channel_send_parts(LtnChannel *channel, JsonNode *message, const GO
   memcpy(text->str + sizeof length, &payload, sizeof payload);
 
   ltn_channel_lock(channel);
+  if (payload)
+    gather_packets(channel, TRUE);
   gboolean ok = transfer(channel, NULL, (const guint8 *)text->str, text->len, error);
   for (guint i = 0; ok && i < count; i++)
     ok = transfer(channel, NULL, parts[i].buffer, parts[i].size, error);
+  if (payload)
+    gather_packets(channel, FALSE);
   ltn_channel_unlock(channel);
   return ok;
 }

@@ -69,7 +69,7 @@ LtnCourier *ltn_courier_new(LtnChannel *channel, const LtnCourierOptions *option
   LtnCourier *courier = g_new0(LtnCourier, 1);
   courier->channel = ltn_channel_ref(channel);
   courier->options = *options;
-  courier->options.share = options->share ? ltn_share_ref(options->share) : NULL;
+  courier->options.share = ltn_share_ref(options->share);
   courier->kept =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ltn_frame_unref);
   courier->lent = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ltn_frame_unref);
@@ -80,7 +80,7 @@ LtnCourier *ltn_courier_new(LtnChannel *channel, const LtnCourierOptions *option
 
 void ltn_courier_free(LtnCourier *courier) {
   ltn_channel_unref(courier->channel);
-  g_clear_pointer(&courier->options.share, ltn_share_unref);
+  ltn_share_unref(courier->options.share);
   g_hash_table_unref(courier->kept);
   g_hash_table_unref(courier->lent);
   g_async_queue_unref(courier->returns);
@@ -234,9 +234,7 @@ static void note_pace(LtnCourier *courier, guint64 size, double seconds) {
 
 static LtnFrame *read_samples(LtnCourier *courier, const LtnFormat *format, guint64 size,
                               gboolean compressed, GError **error) {
-  LtnShare *share = courier->options.share;
-  g_autoptr(LtnFrame) frame =
-      (share ? ltn_share_take(share, format) : NULL) ?: ltn_frame_new(format, error);
+  g_autoptr(LtnFrame) frame = ltn_share_take(courier->options.share, format) ?: ltn_frame_new(format, error);
   double seconds = 0;
   if (!frame || !ltn_payload_read(courier->channel, size, frame, compressed, &seconds, error))
     return NULL;

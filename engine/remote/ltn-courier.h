@@ -9,9 +9,7 @@
 typedef struct {
   gboolean zstd;   /* Both ends have it. */
   gboolean shares; /* The channel is a Unix socket, and frames cross it as shared memory. */
-  /* Where frames are put to be shared, on this channel or a later one. May be NULL if not @shares.
-   */
-  LtnShare *share;
+  LtnShare *share; /* Where frames are put, to be shared on this channel or a later one. */
   gsize most_bytes; /* In the frames of one message, and in the inputs that are kept. 0 is any. */
 } LtnCourierOptions;
 

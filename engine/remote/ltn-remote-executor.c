@@ -481,8 +481,7 @@ LtnExecutor *ltn_remote_executor_new(const LtnAddress *address, const LtnRemoteO
   self->options.wish.device = g_strdup(self->options.wish.device);
   if (address && address->kind != LTN_ADDRESS_LOCAL)
     self->address = ltn_address_ref(address);
-  else
-    self->share = ltn_share_new();
+  self->share = ltn_share_new();
   return start(self, dial_address, self);
 }
 
