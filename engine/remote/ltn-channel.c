@@ -249,7 +249,8 @@ static void gather_packets(const LtnChannel *channel, gboolean gather) {
   if (G_IS_TLS_CONNECTION(channel->stream))
     g_object_get(channel->stream, "base-io-stream", &base, NULL);
   if (G_IS_TCP_CONNECTION(base))
-    g_socket_set_option(g_socket_connection_get_socket(G_SOCKET_CONNECTION(base)), IPPROTO_TCP, TCP_CORK, gather, NULL);
+    g_socket_set_option(g_socket_connection_get_socket(G_SOCKET_CONNECTION(base)), IPPROTO_TCP,
+                        TCP_CORK, gather, NULL);
 }
 
 gboolean ltn_channel_send_parts(LtnChannel *channel, JsonNode *message, const GOutputVector *parts,

@@ -7,9 +7,9 @@
 #include "ltn-share.h"
 
 typedef struct {
-  gboolean zstd;   /* Both ends have it. */
-  gboolean shares; /* The channel is a Unix socket, and frames cross it as shared memory. */
-  LtnShare *share; /* Where frames are put, to be shared on this channel or a later one. */
+  gboolean zstd;    /* Both ends have it. */
+  gboolean shares;  /* The channel is a Unix socket, and frames cross it as shared memory. */
+  LtnShare *share;  /* Where frames are put, to be shared on this channel or a later one. */
   gsize most_bytes; /* In the frames of one message, and in the inputs that are kept. 0 is any. */
 } LtnCourierOptions;
 

@@ -6,8 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs", "camera", "cluster"]
-PARTS = ["video", "graphs", "camera", "remote"]
+PARTS = ["video", "graphs", "camera", "remote", "cluster"]
 
 
 def main(names: list[str]) -> int:
