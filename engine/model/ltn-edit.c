@@ -63,24 +63,56 @@ static gboolean refers_to(JsonNode *reference, const char *id) {
   return g_strcmp0(node, id) == 0;
 }
 
-static void drop_references(LtnEdit *group, const char *owner, const char *key, JsonNode *table,
-                            const char *id) {
+/* References to the node @id are to name the node @name, or to go if that is NULL. */
+typedef struct {
+  LtnEdit *group;
+  const char *id, *name;
+} Redirection;
+
+static void redirect(const Redirection *how, const char *owner, const char *key, const char *member,
+                     JsonNode *reference) {
+  if (!refers_to(reference, how->id))
+    return;
+  const char *rest = ltn_json_string(reference) + strlen(how->id);
+  g_autofree char *text = how->name ? g_strconcat(how->name, rest, NULL) : NULL;
+  ltn_edit_append(how->group,
+                  ltn_edit_set(owner, key, member, text ? ltn_json_new_string(text) : NULL));
+}
+
+static void redirect_table(const Redirection *how, const char *owner, const char *key,
+                           JsonNode *table) {
   g_autoptr(GPtrArray) names = ltn_json_names(table);
   for (guint i = 0; i < names->len; i++)
-    if (refers_to(ltn_json_member(table, names->pdata[i]), id))
-      ltn_edit_append(group, ltn_edit_set(owner, key, names->pdata[i], NULL));
+    redirect(how, owner, key, names->pdata[i], ltn_json_member(table, names->pdata[i]));
+}
+
+static void redirect_all(const Redirection *how, const LtnFlow *flow) {
+  for (guint i = 0; i < flow->nodes->len; i++) {
+    const LtnNode *node = ltn_flow_node(flow, i);
+    const char *owner = how->name && g_str_equal(node->id, how->id) ? how->name : node->id;
+    redirect_table(how, owner, "inputs", ltn_node_get(node, "inputs", NULL));
+  }
+  redirect_table(how, NULL, "expose", ltn_flow_get(flow, "expose", NULL));
+  redirect(how, NULL, "clock", NULL, ltn_flow_get(flow, "clock", NULL));
 }
 
 LtnEdit *ltn_edit_delete(const LtnFlow *flow, const char *id) {
   LtnEdit *group = ltn_edit_group();
-  for (guint i = 0; i < flow->nodes->len; i++) {
-    const LtnNode *node = ltn_flow_node(flow, i);
-    drop_references(group, node->id, "inputs", ltn_node_get(node, "inputs", NULL), id);
-  }
-  drop_references(group, NULL, "expose", ltn_flow_get(flow, "expose", NULL), id);
-  if (refers_to(ltn_flow_get(flow, "clock", NULL), id))
-    ltn_edit_append(group, ltn_edit_set(NULL, "clock", NULL, NULL));
+  redirect_all(&(Redirection){group, id}, flow);
   ltn_edit_append(group, ltn_edit_remove(id));
+  return group;
+}
+
+LtnEdit *ltn_edit_rename(const LtnFlow *flow, const char *id, const char *name) {
+  LtnNode *node = ltn_node_copy(ltn_flow_find(flow, id));
+  guint index = 0;
+  g_ptr_array_find(flow->nodes, ltn_flow_find(flow, id), &index);
+  g_free(node->id);
+  node->id = g_strdup(name);
+  LtnEdit *group = ltn_edit_group();
+  ltn_edit_append(group, ltn_edit_remove(id));
+  ltn_edit_append(group, edit_new((LtnEdit){EDIT_INSERT, .node = node, .index = (int)index}));
+  redirect_all(&(Redirection){group, id, name}, flow);
   return group;
 }
 

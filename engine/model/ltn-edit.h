@@ -19,6 +19,10 @@ LtnEdit *ltn_edit_remove(const char *id);
 /* Removes a node, with the wires that leave it and the flow's keys that name it. */
 LtnEdit *ltn_edit_delete(const LtnFlow *flow, const char *id);
 
+/* Gives the node @id, which must be there, the id @name. It keeps its place in the file, its wires
+ * and the flow's keys that name it. */
+LtnEdit *ltn_edit_rename(const LtnFlow *flow, const char *id, const char *name);
+
 /* As ltn_node_set() on the node @id, or as ltn_flow_set() if that is NULL. It takes @value. */
 LtnEdit *ltn_edit_set(const char *id, const char *key, const char *member, JsonNode *value);
 
