@@ -1,6 +1,8 @@
+embed = [find_program('embed.py'), find_program('glib-compile-resources')]
+
 units_source = custom_target('units',
   output: 'ltn-units.c',
-  command: [find_program('embed.py'), find_program('glib-compile-resources'), '@OUTPUT@'],
+  command: [embed, '@OUTPUT@', 'units', meson.current_source_dir(), '*/[!.]*[!~]'],
   build_always_stale: true,
 )
 

@@ -8,6 +8,8 @@ enum {
   /* Floats still count single pixels this far from the origin. */
   FARTHEST = 1 << 23,
   CURVE_STEPS = 24,
+  CORNER = 18,
+  LEAST_MEMO_SIDE = 48,
 };
 
 static void free_card(gpointer data) {
@@ -27,6 +29,14 @@ static void add_ports(LtnCard *card, LtnSide side, const GPtrArray *ports, guint
     g_ptr_array_add(card->ports[side], g_strdup(((LtnPort *)ports->pdata[i])->name));
 }
 
+static gboolean read_point(JsonNode *json, graphene_point_t *point) {
+  double at[2];
+  if (!ltn_json_numbers(json, at, 2))
+    return FALSE;
+  graphene_point_init(point, CLAMP(at[0], -FARTHEST, FARTHEST), CLAMP(at[1], -FARTHEST, FARTHEST));
+  return TRUE;
+}
+
 static LtnCard *new_card(const LtnVertex *vertex) {
   const LtnUnit *unit = vertex->settings.unit;
   LtnCard *card = g_new0(LtnCard, 1);
@@ -34,11 +44,7 @@ static LtnCard *new_card(const LtnVertex *vertex) {
   card->vertex = vertex;
   add_ports(card, LTN_SIDE_IN, unit ? unit->inputs : NULL, unit ? ltn_unit_count_wired(unit) : 0);
   add_ports(card, LTN_SIDE_OUT, unit ? unit->outputs : NULL, unit ? unit->outputs->len : 0);
-  double at[2];
-  card->pinned = ltn_json_numbers(ltn_node_get(vertex->node, "position", NULL), at, 2);
-  if (card->pinned)
-    graphene_point_init(&card->bounds.origin, CLAMP(at[0], -FARTHEST, FARTHEST),
-                        CLAMP(at[1], -FARTHEST, FARTHEST));
+  card->pinned = read_point(ltn_node_get(vertex->node, "position", NULL), &card->bounds.origin);
   return card;
 }
 
@@ -71,14 +77,41 @@ static void add_cable(LtnBoard *board, LtnCard *card, const char *port) {
 
 static void size_card(LtnCard *card) {
   guint rows = MAX(1, MAX(card->ports[LTN_SIDE_IN]->len, card->ports[LTN_SIDE_OUT]->len));
-  graphene_size_init(&card->bounds.size, LTN_CARD_WIDTH,
-                     LTN_CARD_HEAD + 2 * LTN_CARD_PADDING + rows * LTN_CARD_ROW);
+  guint middle = MAX(LTN_CARD_PICTURE, 2 * LTN_CARD_PADDING + rows * LTN_CARD_ROW);
+  graphene_size_init(&card->bounds.size, LTN_CARD_WIDTH, LTN_CARD_HEAD + middle + LTN_CARD_FOOT);
+}
+
+const char *ltn_memo_list_name(LtnMemoKind kind) {
+  return kind == LTN_MEMO_FRAME ? "frames" : "notes";
+}
+
+void ltn_memo_resize(LtnMemo *memo, float width, float height) {
+  graphene_size_init(&memo->bounds.size, fmaxf(width, LEAST_MEMO_SIDE),
+                     fmaxf(height, LEAST_MEMO_SIDE));
+}
+
+static void add_memos(LtnBoard *board, LtnMemoKind kind) {
+  JsonArray *list =
+      ltn_json_array(ltn_flow_get(board->graph->flow, LTN_MEMO_KEY, ltn_memo_list_name(kind)));
+  for (guint i = 0; list && i < json_array_get_length(list); i++) {
+    JsonNode *json = json_array_get_element(list, i);
+    LtnMemo memo = {kind, json, ltn_json_string(ltn_json_member(json, "text")) ?: ""};
+    graphene_point_t size;
+    if (!read_point(ltn_json_member(json, "position"), &memo.bounds.origin) ||
+        !read_point(ltn_json_member(json, "size"), &size))
+      continue;
+    ltn_memo_resize(&memo, size.x, size.y);
+    g_ptr_array_add(board->memos, g_memdup2(&memo, sizeof memo));
+  }
 }
 
 LtnBoard *ltn_board_new(const LtnGraph *graph) {
   LtnBoard *board = g_new(LtnBoard, 1);
-  *board = (LtnBoard){graph, g_ptr_array_new_with_free_func(free_card),
-                      g_ptr_array_new_with_free_func(g_free)};
+  *board =
+      (LtnBoard){graph, g_ptr_array_new_with_free_func(free_card),
+                 g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+  add_memos(board, LTN_MEMO_FRAME);
+  add_memos(board, LTN_MEMO_NOTE);
   for (guint i = 0; i < graph->vertices->len; i++)
     g_ptr_array_add(board->cards, new_card(ltn_graph_vertex(graph, i)));
   for (guint i = 0; i < board->cards->len; i++) {
@@ -95,6 +128,7 @@ LtnBoard *ltn_board_new(const LtnGraph *graph) {
 void ltn_board_free(LtnBoard *board) {
   g_ptr_array_unref(board->cards);
   g_ptr_array_unref(board->cables);
+  g_ptr_array_unref(board->memos);
   g_free(board);
 }
 
@@ -103,13 +137,67 @@ LtnCard *ltn_board_find(const LtnBoard *board, const char *id) {
   return vertex ? board->cards->pdata[vertex->index] : NULL;
 }
 
-graphene_rect_t ltn_board_bounds(const LtnBoard *board) {
+graphene_rect_t ltn_cards_bounds(const GPtrArray *cards) {
   graphene_rect_t all = {0};
-  for (guint i = 0; i < board->cards->len; i++) {
-    const LtnCard *card = board->cards->pdata[i];
+  for (guint i = 0; i < cards->len; i++) {
+    const LtnCard *card = cards->pdata[i];
     graphene_rect_union(i ? &all : &card->bounds, &card->bounds, &all);
   }
   return all;
+}
+
+graphene_rect_t ltn_board_bounds(const LtnBoard *board) {
+  graphene_rect_t all = ltn_cards_bounds(board->cards);
+  for (guint i = 0; i < board->memos->len; i++) {
+    const LtnMemo *memo = board->memos->pdata[i];
+    graphene_rect_union(i || board->cards->len ? &all : &memo->bounds, &memo->bounds, &all);
+  }
+  return all;
+}
+
+GPtrArray *ltn_board_cards_in(const LtnBoard *board, graphene_rect_t area) {
+  GPtrArray *cards = g_ptr_array_new();
+  for (guint i = 0; i < board->cards->len; i++) {
+    graphene_point_t middle;
+    graphene_rect_get_center(&((LtnCard *)board->cards->pdata[i])->bounds, &middle);
+    if (graphene_rect_contains_point(&area, &middle))
+      g_ptr_array_add(cards, board->cards->pdata[i]);
+  }
+  return cards;
+}
+
+LtnCard *ltn_board_neighbor(const LtnBoard *board, const LtnCard *card, int dx, int dy) {
+  LtnCard *nearest = NULL;
+  float least = INFINITY;
+  for (guint i = 0; i < board->cards->len; i++) {
+    LtnCard *other = board->cards->pdata[i];
+    float x = other->bounds.origin.x - card->bounds.origin.x;
+    float y = other->bounds.origin.y - card->bounds.origin.y;
+    float along = x * dx + y * dy, distance = along + 3 * fabsf(x * dy + y * dx);
+    if (along > 0 && distance < least) {
+      least = distance;
+      nearest = other;
+    }
+  }
+  return nearest;
+}
+
+gboolean ltn_memo_has_corner_at(const LtnMemo *memo, graphene_point_t point) {
+  graphene_point_t corner;
+  graphene_rect_get_bottom_right(&memo->bounds, &corner);
+  return graphene_point_distance(&corner, &point, NULL, NULL) <= CORNER;
+}
+
+LtnMemo *ltn_board_memo_at(const LtnBoard *board, graphene_point_t point) {
+  for (guint i = board->memos->len; i-- > 0;) {
+    LtnMemo *memo = board->memos->pdata[i];
+    graphene_rect_t handle = memo->bounds;
+    if (memo->kind == LTN_MEMO_FRAME)
+      handle.size.height = LTN_FRAME_HEAD;
+    if (graphene_rect_contains_point(&handle, &point) || ltn_memo_has_corner_at(memo, point))
+      return memo;
+  }
+  return NULL;
 }
 
 LtnCard *ltn_board_card_at(const LtnBoard *board, graphene_point_t point) {
@@ -178,6 +266,25 @@ LtnCable *ltn_board_cable_at(const LtnBoard *board, graphene_point_t point, floa
   return nearest;
 }
 
+/* Its sign says on which side of the line through @a and @b the point @p is. */
+static float side_of(graphene_point_t p, graphene_point_t a, graphene_point_t b) {
+  return (b.x - a.x) * (p.y - a.y) - (b.y - a.y) * (p.x - a.x);
+}
+
+gboolean ltn_cable_crosses(const LtnCable *cable, graphene_point_t a, graphene_point_t b) {
+  graphene_point_t curve[4];
+  ltn_cable_curve(ltn_socket_center(cable->from), ltn_socket_center(cable->to), curve);
+  graphene_point_t last = curve[0];
+  for (int step = 1; step <= CURVE_STEPS; step++) {
+    graphene_point_t next = point_on_curve(curve, (float)step / CURVE_STEPS);
+    if ((side_of(last, a, b) > 0) != (side_of(next, a, b) > 0) &&
+        (side_of(a, last, next) > 0) != (side_of(b, last, next) > 0))
+      return TRUE;
+    last = next;
+  }
+  return FALSE;
+}
+
 static gboolean is_stray(LtnSocket socket) {
   return socket.card->vertex->settings.unit && socket.index >= socket.card->known[socket.side];
 }
@@ -206,6 +313,10 @@ gboolean ltn_card_can_splice(const LtnCard *card) {
          card->cables[LTN_SIDE_OUT]->len == 0;
 }
 
+graphene_rect_t ltn_card_eye(void) {
+  return (graphene_rect_t){{LTN_CARD_WIDTH - 27, 5}, {24, 24}};
+}
+
 LtnSocket ltn_card_free_input(LtnCard *card) {
   for (LtnSocket socket = {card}; socket.index < card->known[LTN_SIDE_IN]; socket.index++)
     if (!ltn_socket_cable(socket))
@@ -219,6 +330,20 @@ gboolean ltn_socket_equal(LtnSocket a, LtnSocket b) {
 
 const char *ltn_socket_name(LtnSocket socket) {
   return socket.card->ports[socket.side]->pdata[socket.index];
+}
+
+/* ISF's usual name for a first input says less than the "in" that flows write. */
+const char *ltn_socket_label(LtnSocket socket) {
+  const char *name = ltn_socket_name(socket);
+  return socket.index == 0 && g_str_equal(name, "inputImage") ? "in" : name;
+}
+
+char *ltn_socket_reference(LtnSocket socket) {
+  const char *name = ltn_socket_name(socket);
+  gboolean known = socket.index < socket.card->known[LTN_SIDE_OUT];
+  if (known ? socket.index == 0 : g_str_equal(name, "out"))
+    return g_strdup(socket.card->id);
+  return g_strconcat(socket.card->id, ".", name, NULL);
 }
 
 graphene_point_t ltn_socket_center(LtnSocket socket) {

@@ -1,4 +1,4 @@
-/* Panning, zooming, double clicks, the context menu and dropped files. */
+/* Panning, zooming, double clicks, the context menu, dropped files and the arrow keys. */
 #include "ltn-canvas-private.h"
 
 #include <glib/gi18n.h>
@@ -9,6 +9,8 @@ enum {
   WHEEL_STEP = 48,
   /* Pixels of scrolling that double the zoom. */
   DOUBLING = 240,
+  /* How far an arrow key moves things on the board. */
+  NUDGE = 24,
 };
 
 static void on_motion(LtnCanvas *self, double x, double y) {
@@ -18,7 +20,7 @@ static void on_motion(LtnCanvas *self, double x, double y) {
 
 /* What the context menu adds goes where it was opened. */
 static void on_leave(LtnCanvas *self) {
-  self->has_pointer = gtk_widget_get_visible(GTK_WIDGET(self->menu));
+  self->has_pointer = gtk_widget_get_visible(GTK_WIDGET(self->board_menu));
 }
 
 static gboolean on_scroll(GtkEventControllerScroll *scroll, double dx, double dy, LtnCanvas *self) {
@@ -59,34 +61,60 @@ static void on_pinch(GtkGesture *gesture, double scale, LtnCanvas *self) {
   ltn_canvas_look(self, self->grip, x, y, self->pinch_zoom * scale);
 }
 
-static void open_menu(LtnCanvas *self, const LtnCard *card, double x, double y) {
-  if (!card || !ltn_document_is_selected(self->document, card->id))
-    ltn_document_select_one(self->document, card ? card->id : NULL);
-  gtk_popover_set_pointing_to(self->menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
-  gtk_popover_popup(self->menu);
+gboolean ltn_canvas_enter(LtnCanvas *self, const LtnCard *card) {
+  g_autofree char *path = ltn_command_find_sub_flow(self->document, card);
+  return path && g_utf8_validate(path, -1, NULL) &&
+         gtk_widget_activate_action(GTK_WIDGET(self), "win.enter-flow", "s", path);
+}
+
+static void on_double_click(LtnCanvas *self, graphene_point_t point) {
+  const LtnCard *card = ltn_board_card_at(ltn_canvas_board(self), point);
+  if (card && !ltn_canvas_enter(self, card))
+    ltn_document_watch(self->document, card->id);
+  else if (!card && ltn_canvas_selected_memo(self))
+    ltn_canvas_ask_name(self);
+  else if (!card)
+    ltn_canvas_search(self, ltn_canvas_spot_at(self, point));
+}
+
+static void on_menu_click(LtnCanvas *self, graphene_point_t point) {
+  const LtnCard *card = ltn_board_card_at(ltn_canvas_board(self), point);
+  if (!card)
+    ltn_canvas_select_memo(self, ltn_board_memo_at(ltn_canvas_board(self), point));
+  else if (!ltn_document_is_selected(self->document, card->id))
+    ltn_document_select_one(self->document, card->id);
+  ltn_canvas_open_menu(self, point);
 }
 
 static void on_click(GtkGestureSingle *click, int presses, double x, double y, LtnCanvas *self) {
   guint button = gtk_gesture_single_get_current_button(click);
-  if (button != GDK_BUTTON_SECONDARY && (button != GDK_BUTTON_PRIMARY || presses != 2))
+  if (ltn_canvas_has_tool_at(self, x, y))
     return;
-  gtk_widget_grab_focus(GTK_WIDGET(self));
-  graphene_point_t point = ltn_canvas_to_board(self, x, y);
-  const LtnCard *card = ltn_board_card_at(ltn_document_board(self->document), point);
   if (button == GDK_BUTTON_SECONDARY)
-    open_menu(self, card, x, y);
-  else if (card)
-    ltn_document_watch(self->document, card->id);
-  else
-    ltn_canvas_search(self, ltn_canvas_spot_at(self, point));
+    on_menu_click(self, ltn_canvas_to_board(self, x, y));
+  else if (button == GDK_BUTTON_PRIMARY && presses == 2)
+    on_double_click(self, ltn_canvas_to_board(self, x, y));
+}
+
+/* Such a flow could do nothing as a node. */
+static gboolean is_flow_without_outputs(const char *path) {
+  g_autoptr(LtnFlow) flow = ltn_is_flow_name(path) ? ltn_flow_load(path, NULL) : NULL;
+  for (guint i = 0; flow && i < flow->nodes->len; i++)
+    if (g_strcmp0(ltn_node_type(ltn_flow_node(flow, i)), "output") == 0)
+      return FALSE;
+  return flow != NULL;
 }
 
 static void drop_file(LtnCanvas *self, GFile *file, graphene_point_t point, gboolean first) {
-  const LtnCard *card = ltn_board_card_at(ltn_document_board(self->document), point);
+  const LtnCard *card = ltn_board_card_at(ltn_canvas_board(self), point);
   const char *path = g_file_peek_path(file);
   LtnSpot spot = first ? ltn_canvas_spot_at(self, point) : (LtnSpot){LTN_SPOT_FREE, point};
   if (!path) {
     ltn_document_refuse(self->document, _("Only files on this computer can be added"));
+    return;
+  }
+  if (is_flow_without_outputs(path) && g_utf8_validate(path, -1, NULL)) {
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.enter-flow", "s", path);
     return;
   }
   /* Media take the place of a source or a generator, and all else joins the card. */
@@ -97,12 +125,64 @@ static void drop_file(LtnCanvas *self, GFile *file, graphene_point_t point, gboo
   ltn_command_add_file(self->document, path, spot);
 }
 
-static gboolean on_drop(LtnCanvas *self, const GValue *value, double x, double y) {
-  const GSList *files = g_value_get_boxed(value);
-  gtk_widget_grab_focus(GTK_WIDGET(self));
+void ltn_canvas_add_files(LtnCanvas *self, const GSList *files, graphene_point_t point) {
   for (const GSList *link = files; link; link = link->next)
-    drop_file(self, link->data, ltn_canvas_to_board(self, x, y), link == files);
+    drop_file(self, link->data, point, link == files);
   ltn_canvas_reveal(self);
+}
+
+static gboolean on_drop(LtnCanvas *self, const GValue *value, double x, double y) {
+  gtk_widget_grab_focus(GTK_WIDGET(self));
+  ltn_canvas_add_files(self, g_value_get_boxed(value), ltn_canvas_to_board(self, x, y));
+  return TRUE;
+}
+
+/* The card that an arrow leads to. With nothing selected it is the first that is in sight. */
+static LtnCard *find_next_card(LtnCanvas *self, const GPtrArray *selected, int dx, int dy) {
+  const LtnBoard *board = ltn_canvas_board(self);
+  if (selected->len == 0) {
+    g_autoptr(GPtrArray) seen = ltn_board_cards_in(board, ltn_canvas_sight(self));
+    return seen->len ? seen->pdata[0] : board->cards->len ? board->cards->pdata[0] : NULL;
+  }
+  gboolean goes_on = self->cursor && ltn_document_is_selected(self->document, self->cursor);
+  return ltn_board_neighbor(
+      board, goes_on ? ltn_board_find(board, self->cursor) : selected->pdata[0], dx, dy);
+}
+
+static void walk(LtnCanvas *self, int dx, int dy, gboolean extend) {
+  g_autoptr(GPtrArray) cards = ltn_document_selection(self->document);
+  LtnCard *next = find_next_card(self, cards, dx, dy);
+  if (!next)
+    return;
+  if (!extend)
+    g_ptr_array_set_size(cards, 0);
+  g_ptr_array_add(cards, next);
+  self->cursor = g_intern_string(next->id);
+  ltn_canvas_pan_to(self, next->bounds);
+  ltn_document_select(self->document, cards);
+}
+
+static void stretch(LtnCanvas *self, LtnMemo *memo, int dx, int dy) {
+  g_autoptr(GPtrArray) none = g_ptr_array_new();
+  ltn_memo_resize(memo, memo->bounds.size.width + dx * NUDGE,
+                  memo->bounds.size.height + dy * NUDGE);
+  ltn_command_move_memo(self->document, none);
+}
+
+static gboolean on_key(LtnCanvas *self, guint key, guint code, GdkModifierType keys) {
+  int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+  int dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  LtnMemo *memo = ltn_canvas_selected_memo(self);
+  if ((!dx && !dy) || self->drag.kind != LTN_DRAG_NONE)
+    return FALSE;
+  if (keys & GDK_ALT_MASK)
+    ltn_canvas_nudge(self, dx * NUDGE, dy * NUDGE);
+  else if (keys & GDK_CONTROL_MASK)
+    ltn_canvas_look(self, self->origin, -dx * WHEEL_STEP, -dy * WHEEL_STEP, self->zoom);
+  else if ((keys & GDK_SHIFT_MASK) && memo)
+    stretch(self, memo, dx, dy);
+  else
+    walk(self, dx, dy, (keys & GDK_SHIFT_MASK) != 0);
   return TRUE;
 }
 
@@ -133,6 +213,9 @@ void ltn_canvas_add_input(LtnCanvas *self) {
   gpointer click = add(self, gtk_gesture_click_new());
   gtk_gesture_single_set_button(click, 0);
   g_signal_connect(click, "released", G_CALLBACK(on_click), self);
+
+  gpointer keys = add(self, gtk_event_controller_key_new());
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
 
   gpointer drop = add(self, gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY));
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);

@@ -1,12 +1,15 @@
-/* What the canvas draws itself: the grid and the wires below the cards, and a drag above them. */
+/* What the canvas draws itself: halos, grid and wires below the cards, and a drag above them. */
 #include "ltn-canvas-private.h"
 
+#include "ltn-card-paint.h"
 #include "ltn-widgets.h"
 
 #include <math.h>
 
 enum {
   GRID_STEP = 24,
+  HALO_SPREAD = 10,
+  HALO_COLORS = 6,
   /* On the screen. */
   LEAST_GRID_STEP = 18,
 };
@@ -19,14 +22,12 @@ static cairo_t *begin_painting(LtnCanvas *self, GtkSnapshot *snapshot) {
                                                               gtk_widget_get_height(widget)));
   cairo_scale(cr, self->zoom, self->zoom);
   cairo_translate(cr, -self->origin.x, -self->origin.y);
-  cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+  cairo_set_tolerance(cr, 0.25);
   return cr;
 }
 
 static void set_color(LtnCanvas *self, cairo_t *cr, const char *name, float alpha) {
-  GdkRGBA color = ltn_widget_color(GTK_WIDGET(self), name);
-  color.alpha *= alpha;
-  gdk_cairo_set_source_rgba(cr, &color);
+  ltn_set_source(cr, GTK_WIDGET(self), name, alpha);
 }
 
 static void paint_grid(LtnCanvas *self, cairo_t *cr) {
@@ -66,6 +67,27 @@ static void trace_cable(LtnCanvas *self, cairo_t *cr, const LtnCable *cable) {
   trace_wire(self, cr, ltn_socket_center(cable->from), ltn_socket_center(cable->to));
 }
 
+static guint halo_of(LtnCanvas *self, const LtnCard *card) {
+  guint index = card->vertex->index;
+  return index < self->halos->len ? g_array_index(self->halos, guint, index) : 0;
+}
+
+static void paint_halo(LtnCanvas *self, cairo_t *cr, const LtnCard *card) {
+  guint halo = halo_of(self, card);
+  g_autofree char *color = g_strdup_printf("halo_%u", (halo - 1) % HALO_COLORS);
+  for (guint i = 0; i < card->cables[LTN_SIDE_IN]->len; i++) {
+    const LtnCable *cable = card->cables[LTN_SIDE_IN]->pdata[i];
+    if (halo_of(self, cable->from.card) == halo)
+      trace_cable(self, cr, cable);
+  }
+  stroke(self, cr, color, 2 * HALO_SPREAD);
+  graphene_rect_t sight = ltn_canvas_sight(self), around = card->bounds;
+  graphene_rect_inset(&around, -HALO_SPREAD, -HALO_SPREAD);
+  if (graphene_rect_intersection(&sight, &around, NULL))
+    ltn_trace_rounded(cr, around, LTN_CARD_RADIUS + HALO_SPREAD);
+  cairo_fill(cr);
+}
+
 /* Paints the cables that touch a selected card, or the others. */
 static void paint_cables(LtnCanvas *self, cairo_t *cr, gboolean selected) {
   const GPtrArray *cables = ltn_document_board(self->document)->cables;
@@ -80,16 +102,23 @@ static void paint_cables(LtnCanvas *self, cairo_t *cr, gboolean selected) {
   stroke(self, cr, selected ? "accent_color" : "wire_color", 2);
 }
 
-void ltn_canvas_paint_below(LtnCanvas *self, GtkSnapshot *snapshot) {
+void ltn_canvas_paint_ground(LtnCanvas *self, GtkSnapshot *snapshot) {
+  const GPtrArray *cards = ltn_canvas_board(self)->cards;
   cairo_t *cr = begin_painting(self, snapshot);
-  if (ltn_document_board(self->document)->cards->len > 0)
+  if (cards->len > 0)
     paint_grid(self, cr);
+  for (guint i = 0; i < cards->len; i++)
+    if (halo_of(self, cards->pdata[i]))
+      paint_halo(self, cr, cards->pdata[i]);
   paint_cables(self, cr, FALSE);
   paint_cables(self, cr, TRUE);
   if (self->drag.splice) {
     trace_cable(self, cr, self->drag.splice);
     stroke(self, cr, "accent_color", 5);
   }
+  for (guint i = 0; self->drag.cut && i < self->drag.cut->len; i++)
+    trace_cable(self, cr, self->drag.cut->pdata[i]);
+  stroke(self, cr, "error_color", 4);
   cairo_destroy(cr);
 }
 
@@ -114,13 +143,24 @@ static void paint_box(LtnCanvas *self, cairo_t *cr) {
   stroke(self, cr, "accent_color", 0);
 }
 
+static void paint_knife(LtnCanvas *self, cairo_t *cr) {
+  for (guint i = 0; i < self->drag.stroke->len; i++) {
+    graphene_point_t point = g_array_index(self->drag.stroke, graphene_point_t, i);
+    cairo_line_to(cr, point.x, point.y);
+  }
+  cairo_set_dash(cr, (double[]){6 / self->zoom, 4 / self->zoom}, 2, 0);
+  stroke(self, cr, "error_color", 2 / self->zoom);
+}
+
 void ltn_canvas_paint_above(LtnCanvas *self, GtkSnapshot *snapshot) {
-  if (!self->drag.moved || (self->drag.kind != LTN_DRAG_WIRE && self->drag.kind != LTN_DRAG_BOX))
+  LtnDragKind kind = self->drag.kind;
+  void (*paint)(LtnCanvas *, cairo_t *) = kind == LTN_DRAG_WIRE    ? paint_loose_wire
+                                          : kind == LTN_DRAG_BOX   ? paint_box
+                                          : kind == LTN_DRAG_KNIFE ? paint_knife
+                                                                   : NULL;
+  if (!self->drag.moved || !paint)
     return;
   cairo_t *cr = begin_painting(self, snapshot);
-  if (self->drag.kind == LTN_DRAG_WIRE)
-    paint_loose_wire(self, cr);
-  else
-    paint_box(self, cr);
+  paint(self, cr);
   cairo_destroy(cr);
 }

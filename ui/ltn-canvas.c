@@ -1,10 +1,9 @@
-/* The canvas's view of the board, and a widget for each card in sight. */
+/* The canvas's view of the board, and the widget itself. */
 #include "ltn-canvas-private.h"
 
-#include "ltn-chooser.h"
-#include "ltn-node-view.h"
 #include "ltn-widgets.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define LEAST_ZOOM 0.2F
@@ -12,13 +11,15 @@
 #define MOST_ZOOM 2.5F
 
 enum {
-  MARGIN = 28,
-  /* How far a node's sockets and problems may reach out of its card. */
-  OVERHANG = 100,
+  MARGIN = 24,
   CABLE_REACH = 12,
 };
 
 G_DEFINE_FINAL_TYPE(LtnCanvas, ltn_canvas, GTK_TYPE_WIDGET)
+
+LtnBoard *ltn_canvas_board(LtnCanvas *self) {
+  return ltn_document_board(self->document);
+}
 
 graphene_point_t ltn_canvas_to_board(LtnCanvas *self, double x, double y) {
   return (graphene_point_t){self->origin.x + x / self->zoom, self->origin.y + y / self->zoom};
@@ -60,12 +61,12 @@ static float zoom_that_fits(LtnCanvas *self, graphene_rect_t all) {
 }
 
 static void fit_view(LtnCanvas *self) {
-  graphene_rect_t all = ltn_board_bounds(ltn_document_board(self->document));
+  graphene_rect_t all = ltn_board_bounds(ltn_canvas_board(self));
   graphene_size_t size = self->size;
   float zoom = zoom_that_fits(self, all);
   graphene_point_t middle;
   graphene_rect_get_center(&all, &middle);
-  const GPtrArray *cards = ltn_document_board(self->document)->cards;
+  const GPtrArray *cards = ltn_canvas_board(self)->cards;
   /* The middle of a board that is too large may be empty. */
   if (zoom < LEAST_ZOOM && cards->len > 0)
     set_view(self, ((LtnCard *)cards->pdata[0])->bounds.origin, MARGIN, MARGIN, zoom);
@@ -80,8 +81,10 @@ void ltn_canvas_fit(LtnCanvas *self) {
   ltn_canvas_queue_layout(self);
 }
 
-static void pan_to(LtnCanvas *self, const LtnCard *card) {
-  graphene_rect_t sight = ltn_canvas_sight(self), wanted = card->bounds;
+void ltn_canvas_pan_to(LtnCanvas *self, graphene_rect_t area) {
+  graphene_rect_t sight = ltn_canvas_sight(self), wanted = area;
+  if (graphene_rect_contains_rect(&sight, &area))
+    return;
   graphene_rect_inset(&wanted, -MARGIN / 2.0F, -MARGIN / 2.0F);
   graphene_point_t at = wanted.origin, corner = sight.origin;
   corner.x = fminf(at.x, fmaxf(corner.x, at.x + wanted.size.width - sight.size.width));
@@ -90,104 +93,46 @@ static void pan_to(LtnCanvas *self, const LtnCard *card) {
 }
 
 void ltn_canvas_reveal(LtnCanvas *self) {
-  const LtnCard *card = ltn_document_selected_card(self->document);
-  graphene_rect_t all = ltn_board_bounds(ltn_document_board(self->document));
+  g_autoptr(GPtrArray) cards = ltn_document_selection(self->document);
+  const LtnMemo *memo = ltn_canvas_selected_memo(self);
+  graphene_rect_t all = ltn_board_bounds(ltn_canvas_board(self));
   graphene_rect_t sight = ltn_canvas_sight(self);
-  if (!card || graphene_rect_contains_rect(&sight, &all))
+  if ((!memo && cards->len == 0) || graphene_rect_contains_rect(&sight, &all))
     return;
   if (!self->steered && zoom_that_fits(self, all) >= READABLE_ZOOM)
     ltn_canvas_fit(self);
   else
-    pan_to(self, card);
+    ltn_canvas_pan_to(self, memo ? memo->bounds : ltn_cards_bounds(cards));
 }
 
 LtnSpot ltn_canvas_spot_at(LtnCanvas *self, graphene_point_t point) {
   const LtnCable *cable =
-      ltn_board_cable_at(ltn_document_board(self->document), point, CABLE_REACH / self->zoom);
+      ltn_board_cable_at(ltn_canvas_board(self), point, CABLE_REACH / self->zoom);
   return cable ? ltn_spot_at_socket(LTN_SPOT_CABLE, cable->to, point)
                : (LtnSpot){LTN_SPOT_FREE, point};
 }
 
+graphene_point_t ltn_canvas_free_point(LtnCanvas *self) {
+  graphene_point_t at = {self->size.width / 2, self->size.height / 2};
+  if (self->has_pointer && !ltn_canvas_has_tool_at(self, self->pointer.x, self->pointer.y))
+    at = self->pointer;
+  return ltn_canvas_to_board(self, at.x, at.y);
+}
+
 LtnSpot ltn_canvas_next_spot(LtnCanvas *self) {
   const LtnCard *card = ltn_document_selected_card(self->document);
+  graphene_point_t point = ltn_canvas_free_point(self);
+  if (self->holds_spot)
+    return self->spot;
   if (card)
     return ltn_spot_at_card(LTN_SPOT_BESIDE, card);
-  if (self->has_pointer)
-    return ltn_canvas_spot_at(self, ltn_canvas_to_board(self, self->pointer.x, self->pointer.y));
-  graphene_size_t size = self->size;
-  return (LtnSpot){LTN_SPOT_FREE, ltn_canvas_to_board(self, size.width / 2, size.height / 2)};
+  return self->has_pointer ? ltn_canvas_spot_at(self, point) : (LtnSpot){LTN_SPOT_FREE, point};
 }
 
-void ltn_canvas_search(LtnCanvas *self, LtnSpot spot) {
-  graphene_point_t at = ltn_canvas_to_screen(self, spot.at);
-  graphene_size_t size = self->size;
-  GdkRectangle target = {(int)CLAMP(at.x, 0, size.width - 1), (int)CLAMP(at.y, 0, size.height - 1),
-                         1, 1};
-  if (spot.kind == LTN_SPOT_BESIDE || spot.kind == LTN_SPOT_INSTEAD)
-    target.y = MAX(0, target.y - (int)(LTN_CARD_HEAD * self->zoom));
-  self->spot = spot;
-  gtk_popover_set_pointing_to(GTK_POPOVER(self->search), &target);
-  ltn_search_open(self->search, ltn_document_catalog(self->document), spot);
-}
-
-static void on_type_chosen(LtnCanvas *self, const char *type) {
-  ltn_command_add(self->document, type, self->spot);
-  ltn_canvas_reveal(self);
-}
-
-static void add_media(GtkWidget *owner, const char *path) {
-  LtnCanvas *self = LTN_CANVAS(owner);
-  ltn_command_add_file(self->document, path, self->spot);
-  ltn_canvas_reveal(self);
-}
-
-static void add_unit(GtkWidget *owner, const char *path) {
-  LtnCanvas *self = LTN_CANVAS(owner);
-  ltn_command_add_unit_file(self->document, path, self->spot);
-  ltn_canvas_reveal(self);
-}
-
-static void on_file_wanted(LtnCanvas *self, LtnChooseKind kind) {
-  ltn_choose_file(GTK_WIDGET(self), kind, ltn_document_path(self->document), NULL,
-                  kind == LTN_CHOOSE_UNIT ? add_unit : add_media);
-}
-
-static gboolean is_in_sight(LtnCanvas *self, const LtnCard *card) {
-  graphene_rect_t sight = ltn_canvas_sight(self);
-  graphene_rect_inset(&sight, -OVERHANG, -OVERHANG);
-  return card && graphene_rect_intersection(&sight, &card->bounds, NULL);
-}
-
-static gboolean is_unwanted(gpointer id, gpointer view, gpointer data) {
-  LtnCanvas *self = data;
-  return !is_in_sight(self, ltn_board_find(ltn_document_board(self->document), id));
-}
-
-static void add_view(LtnCanvas *self, LtnCard *card) {
-  LtnNodeView *view = ltn_node_view_new(self->document);
-  ltn_node_view_update(view, card);
-  gtk_widget_insert_before(GTK_WIDGET(view), GTK_WIDGET(self), GTK_WIDGET(self->objection));
-  g_hash_table_insert(self->views, g_strdup(card->id), view);
-}
-
-/* Widgets must not come and go during a frame's layout, so this runs just before it. */
-static gboolean update_views(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
-  LtnCanvas *self = LTN_CANVAS(widget);
-  const GPtrArray *cards = ltn_document_board(self->document)->cards;
-  self->layout_queued = FALSE;
-  if (self->size.width == 0)
-    return G_SOURCE_REMOVE;
-  if (self->wants_fit)
-    fit_view(self);
-  g_hash_table_foreach_remove(self->views, is_unwanted, self);
-  for (guint i = 0; i < cards->len; i++) {
-    LtnCard *card = cards->pdata[i];
-    if (is_in_sight(self, card) && !g_hash_table_contains(self->views, card->id))
-      add_view(self, card);
-  }
-  gtk_widget_queue_allocate(widget);
-  gtk_widget_queue_draw(widget);
-  return G_SOURCE_REMOVE;
+gboolean ltn_canvas_has_tool_at(LtnCanvas *self, double x, double y) {
+  graphene_rect_t bounds;
+  return gtk_widget_compute_bounds(self->tools, GTK_WIDGET(self), &bounds) &&
+         graphene_rect_contains_point(&bounds, &(graphene_point_t){x, y});
 }
 
 /* Assistive programs should not read places that are about to change. */
@@ -195,21 +140,27 @@ static void set_busy(LtnCanvas *self, gboolean busy) {
   gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_BUSY, busy, -1);
 }
 
-void ltn_canvas_queue_layout(LtnCanvas *self) {
-  set_busy(self, gtk_widget_get_mapped(GTK_WIDGET(self)));
-  if (!self->layout_queued)
-    gtk_widget_add_tick_callback(GTK_WIDGET(self), update_views, NULL, NULL);
-  self->layout_queued = TRUE;
+/* Widgets must not come and go during a frame's layout, so this runs just before it. */
+static gboolean prepare_layout(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
+  LtnCanvas *self = LTN_CANVAS(widget);
+  self->layout_queued = FALSE;
+  if (self->size.width == 0)
+    return G_SOURCE_REMOVE;
+  if (self->wants_fit)
+    fit_view(self);
+  ltn_canvas_update_views(self);
+  g_clear_pointer(&self->ground, gsk_render_node_unref);
+  gtk_widget_queue_allocate(widget);
+  gtk_widget_queue_draw(widget);
+  return G_SOURCE_REMOVE;
 }
 
-static void allocate_at(GtkWidget *child, int width, graphene_point_t at, float zoom) {
-  int least_width = 0, height = 0;
-  gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
-  width = MAX(width, least_width);
-  gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, width, NULL, &height, NULL, NULL);
-  graphene_point_init(&at, roundf(at.x), roundf(at.y));
-  gtk_widget_allocate(child, width, height, -1,
-                      gsk_transform_scale(gsk_transform_translate(NULL, &at), zoom, zoom));
+void ltn_canvas_queue_layout(LtnCanvas *self) {
+  if (self->layout_queued)
+    return;
+  set_busy(self, gtk_widget_get_mapped(GTK_WIDGET(self)));
+  gtk_widget_add_tick_callback(GTK_WIDGET(self), prepare_layout, NULL, NULL);
+  self->layout_queued = TRUE;
 }
 
 static void allocate_objection(LtnCanvas *self) {
@@ -220,71 +171,108 @@ static void allocate_objection(LtnCanvas *self) {
   graphene_size_t size = self->size;
   at.x = fmaxf(0, fminf(at.x + 14, size.width - width));
   at.y = fminf(at.y + 24, size.height - 2 * MARGIN);
-  allocate_at(label, width, at, 1);
+  ltn_widget_put(label, (GtkAllocation){(int)at.x, (int)at.y, width}, 1);
 }
 
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   LtnCanvas *self = LTN_CANVAS(widget);
-  const GPtrArray *cards = ltn_document_board(self->document)->cards;
   graphene_size_t size = {width, height};
   if (!graphene_size_equal(&size, &self->size)) {
     self->size = size;
     self->wants_fit |= !self->steered;
     ltn_canvas_queue_layout(self);
   }
-  for (guint i = 0; i < cards->len; i++) {
-    const LtnCard *card = cards->pdata[i];
-    GtkWidget *view = g_hash_table_lookup(self->views, card->id);
-    if (view)
-      allocate_at(view, LTN_CARD_WIDTH, ltn_canvas_to_screen(self, card->bounds.origin),
-                  self->zoom);
-  }
-  if (gtk_widget_get_visible(GTK_WIDGET(self->objection)))
-    allocate_objection(self);
-  gtk_popover_present(GTK_POPOVER(self->search));
-  gtk_popover_present(self->menu);
+  ltn_canvas_allocate_views(self);
+  ltn_widget_put(self->empty, (GtkAllocation){0, 0, width, height}, 1);
+  ltn_widget_put(self->tools, (GtkAllocation){0, 0, width, height}, 1);
+  allocate_objection(self);
+  gpointer popovers[] = {self->search, self->shelf, self->prompt, self->node_menu,
+                         self->board_menu};
+  for (guint i = 0; i < G_N_ELEMENTS(popovers); i++)
+    gtk_popover_present(popovers[i]);
   set_busy(self, self->layout_queued);
-}
-
-/* Later cards lie on top, and selected ones above those. */
-static void snapshot_cards(LtnCanvas *self, GtkSnapshot *snapshot, gboolean selected) {
-  const GPtrArray *cards = ltn_document_board(self->document)->cards;
-  for (guint i = 0; i < cards->len; i++) {
-    const LtnCard *card = cards->pdata[i];
-    GtkWidget *view = g_hash_table_lookup(self->views, card->id);
-    if (view && ltn_document_is_selected(self->document, card->id) == selected)
-      gtk_widget_snapshot_child(GTK_WIDGET(self), view, snapshot);
-  }
 }
 
 static void snapshot_canvas(GtkWidget *widget, GtkSnapshot *snapshot) {
   LtnCanvas *self = LTN_CANVAS(widget);
-  ltn_canvas_paint_below(self, snapshot);
-  snapshot_cards(self, snapshot, FALSE);
-  snapshot_cards(self, snapshot, TRUE);
+  /* With the same node, a new thumbnail repaints only its own card. */
+  if (!self->ground) {
+    GtkSnapshot *own = gtk_snapshot_new();
+    ltn_canvas_paint_ground(self, own);
+    self->ground = gtk_snapshot_free_to_node(own);
+  }
+  if (self->ground)
+    gtk_snapshot_append_node(snapshot, self->ground);
+  ltn_canvas_snapshot_views(self, snapshot);
   ltn_canvas_paint_above(self, snapshot);
+  gtk_widget_snapshot_child(widget, self->empty, snapshot);
+  gtk_widget_snapshot_child(widget, self->tools, snapshot);
   gtk_widget_snapshot_child(widget, GTK_WIDGET(self->objection), snapshot);
 }
 
+LtnMemo *ltn_canvas_selected_memo(LtnCanvas *self) {
+  const GPtrArray *memos = ltn_canvas_board(self)->memos;
+  return (guint)self->memo < memos->len ? memos->pdata[self->memo] : NULL;
+}
+
+void ltn_canvas_select_memo(LtnCanvas *self, const LtnMemo *memo) {
+  guint index = 0;
+  self->memo = g_ptr_array_find(ltn_canvas_board(self)->memos, memo, &index) ? (int)index : -1;
+  ltn_document_select_one(self->document, NULL);
+}
+
+/* The focus stays on the canvas, so this is what a screen reader has to tell. */
+static void describe_selection(LtnCanvas *self, const GPtrArray *cards) {
+  const LtnMemo *memo = ltn_canvas_selected_memo(self);
+  const char *name = cards->len == 1 ? ((LtnCard *)cards->pdata[0])->id : memo ? memo->text : NULL;
+  g_autofree char *text = name ? g_strdup_printf(_("Selected: %s"), name)
+                               : g_strdup(_("Arrows select nodes, and Tab adds one"));
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                 -1);
+}
+
 static void on_marked(LtnCanvas *self) {
-  GHashTableIter iter;
-  gpointer id, view;
-  g_hash_table_iter_init(&iter, self->views);
-  while (g_hash_table_iter_next(&iter, &id, &view)) {
-    LtnCard *card = ltn_board_find(ltn_document_board(self->document), id);
-    if (card)
-      ltn_node_view_update(view, card);
-  }
+  const LtnBoard *board = ltn_canvas_board(self);
+  g_autoptr(GPtrArray) cards = ltn_document_selection(self->document);
+  if (cards->len > 0 || !ltn_canvas_selected_memo(self))
+    self->memo = -1;
+  describe_selection(self, cards);
+  gtk_widget_set_visible(self->empty, board->cards->len + board->memos->len == 0);
+  ltn_canvas_enable_actions(self);
+  self->views_stale = TRUE;
   ltn_canvas_queue_layout(self);
 }
 
-void ltn_canvas_bind(LtnCanvas *self, LtnDocument *document) {
+static void on_replaced(LtnCanvas *self) {
+  self->memo = -1;
+  ltn_canvas_fit(self);
+}
+
+static void follow(LtnCanvas *self, gpointer source, const char *signal,
+                   void (*handler)(LtnCanvas *self)) {
+  g_signal_connect_object(source, signal, G_CALLBACK(handler), self, G_CONNECT_SWAPPED);
+}
+
+void ltn_canvas_bind(LtnCanvas *self, LtnDocument *document, LtnPlayer *player) {
   self->document = g_object_ref(document);
-  g_signal_connect_object(document, "replaced", G_CALLBACK(ltn_canvas_fit), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "changed", G_CALLBACK(ltn_canvas_clear_drag), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "marked", G_CALLBACK(on_marked), self, G_CONNECT_SWAPPED);
+  self->player = g_object_ref(player);
+  ltn_canvas_add_actions(self);
+  follow(self, document, "replaced", on_replaced);
+  follow(self, document, "changed", ltn_canvas_clear_drag);
+  follow(self, document, "marked", on_marked);
+  follow(self, adw_style_manager_get_default(), "notify::dark", on_marked);
+  follow(self, player, "nodes", ltn_canvas_take_reports);
+  on_marked(self);
+}
+
+static void on_map(LtnCanvas *self) {
+  set_busy(self, TRUE);
+  ltn_canvas_queue_layout(self);
+}
+
+static void on_unmap(LtnCanvas *self) {
+  set_busy(self, FALSE);
+  ltn_canvas_want_thumbnails(self);
 }
 
 static void dispose(GObject *object) {
@@ -292,7 +280,14 @@ static void dispose(GObject *object) {
   if (self->document)
     ltn_canvas_clear_drag(self);
   g_clear_pointer(&self->views, g_hash_table_unref);
+  g_clear_pointer(&self->memo_views, g_ptr_array_unref);
   ltn_widget_remove_children(GTK_WIDGET(self));
+  g_clear_pointer(&self->ground, gsk_render_node_unref);
+  g_clear_pointer(&self->halos, g_array_unref);
+  g_clear_pointer(&self->in_sight, g_strfreev);
+  g_queue_clear_full(&self->unreported, g_free);
+  g_clear_object(&self->actions);
+  g_clear_object(&self->player);
   g_clear_object(&self->document);
   G_OBJECT_CLASS(ltn_canvas_parent_class)->dispose(object);
 }
@@ -302,20 +297,33 @@ static void ltn_canvas_class_init(LtnCanvasClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   widget->size_allocate = size_allocate;
   widget->snapshot = snapshot_canvas;
+  g_type_ensure(LTN_TYPE_PROMPT);
   g_type_ensure(LTN_TYPE_SEARCH);
+  g_type_ensure(LTN_TYPE_SHELF);
   gtk_widget_class_set_css_name(widget, "canvas");
   gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_GROUP);
   gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-canvas.ui");
   gtk_widget_class_bind_template_child(widget, LtnCanvas, search);
-  gtk_widget_class_bind_template_child(widget, LtnCanvas, menu);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, shelf);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, prompt);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, node_menu);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, board_menu);
   gtk_widget_class_bind_template_child(widget, LtnCanvas, objection);
-  gtk_widget_class_bind_template_callback(widget, on_type_chosen);
-  gtk_widget_class_bind_template_callback(widget, on_file_wanted);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, tools);
+  gtk_widget_class_bind_template_child(widget, LtnCanvas, empty);
+  gtk_widget_class_bind_template_callback(widget, ltn_canvas_take_offer);
+  gtk_widget_class_bind_template_callback(widget, gtk_widget_grab_focus);
+  gtk_widget_class_bind_template_callback(widget, on_map);
+  gtk_widget_class_bind_template_callback(widget, on_unmap);
 }
 
 static void ltn_canvas_init(LtnCanvas *self) {
   self->views =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)gtk_widget_unparent);
+  self->memo_views = g_ptr_array_new_with_free_func((GDestroyNotify)gtk_widget_unparent);
+  self->halos = g_array_new(FALSE, TRUE, sizeof(guint));
+  self->in_sight = g_new0(char *, 1);
+  self->memo = -1;
   self->zoom = 1;
   self->wants_fit = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));

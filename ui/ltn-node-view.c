@@ -1,72 +1,109 @@
-/* A node's title, ports and marks. The canvas handles the pointer. */
+/* A painted card, under empty widgets that give its parts names, tooltips and cursors. The canvas
+ * handles the pointer. */
 #include "ltn-node-view.h"
 
+#include "ltn-card-paint.h"
 #include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+  SOCKET_SIDE = 16,
+};
 
 struct _LtnNodeView {
   GtkWidget parent_instance;
   LtnDocument *document;
-  char *ports_shown;
+  char *id;
+  float zoom;
+  LtnCardLook look;
+  char *look_shown, *ports_shown; /* Equal for cards that look the same. */
+  GdkTexture *texture;            /* NULL until it is next needed. */
 
-  GtkWidget *card, *head, *rows, *inputs, *outputs, *eye;
-  GtkLabel *title, *subtitle, *problem;
+  GtkWidget *head, *eye, *picture;
+  GPtrArray *sockets;
+  GtkWidget *problem; /* NULL unless there is one. */
 };
 
 G_DEFINE_FINAL_TYPE(LtnNodeView, ltn_node_view, GTK_TYPE_WIDGET)
 
-/* ISF's usual name for a first input says less than the "in" that flows write. */
-static const char *label_of(LtnSocket socket) {
-  const char *name = ltn_socket_name(socket);
-  return socket.index == 0 && g_str_equal(name, "inputImage") ? "in" : name;
+static LtnCard *card_of(LtnNodeView *self) {
+  return ltn_board_find(ltn_document_board(self->document), self->id);
 }
 
-static GtkWidget *new_port(LtnSocket socket) {
-  gboolean input = socket.side == LTN_SIDE_IN;
-  GtkWidget *dot = g_object_new(ADW_TYPE_BIN, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, "valign",
-                                GTK_ALIGN_CENTER, NULL);
-  g_autofree char *name = g_strdup_printf(input ? _("Input %s of %s") : _("Output %s of %s"),
-                                          label_of(socket), socket.card->id);
-  ltn_widget_set_accessible_label(dot, name);
-  gtk_widget_add_css_class(dot, "socket");
-  gtk_widget_set_cursor_from_name(dot, "crosshair");
-  ltn_widget_set_class(dot, "wired", ltn_socket_cable(socket) != NULL);
-  GtkWidget *label =
-      g_object_new(GTK_TYPE_LABEL, "label", label_of(socket), "ellipsize", PANGO_ELLIPSIZE_END,
-                   "hexpand", TRUE, "xalign", !input * 1.0, NULL);
-  GtkWidget *row = g_object_new(GTK_TYPE_BOX, "height-request", LTN_CARD_ROW, NULL);
-  gtk_widget_set_direction(row, GTK_TEXT_DIR_LTR);
-  gtk_box_append(GTK_BOX(row), input ? dot : label);
-  gtk_box_append(GTK_BOX(row), input ? label : dot);
-  return row;
+static void repaint(LtnNodeView *self) {
+  g_clear_object(&self->texture);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* Equal for cards whose ports look the same. */
-static char *describe_ports(LtnCard *card) {
+/* Takes @text, and gives whether it differs from what *@place had. */
+static gboolean replace_text(char **place, char *text) {
+  g_autofree char *old = *place;
+  *place = text;
+  return g_strcmp0(old, text) != 0;
+}
+
+/* It takes @name. */
+static GtkWidget *add_part(LtnNodeView *self, GtkAccessibleRole role, char *name) {
+  GtkWidget *part = g_object_new(ADW_TYPE_BIN, "accessible-role", role, NULL);
+  ltn_widget_set_accessible_label(part, name);
+  gtk_widget_set_parent(part, GTK_WIDGET(self));
+  g_free(name);
+  return part;
+}
+
+static void describe(GtkWidget *part, const char *text) {
+  gtk_accessible_update_property(GTK_ACCESSIBLE(part), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                 -1);
+}
+
+static char *describe_socket(LtnSocket socket) {
+  const LtnCable *cable = ltn_socket_cable(socket);
+  const char *name = ltn_socket_label(socket);
+  if (socket.side == LTN_SIDE_OUT)
+    return g_strdup_printf(_("“%s”: drag to an input, or to empty space for a new node"), name);
+  if (cable)
+    return g_strdup_printf(_("“%s”, from “%s”: drag to move or remove the wire"), name,
+                           cable->from.card->id);
+  return g_strdup_printf(_("“%s”: drag to an output, or to empty space for a new node"), name);
+}
+
+static void add_socket(LtnNodeView *self, LtnSocket socket) {
+  GtkWidget *part = add_part(
+      self, GTK_ACCESSIBLE_ROLE_IMG,
+      g_strdup_printf(socket.side == LTN_SIDE_IN ? _("Input %s of %s") : _("Output %s of %s"),
+                      ltn_socket_label(socket), self->id));
+  g_autofree char *tip = describe_socket(socket);
+  gtk_widget_set_tooltip_text(part, tip);
+  gtk_widget_set_cursor_from_name(part, "crosshair");
+  g_ptr_array_add(self->sockets, part);
+}
+
+static char *summarize_ports(LtnCard *card) {
   GString *text = g_string_new(NULL);
-  for (LtnSide side = LTN_SIDE_IN; side <= LTN_SIDE_OUT; side++)
-    for (LtnSocket socket = {card, side}; socket.index < card->ports[side]->len; socket.index++)
-      g_string_append_printf(text, "%d%d%s\n", side, ltn_socket_cable(socket) != NULL,
+  for (LtnSide side = LTN_SIDE_IN; side <= LTN_SIDE_OUT; side++) {
+    for (LtnSocket socket = {card, side}; socket.index < card->ports[side]->len; socket.index++) {
+      const LtnCable *cable = ltn_socket_cable(socket);
+      g_string_append_printf(text, "%d %s %s\n", side, cable ? cable->from.card->id : "",
                              ltn_socket_name(socket));
+    }
+  }
   return g_string_free(text, FALSE);
 }
 
 static void update_ports(LtnNodeView *self, LtnCard *card) {
-  g_autofree char *before = self->ports_shown;
-  self->ports_shown = describe_ports(card);
-  if (g_strcmp0(before, self->ports_shown) == 0)
+  if (!replace_text(&self->ports_shown, summarize_ports(card)))
     return;
-  for (LtnSide side = LTN_SIDE_IN; side <= LTN_SIDE_OUT; side++) {
-    GtkWidget *column = side == LTN_SIDE_IN ? self->inputs : self->outputs;
-    ltn_widget_remove_children(column);
+  g_ptr_array_set_size(self->sockets, 0);
+  for (LtnSide side = LTN_SIDE_IN; side <= LTN_SIDE_OUT; side++)
     for (LtnSocket socket = {card, side}; socket.index < card->ports[side]->len; socket.index++)
-      gtk_box_append(GTK_BOX(column), new_port(socket));
-  }
-  gtk_widget_set_size_request(self->card, -1, (int)card->bounds.size.height);
+      add_socket(self, socket);
+  gtk_widget_queue_allocate(GTK_WIDGET(self));
+  repaint(self);
 }
 
-/* What tells most about the node, beside its id. */
+/* What tells most about the node, beside its id; or NULL if the id says it all. */
 static char *subtitle_of(const LtnCard *card, const char *family) {
   const LtnNode *node = card->vertex->node;
   const char *type = ltn_node_type(node);
@@ -77,42 +114,188 @@ static char *subtitle_of(const LtnCard *card, const char *family) {
     return g_path_get_basename(path);
   if (!type || !type[0])
     return g_strdup(_("shader"));
-  return family && g_str_equal(type, card->id) ? g_strdup(family) : g_path_get_basename(type);
+  return g_str_equal(type, card->id) ? NULL : g_path_get_basename(type);
 }
 
-void ltn_node_view_update(LtnNodeView *self, LtnCard *card) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  const char *family = ltn_document_family(self->document, card->vertex);
-  const char *problems = ltn_document_problems(self->document, card->id);
-  g_autofree char *subtitle = subtitle_of(card, family);
-  g_autofree char *first_problem = problems ? g_strndup(problems, strcspn(problems, "\n")) : NULL;
-  g_autofree char *note = problems ? NULL : ltn_document_note(self->document, card->id);
-  if (!self->ports_shown) {
-    g_autofree char *name = g_strdup_printf(_("Node %s"), card->id);
-    g_autofree char *show = g_strdup_printf(_("Show %s"), card->id);
-    ltn_widget_set_accessible_label(self->head, name);
-    ltn_widget_set_accessible_label(self->eye, show);
-    gtk_label_set_label(self->title, card->id);
+static char *repeat_of(const LtnNode *node) {
+  double count = 0;
+  if (!ltn_json_number(ltn_node_get(node, "repeat", "count"), &count))
+    return NULL;
+  return g_strdup_printf(ltn_node_get(node, "repeat", "until") ? _("up to %.0f×") : _("%.0f×"),
+                         count);
+}
+
+static char *demand_of(const LtnNode *node) {
+  const char *server = ltn_json_string(ltn_node_get(node, "server", NULL));
+  if (server)
+    return g_strdup_printf(_("on %s"), server);
+  g_autoptr(GPtrArray) names = ltn_json_names(ltn_node_get(node, "needs", NULL));
+  return names->len ? g_strdup_printf(_("needs %s"), (char *)names->pdata[0]) : NULL;
+}
+
+static void add_line(GString *text, const char *line) {
+  if (line && line[0])
+    g_string_append_printf(text, text->len ? "\n%s" : "%s", line);
+}
+
+static void update_look(LtnNodeView *self, LtnCard *card, const char *group) {
+  LtnCardLook *look = &self->look;
+  const LtnUnit *unit = card->vertex->settings.unit;
+  replace_text(&look->family, g_strdup(ltn_document_family(self->document, card->vertex)));
+  replace_text(&look->subtitle, subtitle_of(card, look->family));
+  replace_text(&look->repeat, repeat_of(card->vertex->node));
+  replace_text(&look->demand, demand_of(card->vertex->node));
+  look->selected = ltn_document_is_selected(self->document, card->id);
+  look->watched = ltn_document_watched(self->document) == card;
+  look->broken = ltn_document_problems(self->document, card->id) != NULL;
+
+  g_autoptr(GString) about = g_string_new(NULL);
+  g_autofree char *repeats = look->repeat ? g_strdup_printf(_("Runs %s"), look->repeat) : NULL;
+  g_autofree char *purpose = unit ? g_utf8_make_valid(unit->description, -1) : NULL;
+  const char *lines[] = {look->subtitle, purpose, repeats, look->demand, group};
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
+    add_line(about, lines[i]);
+  gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+  if (!replace_text(&self->look_shown,
+                    g_strdup_printf("%d%d%d%d %s %s", look->selected, look->watched, look->broken,
+                                    dark, look->family ?: "", about->str)))
+    return;
+  gtk_widget_set_tooltip_text(self->head, group);
+  describe(self->head, about->str);
+  gtk_accessible_update_state(GTK_ACCESSIBLE(self->head), GTK_ACCESSIBLE_STATE_SELECTED,
+                              look->selected, -1);
+  repaint(self);
+}
+
+static void update_problem(LtnNodeView *self) {
+  const char *problems = ltn_document_problems(self->document, self->id);
+  g_autofree char *note = problems ? NULL : ltn_document_note(self->document, self->id);
+  const char *text = problems ?: note;
+  if (!replace_text(&self->look.problem, text ? g_strndup(text, strcspn(text, "\n")) : NULL))
+    return;
+  g_clear_pointer(&self->problem, gtk_widget_unparent);
+  if (text) {
+    self->problem = add_part(self, GTK_ACCESSIBLE_ROLE_LABEL, g_strdup(text));
+    gtk_widget_insert_after(self->problem, GTK_WIDGET(self), self->picture);
+    gtk_widget_set_tooltip_text(self->problem, text);
   }
-  gtk_label_set_label(self->subtitle, subtitle);
-  ltn_label_show(self->problem, first_problem ?: note);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->problem), problems ?: note);
-  ltn_widget_set_class(GTK_WIDGET(self->problem), "note", note != NULL);
-  ltn_widget_set_family(self->head, family);
-  ltn_widget_set_class(widget, "selected", ltn_document_is_selected(self->document, card->id));
-  ltn_widget_set_class(widget, "watched", ltn_document_watched(self->document) == card);
-  ltn_widget_set_class(widget, "bypassed", card->vertex->bypass);
-  ltn_widget_set_class(widget, "broken", problems != NULL);
-  update_ports(self, card);
+  repaint(self);
 }
 
-static void on_eye_clicked(LtnNodeView *self) {
-  gboolean watched = gtk_widget_has_css_class(GTK_WIDGET(self), "watched");
-  ltn_document_watch(self->document, watched ? NULL : gtk_label_get_label(self->title));
+void ltn_node_view_update(LtnNodeView *self, LtnCard *card, const char *group) {
+  update_look(self, card, group);
+  update_ports(self, card);
+  update_problem(self);
+}
+
+void ltn_node_view_set_zoom(LtnNodeView *self, float zoom) {
+  if (zoom == self->zoom)
+    return;
+  self->zoom = zoom;
+  gtk_widget_queue_allocate(GTK_WIDGET(self));
+  repaint(self);
+}
+
+static char *format_cost(double milliseconds) {
+  if (milliseconds < 0)
+    return NULL;
+  return g_strdup_printf(_("%.*f ms"), milliseconds < 9.95, milliseconds);
+}
+
+gboolean ltn_node_view_report(LtnNodeView *self, LtnNodeReport report) {
+  LtnCardLook *look = &self->look;
+  LtnSize size = report.size;
+  gboolean changed = replace_text(&look->cost, format_cost(report.milliseconds));
+  changed |= replace_text(&look->size,
+                          size.width ? g_strdup_printf("%d × %d", size.width, size.height) : NULL);
+  if (changed) {
+    g_autofree char *facts = g_strjoin(", ", look->size ?: "", look->cost, NULL);
+    describe(self->picture, facts);
+  }
+  if (!changed && report.thumbnail == look->thumbnail)
+    return FALSE;
+  g_autoptr(LtnFrame) old G_GNUC_UNUSED = look->thumbnail;
+  look->thumbnail = report.thumbnail ? ltn_frame_ref(report.thumbnail) : NULL;
+  repaint(self);
+  return TRUE;
+}
+
+static void allocate_part(LtnNodeView *self, GtkWidget *part, graphene_rect_t rect) {
+  graphene_rect_scale(&rect, self->zoom, self->zoom, &rect);
+  GtkAllocation box = {(int)roundf(rect.origin.x), (int)roundf(rect.origin.y),
+                       (int)roundf(rect.size.width), (int)roundf(rect.size.height)};
+  ltn_widget_put(part, box, 1);
+}
+
+static void allocate_sockets(LtnNodeView *self, LtnCard *card) {
+  guint next = 0;
+  for (LtnSide side = LTN_SIDE_IN; side <= LTN_SIDE_OUT; side++) {
+    for (LtnSocket socket = {card, side};
+         socket.index < card->ports[side]->len && next < self->sockets->len; socket.index++) {
+      graphene_rect_t rect = {ltn_socket_center(socket), {SOCKET_SIDE, SOCKET_SIDE}};
+      graphene_rect_offset(&rect, -card->bounds.origin.x - SOCKET_SIDE / 2.0F,
+                           -card->bounds.origin.y - SOCKET_SIDE / 2.0F);
+      allocate_part(self, self->sockets->pdata[next++], rect);
+    }
+  }
+}
+
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  LtnNodeView *self = LTN_NODE_VIEW(widget);
+  LtnCard *card = card_of(self);
+  if (!card)
+    return;
+  float middle = card->bounds.size.height - LTN_CARD_HEAD - LTN_CARD_FOOT;
+  graphene_rect_t picture = {{0, LTN_CARD_HEAD}, {LTN_CARD_WIDTH, middle}};
+  allocate_part(self, self->head, (graphene_rect_t){{0, 0}, {LTN_CARD_WIDTH, LTN_CARD_HEAD}});
+  allocate_part(self, self->eye, ltn_card_eye());
+  allocate_part(self, self->picture, picture);
+  if (self->problem)
+    allocate_part(self, self->problem, picture);
+  allocate_sockets(self, card);
+}
+
+static GdkTexture *paint_texture(LtnNodeView *self, LtnCard *card, int fringe) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  int factor = gtk_widget_get_scale_factor(widget);
+  int width = (gtk_widget_get_width(widget) + 2 * fringe) * factor;
+  int height = (gtk_widget_get_height(widget) + 2 * fringe) * factor;
+  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  cairo_t *cr = cairo_create(image);
+  cairo_translate(cr, fringe * factor, fringe * factor);
+  ltn_card_paint(cr, widget, card, &self->look, self->zoom, self->zoom * factor);
+  cairo_destroy(cr);
+  cairo_surface_flush(image);
+  gsize stride = cairo_image_surface_get_stride(image);
+  g_autoptr(GBytes) bytes =
+      g_bytes_new_with_free_func(cairo_image_surface_get_data(image), stride * height,
+                                 (GDestroyNotify)cairo_surface_destroy, image);
+  /* A card with a thousand ports is taller than cairo's pictures can be. */
+  return stride ? gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride) : NULL;
+}
+
+static void snapshot_view(GtkWidget *widget, GtkSnapshot *snapshot) {
+  LtnNodeView *self = LTN_NODE_VIEW(widget);
+  int fringe = (int)ceilf(LTN_CARD_FRINGE * self->zoom);
+  if (!self->texture && card_of(self))
+    self->texture = paint_texture(self, card_of(self), fringe);
+  graphene_rect_t area = {{0, 0}, {gtk_widget_get_width(widget), gtk_widget_get_height(widget)}};
+  graphene_rect_inset(&area, -fringe, -fringe);
+  if (self->texture)
+    gtk_snapshot_append_texture(snapshot, self->texture, &area);
 }
 
 static void dispose(GObject *object) {
-  g_clear_pointer(&LTN_NODE_VIEW(object)->ports_shown, g_free);
+  LtnNodeView *self = LTN_NODE_VIEW(object);
+  LtnCardLook *look = &self->look;
+  char **texts[] = {&self->id,       &self->look_shown, &self->ports_shown, &look->family,
+                    &look->subtitle, &look->repeat,     &look->demand,      &look->size,
+                    &look->cost,     &look->problem};
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+    replace_text(texts[i], NULL);
+  g_clear_pointer(&look->thumbnail, ltn_frame_unref);
+  g_clear_object(&self->texture);
+  g_clear_pointer(&self->sockets, g_ptr_array_unref);
   ltn_widget_remove_children(GTK_WIDGET(object));
   G_OBJECT_CLASS(ltn_node_view_parent_class)->dispose(object);
 }
@@ -120,30 +303,25 @@ static void dispose(GObject *object) {
 static void ltn_node_view_class_init(LtnNodeViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  widget->size_allocate = size_allocate;
+  widget->snapshot = snapshot_view;
   gtk_widget_class_set_css_name(widget, "node");
-  gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-node-view.ui");
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, card);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, head);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, rows);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, inputs);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, outputs);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, eye);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, title);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, subtitle);
-  gtk_widget_class_bind_template_child(widget, LtnNodeView, problem);
-  gtk_widget_class_bind_template_callback(widget, on_eye_clicked);
 }
 
 static void ltn_node_view_init(LtnNodeView *self) {
-  gtk_widget_init_template(GTK_WIDGET(self));
-  gtk_widget_set_size_request(self->head, -1, LTN_CARD_HEAD);
-  gtk_widget_set_margin_top(self->rows, LTN_CARD_PADDING);
-  /* Pictures flow from left to right in every language. */
-  gtk_widget_set_direction(self->rows, GTK_TEXT_DIR_LTR);
+  self->sockets = g_ptr_array_new_with_free_func((GDestroyNotify)gtk_widget_unparent);
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(repaint), NULL);
 }
 
-LtnNodeView *ltn_node_view_new(LtnDocument *document) {
+LtnNodeView *ltn_node_view_new(LtnDocument *document, const char *id) {
   LtnNodeView *self = g_object_new(LTN_TYPE_NODE_VIEW, NULL);
   self->document = document;
+  self->id = g_strdup(id);
+  self->head = add_part(self, GTK_ACCESSIBLE_ROLE_GROUP, g_strdup_printf(_("Node %s"), id));
+  self->eye = add_part(self, GTK_ACCESSIBLE_ROLE_BUTTON, g_strdup_printf(_("Show %s"), id));
+  self->picture =
+      add_part(self, GTK_ACCESSIBLE_ROLE_IMG, g_strdup_printf(_("Thumbnail of %s"), id));
+  gtk_widget_set_tooltip_text(self->eye, _("Show in the Viewer (V)"));
+  gtk_widget_set_cursor_from_name(self->eye, "pointer");
   return self;
 }

@@ -1,13 +1,10 @@
-/* A popover that searches the library. It closes with one of two signals, or with neither:
- * "type-chosen" (const char *type), or "file-wanted" (LtnChooseKind). */
+/* A popover that searches offers. It may close with the signal "chosen" (const LtnOffer *). */
 #pragma once
 
-#include "ltn-commands.h"
-
-#include <gtk/gtk.h>
+#include "ltn-offers.h"
 
 #define LTN_TYPE_SEARCH (ltn_search_get_type())
 G_DECLARE_FINAL_TYPE(LtnSearch, ltn_search, LTN, SEARCH, GtkPopover)
 
-/* Offers those of @catalog (LtnListing) that would fit at @spot. */
-void ltn_search_open(LtnSearch *self, const GPtrArray *catalog, LtnSpot spot);
+/* It takes @offers. @label is the accessible name of its field. */
+void ltn_search_open(LtnSearch *self, const char *heading, const char *label, GPtrArray *offers);

@@ -65,3 +65,15 @@ void ltn_list_box_clear(GtkListBox *list) {
   for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
     gtk_list_box_remove(list, GTK_WIDGET(row));
 }
+
+void ltn_widget_put(GtkWidget *widget, GtkAllocation box, float zoom) {
+  int width = 0, height = 0;
+  if (!gtk_widget_should_layout(widget))
+    return;
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  width = MAX(width, box.width);
+  gtk_widget_measure(widget, GTK_ORIENTATION_VERTICAL, width, NULL, &height, NULL, NULL);
+  GskTransform *moved = gsk_transform_translate(NULL, &(graphene_point_t){box.x, box.y});
+  gtk_widget_allocate(widget, width, MAX(height, box.height), -1,
+                      gsk_transform_scale(moved, zoom, zoom));
+}

@@ -24,3 +24,6 @@ void ltn_row_set_subtitle(GtkWidget *row, const char *subtitle);
 void ltn_row_add_button(GtkWidget *row, GtkWidget *button, const char *label);
 
 void ltn_list_box_clear(GtkListBox *list);
+
+/* Allocates @widget at the corner of @box, at least as large as that, and scaled by @zoom. */
+void ltn_widget_put(GtkWidget *widget, GtkAllocation box, float zoom);

@@ -7,8 +7,6 @@
 
 #include <glib/gi18n.h>
 
-#define ZOOM_STEP 1.25F
-
 static void undo(LtnWindow *self) {
   ltn_document_undo(self->document);
 }
@@ -22,47 +20,8 @@ static void reload(LtnWindow *self) {
   ltn_document_reload_catalog(self->document);
 }
 
-static void add_node(LtnWindow *self) {
-  ltn_canvas_search(self->canvas, ltn_canvas_next_spot(self->canvas));
-}
-
-static void replace_node(LtnWindow *self) {
-  const LtnCard *card = ltn_document_selected_card(self->document);
-  ltn_canvas_search(self->canvas, ltn_spot_at_card(LTN_SPOT_INSTEAD, card));
-}
-
-static void delete_nodes(LtnWindow *self) {
-  ltn_command_delete(self->document);
-}
-
-static void bypass(LtnWindow *self) {
-  ltn_command_toggle_bypass(self->document);
-}
-
-static void select_all(LtnWindow *self) {
-  ltn_document_select(self->document, ltn_document_board(self->document)->cards);
-}
-
-static void show_node(LtnWindow *self) {
-  const LtnCard *card = ltn_document_selected_card(self->document);
-  ltn_document_watch(self->document,
-                     card == ltn_document_watched(self->document) ? NULL : card->id);
-}
-
 static void show_result(LtnWindow *self) {
   ltn_document_watch(self->document, NULL);
-}
-
-static void zoom_in(LtnWindow *self) {
-  ltn_canvas_zoom(self->canvas, ZOOM_STEP);
-}
-
-static void zoom_out(LtnWindow *self) {
-  ltn_canvas_zoom(self->canvas, 1 / ZOOM_STEP);
-}
-
-static void zoom_to_fit(LtnWindow *self) {
-  ltn_canvas_fit(self->canvas);
 }
 
 static void play(LtnWindow *self) {
@@ -99,11 +58,8 @@ static void new_shader(LtnWindow *self, const char *template) {
   g_autofree char *text = ltn_template_text(template);
   if (!text)
     return;
-  g_autofree char *id = ltn_flow_new_id(ltn_document_flow(self->document), template);
-  LtnNode *node = ltn_node_new(id, NULL);
-  ltn_node_set(node, "source", NULL, ltn_json_new_string(text));
-  ltn_document_apply(self->document, ltn_edit_add(node), NULL);
-  ltn_document_select_one(self->document, id);
+  ltn_command_add_source(self->document, template, text, ltn_canvas_next_spot(self->canvas));
+  ltn_canvas_reveal(self->canvas);
   edit_code(self);
 }
 
@@ -161,23 +117,6 @@ static gboolean can_redo(LtnDocument *document) {
   return ltn_history_can_redo(ltn_document_history(document));
 }
 
-static gboolean has_one(LtnDocument *document) {
-  return ltn_document_selected_card(document) != NULL;
-}
-
-static gboolean has_some(LtnDocument *document) {
-  g_autoptr(GPtrArray) cards = ltn_document_selection(document);
-  return cards->len > 0;
-}
-
-static gboolean can_bypass(LtnDocument *document) {
-  g_autoptr(GPtrArray) cards = ltn_document_selection(document);
-  for (guint i = 0; i < cards->len; i++)
-    if (ltn_card_can_bypass(cards->pdata[i]))
-      return TRUE;
-  return FALSE;
-}
-
 typedef struct {
   const char *name;
   LtnWindowFunc run;
@@ -211,16 +150,7 @@ static const Action actions[] = {
     {"reload", reload, .keys = "F5"},
     {"undo", undo, can_undo, .keys = "<Control>z"},
     {"redo", redo, can_redo, .keys = "<Control><Shift>z|<Control>y"},
-    {"add", add_node, .spare_keys = "<Shift>a", .canvas_keys = "Tab"},
-    {"replace", replace_node, has_one, .spare_keys = "r"},
-    {"delete", delete_nodes, has_some, .canvas_keys = "Delete|BackSpace|x"},
-    {"bypass", bypass, can_bypass, .spare_keys = "b"},
-    {"select-all", select_all, .canvas_keys = "<Control>a"},
-    {"show-node", show_node, has_one, .spare_keys = "v"},
     {"show-result", show_result, .spare_keys = "<Shift>v"},
-    {"zoom-in", zoom_in, .keys = "<Control>plus|<Control>equal"},
-    {"zoom-out", zoom_out, .keys = "<Control>minus"},
-    {"zoom-to-fit", zoom_to_fit, .keys = "<Control>0", .spare_keys = "f"},
     {"play", play, .canvas_keys = "space"},
     {"rewind", rewind_viewer, .canvas_keys = "Home"},
     {"edit-code", edit_code},

@@ -30,7 +30,6 @@ struct _LtnWindow {
   LtnCodePane *code;
   GtkMenuButton *run_on;
   AdwButtonContent *run_on_content;
-  GtkWidget *empty;
   LtnViewer *viewer;
   LtnCanvas *canvas;
   LtnInspector *inspector;

@@ -26,7 +26,6 @@ static void on_marked(LtnWindow *self) {
     gtk_window_set_title(GTK_WINDOW(self), title);
   adw_window_title_set_title(self->title, ltn_window_is_welcoming(self) ? "" : title);
   adw_window_title_set_subtitle(self->title, folder);
-  gtk_widget_set_visible(self->empty, ltn_document_flow(self->document)->nodes->len == 0);
   ltn_window_enable_actions(self);
 }
 
@@ -155,7 +154,6 @@ static void ltn_window_class_init(LtnWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnWindow, code);
   gtk_widget_class_bind_template_child(widget, LtnWindow, run_on);
   gtk_widget_class_bind_template_child(widget, LtnWindow, run_on_content);
-  gtk_widget_class_bind_template_child(widget, LtnWindow, empty);
   gtk_widget_class_bind_template_child(widget, LtnWindow, viewer);
   gtk_widget_class_bind_template_child(widget, LtnWindow, canvas);
   gtk_widget_class_bind_template_child(widget, LtnWindow, inspector);
@@ -177,9 +175,9 @@ static void ltn_window_init(LtnWindow *self) {
 static LtnWindow *new_window(GtkApplication *application) {
   g_autoptr(LtnExecutor) executor = ltn_window_new_executor(NULL, FALSE);
   LtnWindow *self = g_object_new(LTN_TYPE_WINDOW, "application", application, NULL);
-  ltn_canvas_bind(self->canvas, self->document);
   ltn_inspector_bind(self->inspector, self->document);
   ltn_viewer_bind(self->viewer, self->document, executor);
+  ltn_canvas_bind(self->canvas, self->document, ltn_viewer_player(self->viewer));
   ltn_code_pane_bind(self->code, self->document);
   ltn_window_set_up_places(self, executor);
   ltn_window_add_actions(self);

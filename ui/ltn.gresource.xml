@@ -3,10 +3,11 @@
   <gresource prefix="/org/lateen/Editor">
     <file preprocess="xml-stripblanks">ltn-canvas.ui</file>
     <file preprocess="xml-stripblanks">ltn-inspector.ui</file>
-    <file preprocess="xml-stripblanks">ltn-node-view.ui</file>
     <file preprocess="xml-stripblanks">ltn-param-row.ui</file>
+    <file preprocess="xml-stripblanks">ltn-prompt.ui</file>
     <file preprocess="xml-stripblanks">ltn-search-row.ui</file>
     <file preprocess="xml-stripblanks">ltn-search.ui</file>
+    <file preprocess="xml-stripblanks">ltn-shelf.ui</file>
     <file preprocess="xml-stripblanks">ltn-viewer.ui</file>
     <file preprocess="xml-stripblanks">ltn-window.ui</file>
     <file>canvas.css</file>

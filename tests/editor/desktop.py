@@ -222,6 +222,11 @@ class Editor:
         arguments = GLib.Variant("(ss)", (ACCESSIBLE, "Name"))
         return self.ask(widget, "Get", "org.freedesktop.DBus.Properties", arguments, default="")
 
+    def description(self, name):
+        arguments = GLib.Variant("(ss)", (ACCESSIBLE, "Description"))
+        found = self.find(name)
+        return self.ask(found, "Get", "org.freedesktop.DBus.Properties", arguments, "") if found else ""
+
     def walk(self, root=REGISTRY):
         """Widgets with their names. A level is asked at once, since each answer may wait for a repaint."""
         level = [root]
@@ -300,17 +305,18 @@ class Editor:
     def type(self, text):
         self.xdotool("type", "--delay", 4, "--", text)
 
-    def picture(self):
-        """What the viewer shows in the middle, where even a narrow picture is."""
-        x, y = self.center("Picture")
-        return np.asarray(self.desktop.screenshot().crop((x - 40, y - 40, x + 40, y + 40)).convert("RGB"), int)
+    def picture(self, name="Picture", reach=40):
+        """What the viewer, or another widget, shows in the middle, where even a narrow picture is."""
+        x, y = self.center(name)
+        middle = (x - reach, y - reach, x + reach, y + reach)
+        return np.asarray(self.desktop.screenshot().crop(middle).convert("RGB"), int)
 
     def wait_for_color(self, rgb):
         self.wait(lambda: np.abs(self.picture() - rgb).max() <= 2, f"the viewer to show {rgb}")
 
-    def search(self, text):
-        """Takes the first match in the search, which is opening."""
-        self.wait_for_text("Search the library")
+    def search(self, text, field="Search the library"):
+        """Takes the first match in the search, or answers the prompt, which is opening."""
+        self.wait_for_text(field)
         self.type(text)
         self.press("Return")
 

@@ -102,7 +102,7 @@ def test_wires_are_moved_removed_extended_and_refused(edit, chain):
         node("paint", "file-source", keys=at(0), path="paint.png"),
         node("one", "invert", "paint", keys=at(200)),
         node("two", "invert", "one", keys=at(400)),
-        node("loose", "invert", keys=at(200, 100)),
+        node("loose", "invert", keys=at(200, 160)),
     )
     editor = edit("a.flow")
     editor.drag("Output out of two", "Input in of one", release=False)
@@ -126,20 +126,20 @@ def test_wires_are_moved_removed_extended_and_refused(edit, chain):
 def test_a_node_is_dropped_into_a_wire_and_a_box_selects(edit, chain):
     editor = edit("a.flow")
     (left, y), (right, _) = editor.center("Output out of paint"), editor.center("Input in of out")
-    middle = (left + right) // 2
-    editor.click((middle, y - 95), times=2)
+    editor.click(((left + right) // 2, y + 70), times=2)
     editor.search("invert")
     editor.box("Node invert")
     assert wires(editor.save("a.flow")) == {"out": {"in": "paint"}}
 
-    editor.drag("Node invert", (middle, y - 20))
+    editor.drag("Node invert", (editor.center("Node invert")[0], editor.center("Node paint")[1]))
     editor.wait_for_color(NEGATIVE)
     editor.click("Node paint", times=2)
     editor.wait_for_color(PAINT)
     editor.click("Back to Result")
     editor.wait_for_color(NEGATIVE)
 
-    editor.drag((left + 40, y - 110), (right + 20, y + 20))
+    x, y, _, _ = editor.box("Node invert")
+    editor.drag((x - 15, y - 12), editor.center("Node out"))
     editor.wait_for_text("2 nodes selected")
     editor.press("Delete")
     assert list(editor.save("a.flow")) == ["paint"]
