@@ -1,4 +1,4 @@
-/* NumPy's number types. */
+/* The number types of array files. */
 #include "ltn-dtype.h"
 
 #include <math.h>
@@ -31,6 +31,18 @@ static long double load_half(const void *from) {
   return bits >> 15 ? -size : size;
 }
 
+/* Sound has these, and NumPy has not. */
+static long double load_int24(const void *from) {
+  gint32 wide = 0;
+  memcpy((guint8 *)&wide + (G_BYTE_ORDER == G_LITTLE_ENDIAN), from, 3);
+  return wide >> 8;
+}
+
+static void store_int24(void *to, double number) {
+  gint32 wide = number * 256;
+  memcpy(to, (guint8 *)&wide + (G_BYTE_ORDER == G_LITTLE_ENDIAN), 3);
+}
+
 /* The bounds of the 64-bit integers are the nearest doubles inside them. */
 static const LtnDtype types[] = {
     {"bool", "b1", 1, TRUE, 0, 1, load_guint8, store_guint8},
@@ -38,6 +50,7 @@ static const LtnDtype types[] = {
     {"uint8", "u1", 1, TRUE, 0, G_MAXUINT8, load_guint8, store_guint8},
     {"int16", "i2", 2, TRUE, G_MININT16, G_MAXINT16, load_gint16, store_gint16},
     {"uint16", "u2", 2, TRUE, 0, G_MAXUINT16, load_guint16, store_guint16},
+    {"int24", "i3", 3, TRUE, -0x800000, 0x7fffff, load_int24, store_int24},
     {"int32", "i4", 4, TRUE, G_MININT32, G_MAXINT32, load_gint32, store_gint32},
     {"uint32", "u4", 4, TRUE, 0, G_MAXUINT32, load_guint32, store_guint32},
     {"int64", "i8", 8, TRUE, -0x1p63, 0x1p63 - 1024, load_gint64, store_gint64},
@@ -54,31 +67,34 @@ const LtnDtype *ltn_dtype_find(const char *word) {
   return NULL;
 }
 
-gboolean ltn_dtype_load(const LtnDtype *type, const void *from, float *to, gsize count) {
-  if (type->load == load_float) {
-    memmove(to, from, count * sizeof *to);
+const LtnDtype *ltn_dtype_of(LtnNumber number) {
+  return ltn_dtype_find(number == LTN_NUMBER_INT ? "i4" : number == LTN_NUMBER_UINT ? "u4" : "f4");
+}
+
+LtnNumber ltn_number_for(double least, double most) {
+  if (least >= G_MININT32 && most <= G_MAXINT32)
+    return LTN_NUMBER_INT;
+  return least >= 0 && most <= G_MAXUINT32 ? LTN_NUMBER_UINT : LTN_NUMBER_FLOAT;
+}
+
+gboolean ltn_dtype_convert(const LtnDtype *from_type, const void *from, double scale,
+                           const LtnDtype *to_type, void *to, gsize count) {
+  if (from_type == to_type && scale == 1) {
+    memcpy(to, from, count * to_type->size);
     return TRUE;
   }
   gboolean held = TRUE;
   for (gsize i = 0; i < count; i++) {
-    long double number = type->load((const guint8 *)from + i * type->size);
-    to[i] = number;
-    held &= type->integer ? to[i] == number : !isinf(to[i]) || isinf(number);
-  }
-  return held;
-}
-
-gboolean ltn_dtype_store(const LtnDtype *type, const float *from, double scale, void *to,
-                         gsize count) {
-  gboolean held = TRUE;
-  for (gsize i = 0; i < count; i++) {
-    double number = from[i] * scale;
-    if (type->integer) {
+    long double exact = from_type->load((const guint8 *)from + i * from_type->size) * scale;
+    double number = exact;
+    if (to_type->integer) {
       double whole = isnan(number) ? 0 : rint(number);
-      number = CLAMP(whole, type->least, type->most);
+      number = CLAMP(whole, to_type->least, to_type->most);
       held &= number == whole;
+    } else if (to_type->size == sizeof(float)) {
+      held &= (float)number == exact || isnan(number);
     }
-    type->store((guint8 *)to + i * type->size, number);
+    to_type->store((guint8 *)to + i * to_type->size, number);
   }
   return held;
 }

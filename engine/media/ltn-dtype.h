@@ -1,10 +1,10 @@
-/* NumPy's number types, and their conversion to and from the floats of a frame. */
+/* The number types of array files, and their conversion to and from the samples of a frame. */
 #pragma once
 
-#include <glib.h>
+#include "ltn-frame.h"
 
 typedef struct {
-  const char *name; /* "int16" */
+  const char *name; /* NumPy's: "int16" */
   const char *code; /* "i2" */
   guint size;
   gboolean integer;
@@ -16,11 +16,14 @@ typedef struct {
 /* The type with this name or code, or NULL. */
 const LtnDtype *ltn_dtype_find(const char *word);
 
-/* Converts @count aligned numbers in the machine's byte order. FALSE if any is too large for a
- * float to hold: exactly, for an integer, or at all. */
-gboolean ltn_dtype_load(const LtnDtype *type, const void *from, float *to, gsize count);
+/* The type of a frame's own samples. */
+const LtnDtype *ltn_dtype_of(LtnNumber number);
 
-/* Stores @count floats times @scale. Integers are rounded, with NaN as 0. FALSE if any was out of
- * the type's range, and so was clamped. */
-gboolean ltn_dtype_store(const LtnDtype *type, const float *from, double scale, void *to,
-                         gsize count);
+/* The samples that hold every integer from @least to @most, or floats if none do. */
+LtnNumber ltn_number_for(double least, double most);
+
+/* Converts @count numbers in the machine's byte order, each times @scale. What becomes an integer
+ * is rounded and clamped, with NaN as 0. FALSE if a number was clamped, or if it became a float of
+ * another value. */
+gboolean ltn_dtype_convert(const LtnDtype *from_type, const void *from, double scale,
+                           const LtnDtype *to_type, void *to, gsize count);

@@ -3,7 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define SCRATCH_ACTION "keep its numbers in a temporary file, in the folder that TMPDIR names"
 
 struct LtnInput {
   int fd;
@@ -136,6 +139,50 @@ gboolean ltn_input_line(LtnInput *input, char *line, gsize size) {
     line[length++] = byte;
   line[length] = '\0';
   return byte == '\n';
+}
+
+FILE *ltn_scratch_open(gboolean small, GError **error) {
+  g_autofree char *path = g_build_filename(g_get_tmp_dir(), "lateen-XXXXXX", NULL);
+  int fd =
+      small ? memfd_create("lateen", MFD_CLOEXEC) : g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+  if (fd >= 0 && !small)
+    unlink(path);
+  FILE *scratch = fd >= 0 ? fdopen(fd, "w+") : NULL;
+  if (!scratch)
+    ltn_file_fail(error, NULL, SCRATCH_ACTION);
+  return scratch;
+}
+
+gboolean ltn_scratch_write(FILE *scratch, const void *data, gsize size, GError **error) {
+  return fwrite(data, 1, size, scratch) == size || ltn_file_fail(error, NULL, SCRATCH_ACTION);
+}
+
+gboolean ltn_input_adopt(LtnInput *input, FILE *scratch, gint64 position, GError **error) {
+  if (fflush(scratch) != 0 || dup3(fileno(scratch), input->fd, O_CLOEXEC) < 0)
+    return ltn_file_fail(error, NULL, SCRATCH_ACTION);
+  input->size = ftello(scratch);
+  ltn_input_seek(input, position);
+  return TRUE;
+}
+
+gboolean ltn_input_spool(LtnInput *input, GError **error) {
+  if (input->size >= 0)
+    return TRUE;
+  gint64 position = ltn_input_tell(input);
+  g_autoptr(FILE) scratch = ltn_scratch_open(FALSE, error);
+  if (!scratch)
+    return FALSE;
+  if (fseeko(scratch, position, SEEK_SET) != 0)
+    return ltn_file_fail(error, NULL, SCRATCH_ACTION);
+  guint8 piece[16 * LTN_INPUT_AHEAD];
+  for (gsize got; (got = ltn_input_read_some(input, piece, sizeof piece)) > 0;)
+    if (!ltn_scratch_write(scratch, piece, got, error))
+      return FALSE;
+  return ltn_input_check(input, error) && ltn_input_adopt(input, scratch, position, error);
+}
+
+char *ltn_input_path(const LtnInput *input) {
+  return g_strdup_printf("/proc/self/fd/%d", input->fd);
 }
 
 gboolean ltn_input_check(const LtnInput *input, GError **error) {

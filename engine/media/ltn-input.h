@@ -6,6 +6,8 @@
 
 #include "ltn-file.h"
 
+#include <stdio.h>
+
 enum {
   LTN_INPUT_AHEAD = 4096
 };
@@ -45,6 +47,20 @@ gboolean ltn_input_may_hold(const LtnInput *input, double size);
 
 /* Reads a line without its end. FALSE if the input or @size ends first. */
 gboolean ltn_input_line(LtnInput *input, char *line, gsize size);
+
+/* A nameless file for what an input becomes, in memory if it is @small and otherwise in TMPDIR. */
+FILE *ltn_scratch_open(gboolean small, GError **error);
+gboolean ltn_scratch_write(FILE *scratch, const void *data, gsize size, GError **error);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+/* Goes on as if it had named the file @scratch, which the caller still closes, at @position. */
+gboolean ltn_input_adopt(LtnInput *input, FILE *scratch, gint64 position, GError **error);
+
+/* Reads a pipe to its end, so that it can seek in what was not yet taken. Positions stay. */
+gboolean ltn_input_spool(LtnInput *input, GError **error);
+
+/* A path by which a library can open a named or spooled input. */
+char *ltn_input_path(const LtnInput *input);
 
 /* FALSE if reading has failed or was interrupted. That error replaces any in *error. */
 gboolean ltn_input_check(const LtnInput *input, GError **error);

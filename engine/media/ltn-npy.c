@@ -1,20 +1,12 @@
 /* NumPy's array files: a Python dictionary as text, then raw numbers. */
-#include "ltn-dtype.h"
-#include "ltn-pixels.h"
-#include "ltn-pool.h"
-#include "ltn-sink-private.h"
-
-#include <unistd.h>
+#include "ltn-array-sink.h"
+#include "ltn-array-source.h"
 
 #define MAGIC "\x93NUMPY"
 
 enum {
-  /* The axes of every array, once those that it lacks are given a length of 1. */
-  FRAMES = 0,
-  ROWS,
-  COLUMNS,
-  CHANNELS,
-  AXES,
+  /* Frames, rows, columns and channels. */
+  AXES = 4,
 
   /* Of the headers that are written: room for any count of frames, and aligned as NumPy asks. */
   HEADER_BYTES = 128,
@@ -22,16 +14,9 @@ enum {
 };
 
 typedef struct {
-  LtnSource source;
-  const LtnDtype *type;
-  guint parts; /* 2 for complex numbers, which take two channels each. */
-  gboolean swapped;
-  gboolean fortran;
-  gint64 shape[AXES];
-  gint64 start;
-  GBytes *whole; /* The numbers in Fortran order, where no frame is in one piece. */
-  LtnPool *pool;
-  gboolean warned;
+  LtnArraySource array;
+  guint parts;        /* 2 for complex numbers, which take two channels each. */
+  GMappedFile *whole; /* In Fortran order, where no row is in one piece. */
 } NpySource;
 
 static gboolean recognize_content(LtnInput *input) {
@@ -66,14 +51,14 @@ static gboolean parse_type(NpySource *self, const char *dictionary, GError **err
   g_autofree char *descr = find_value(dictionary, "descr", "['\"]([<>|=][^'\"]{1,20})['\"]");
   const char *code = descr ? descr + 1 : "";
   self->parts = code[0] == 'c' ? 2 : 1;
-  self->swapped = descr && descr[0] == (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '>' : '<');
-  self->type = ltn_dtype_find(g_str_equal(code, "c8")    ? "f4"
-                              : g_str_equal(code, "c16") ? "f8"
-                                                         : code);
-  return self->type || ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                                "its type, %s, is not a plain number; save it with "
-                                "astype('float32')",
-                                descr ? descr : "a record or unreadable");
+  self->array.swapped = descr && descr[0] == (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '>' : '<');
+  self->array.type = ltn_dtype_find(g_str_equal(code, "c8")    ? "f4"
+                                    : g_str_equal(code, "c16") ? "f8"
+                                                               : code);
+  return self->array.type || ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                                      "its type, %s, is not a plain number; save it with "
+                                      "astype('float32')",
+                                      descr ? descr : "a record or unreadable");
 }
 
 static gboolean refuse_shape(const char *shape, const char *why, GError **error) {
@@ -82,7 +67,7 @@ static gboolean refuse_shape(const char *shape, const char *why, GError **error)
 
 /* Four axes can only be a stream. */
 static gboolean parse_shape(NpySource *self, const char *text, GError **error) {
-  gint64 lengths[AXES];
+  gint64 lengths[AXES] = {1, 1, 1, 1};
   int count = 0;
   g_auto(GStrv) words = g_strsplit_set(text, ", L", -1);
   for (char **word = words; *word; word++) {
@@ -91,23 +76,57 @@ static gboolean parse_shape(NpySource *self, const char *text, GError **error) {
     if (**word && !g_ascii_string_to_signed(*word, 10, 1, G_MAXINT64, &lengths[count++], NULL))
       return refuse_shape(text, "holds no numbers", error);
   }
-  gboolean stream = ltn_settings_number(&self->source.settings, "stream") != 0;
-  int moving = self->source.info.moving = count == AXES || (stream && count > 0);
-  for (int axis = 0; axis < AXES; axis++)
-    self->shape[axis] = axis == FRAMES && moving ? lengths[0] : 1;
-  for (int i = moving; i < count; i++)
-    self->shape[(count - moving == 1 ? COLUMNS : ROWS) + i - moving] = lengths[i];
-  if (self->shape[CHANNELS] > 4 / self->parts)
+  LtnArraySource *array = &self->array;
+  gboolean stream = ltn_settings_number(&array->source.settings, "stream") != 0;
+  int moving = count == AXES || (stream && count > 0);
+  if (lengths[moving + 2] > 4 / self->parts)
     return refuse_shape(text,
                         moving ? "has more than 4 channels on its last axis"
                                : "has more than 4 channels on its last axis; if the first axis "
                                  "counts frames, set the source's parameter stream=true",
                         error);
-  return ltn_size_check(self->shape[COLUMNS], self->shape[ROWS], error);
+  array->frames = moving ? lengths[0] : 0;
+  array->rows = lengths[moving];
+  array->columns = count - moving == 1 ? 0 : lengths[moving + 1];
+  array->channels = lengths[moving + 2] * self->parts;
+  array->facts.scalar = count == 0;
+  return TRUE;
 }
 
-static gboolean read_header(NpySource *self, GError **error) {
-  g_autofree char *dictionary = read_dictionary(self->source.input, error);
+static gboolean fetch_fortran(LtnArraySource *array, gint64 first, gsize count, void *numbers,
+                              GError **error) {
+  NpySource *self = (NpySource *)array;
+  const char *data = g_mapped_file_get_contents(self->whole) + array->start;
+  gint64 frames = MAX(array->frames, 1), columns = MAX(array->columns, 1);
+  gsize size = (gsize)self->parts * array->type->size;
+  guint8 *next = numbers, *end = next + count * array->type->size;
+  for (gint64 row = first / (columns * array->channels); next < end; row++) {
+    gint64 top = row / array->rows + frames * (row % array->rows);
+    for (gint64 x = 0; x < columns; x++)
+      for (gint64 c = 0; c < array->channels / self->parts; c++, next += size)
+        memcpy(next, data + (top + frames * array->rows * (x + columns * c)) * size, size);
+  }
+  return TRUE;
+}
+
+/* No frame is whole without the end of the file, so none can be salvaged. */
+static gboolean map_whole(NpySource *self, GError **error) {
+  LtnArraySource *array = &self->array;
+  LtnInput *input = array->source.input;
+  double rows = (double)MAX(array->frames, 1) * array->rows;
+  if (!ltn_input_spool(input, error))
+    return FALSE;
+  if (!ltn_input_may_hold(input,
+                          rows * MAX(array->columns, 1) * array->channels * array->type->size))
+    return ltn_array_source_cut(array, 0, error);
+  g_autofree char *path = ltn_input_path(input);
+  array->fetch = fetch_fortran;
+  return (self->whole = g_mapped_file_new(path, FALSE, error)) != NULL;
+}
+
+static gboolean open_source(LtnSource *source, GError **error) {
+  NpySource *self = (NpySource *)source;
+  g_autofree char *dictionary = read_dictionary(source->input, error);
   if (!dictionary || !parse_type(self, dictionary, error))
     return FALSE;
   g_autofree char *order = find_value(dictionary, "fortran_order", "(True|False)");
@@ -115,219 +134,82 @@ static gboolean read_header(NpySource *self, GError **error) {
   if (!order || !shape)
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "its header has no readable '%s'",
                     order ? "shape" : "fortran_order");
-  self->fortran = g_str_equal(order, "True");
-  self->start = ltn_input_tell(self->source.input);
-  return parse_shape(self, shape, error);
-}
-
-static gsize row_bytes(const NpySource *self) {
-  return self->shape[COLUMNS] * self->shape[CHANNELS] * self->parts * self->type->size;
-}
-
-static gsize frame_bytes(const NpySource *self) {
-  return self->shape[ROWS] * row_bytes(self);
-}
-
-static gboolean cut_short(NpySource *self, GError **error) {
-  /* No frame is whole without the end of the file. */
-  self->source.info.moving &= !self->fortran;
-  return ltn_source_cut_short(&self->source, error, "it has fewer numbers than its shape says");
-}
-
-static gboolean load_whole(NpySource *self, GError **error) {
-  LtnSource *source = &self->source;
-  if (source->info.seekable) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(source->path, FALSE, error);
-    if (!file)
-      return FALSE;
-    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    gsize size = frame_bytes(self) * self->shape[FRAMES];
-    if (g_bytes_get_size(bytes) < self->start + size)
-      return cut_short(self, error);
-    self->whole = g_bytes_new_from_bytes(bytes, self->start, size);
-    return TRUE;
-  }
-  g_autofree guint8 *data = self->shape[FRAMES] == 1 ? g_try_malloc(frame_bytes(self)) : NULL;
-  if (!data)
-    return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                    "frames in Fortran order cannot come through a pipe; name the file");
-  if (!ltn_input_read(source->input, data, frame_bytes(self)))
-    return cut_short(self, error);
-  self->whole = g_bytes_new_take(g_steal_pointer(&data), frame_bytes(self));
-  return TRUE;
-}
-
-static void gather_row(const NpySource *self, int y, guint8 *row) {
-  const guint8 *data = g_bytes_get_data(self->whole, NULL);
-  const gint64 *shape = self->shape;
-  gsize size = self->parts * self->type->size;
-  for (gint64 x = 0; x < shape[COLUMNS]; x++)
-    for (gint64 c = 0; c < shape[CHANNELS]; c++, row += size) {
-      gint64 at = self->source.next + shape[FRAMES] * (y + shape[ROWS] * (x + shape[COLUMNS] * c));
-      memcpy(row, data + at * size, size);
-    }
-}
-
-static void warn_inexact(NpySource *self) {
-  if (!self->warned)
-    ltn_media_warn(&self->source.context, self->source.name,
-                   "some of its %s values cannot be held exactly by the 32-bit floats of a wire, "
-                   "and %s",
-                   self->type->name, self->type->integer ? "are rounded" : "become infinite");
-  self->warned = TRUE;
-}
-
-static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp, GError **error) {
-  NpySource *self = (NpySource *)source;
-  if (source->next >= self->shape[FRAMES])
-    return TRUE;
-  g_autoptr(LtnFrame) read = ltn_pool_take(self->pool, error);
-  if (!read)
-    return FALSE;
-  gsize bytes = row_bytes(self), count = bytes / self->type->size;
-  g_autofree guint8 *row = g_malloc(bytes);
-  for (int y = 0; y < self->shape[ROWS]; y++) {
-    if (self->fortran)
-      gather_row(self, y, row);
-    else if (!ltn_input_read(source->input, row, bytes))
-      return cut_short(self, error);
-    if (self->swapped)
-      ltn_swap_bytes(row, count, self->type->size);
-    if (!ltn_dtype_load(self->type, row, ltn_frame_row(read, 0, y), count))
-      warn_inexact(self);
-  }
-  *frame = g_steal_pointer(&read);
-  return TRUE;
-}
-
-static gboolean open_source(LtnSource *source, GError **error) {
-  NpySource *self = (NpySource *)source;
-  if (!read_header(self, error))
-    return FALSE;
-  if (!ltn_input_may_hold(source->input, (double)frame_bytes(self) * self->shape[FRAMES])) {
-    if (!cut_short(self, error))
-      return FALSE;
-    self->shape[FRAMES] = (ltn_input_size(source->input) - self->start) / frame_bytes(self);
-  }
-  if (self->fortran && !load_whole(self, error))
-    return FALSE;
-  LtnFormat *format = &source->info.format;
-  *format = ltn_format_packed((LtnSize){self->shape[COLUMNS], self->shape[ROWS]},
-                              self->shape[CHANNELS] * self->parts, 32);
-  format->array = TRUE;
-  g_strlcpy(format->dtype, self->type->name, sizeof format->dtype);
-  source->info.frames = self->shape[FRAMES];
-  self->pool = ltn_pool_new(format);
-  return source->info.moving || read_frame(source, &source->still, NULL, error);
-}
-
-static gboolean seek(LtnSource *source, gint64 index, GError **error) {
-  NpySource *self = (NpySource *)source;
-  source->next = MIN(index, self->shape[FRAMES]);
-  ltn_input_seek(source->input, self->start + source->next * frame_bytes(self));
-  return TRUE;
+  return parse_shape(self, shape, error) &&
+         (g_str_equal(order, "False") || map_whole(self, error)) &&
+         ltn_array_source_start(&self->array, error);
 }
 
 static void clear_source(LtnSource *source) {
-  NpySource *self = (NpySource *)source;
-  g_clear_pointer(&self->whole, g_bytes_unref);
-  g_clear_pointer(&self->pool, ltn_pool_unref);
+  g_clear_pointer(&((NpySource *)source)->whole, g_mapped_file_unref);
+  ltn_array_source_clear(source);
 }
 
-const LtnSourceClass ltn_npy_source = {
-    sizeof(NpySource), recognize_content, open_source, read_frame, seek, clear_source};
-
-typedef struct {
-  LtnSink sink;
-  const LtnDtype *type;
-  double scale;
-  gboolean clamped;
-} NpySink;
+const LtnSourceClass ltn_npy_source = {sizeof(NpySource),     recognize_content,     open_source,
+                                       ltn_array_source_read, ltn_array_source_seek, clear_source};
 
 static gboolean recognize_extension(const char *extension) {
   return g_str_equal(extension, "npy");
 }
 
-/* A unit makes fractions of integers, so only a direct wire still holds them. */
-static const LtnDtype *choose_type(const LtnSink *sink) {
-  const LtnWire *wire = &sink->input.wire;
-  const LtnDtype *asked = ltn_dtype_find(ltn_settings_text(&sink->settings, "dtype"));
-  const LtnDtype *own = wire->direct ? ltn_dtype_find(wire->origin.dtype) : NULL;
-  if (asked)
-    return asked;
-  return own && own->integer ? own : ltn_dtype_find("float32");
-}
-
 static gboolean open_sink(LtnSink *sink, GError **error) {
-  NpySink *self = (NpySink *)sink;
-  const LtnWire *wire = &sink->input.wire;
   if (sink->input.moving && !ltn_output_can_seek(sink->output))
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "an array's header counts its frames, so they cannot go to a pipe");
-  guint channels = ltn_settings_number(&sink->settings, "channels");
-  sink->format = ltn_sink_packed(sink, channels ? channels : wire->channels, 32);
-  sink->format.array = TRUE;
-  self->type = choose_type(sink);
-  gboolean picture = !wire->origin.array && wire->channels == 4;
-  gboolean levels = self->type->code[0] == 'u' && self->type->size <= 2;
-  self->scale = picture && levels ? self->type->most : 1;
+  ltn_array_sink_start((LtnArraySink *)sink, sink->input.wire.channels);
+  ltn_array_sink_choose_type((LtnArraySink *)sink);
   return TRUE;
 }
 
-static gboolean write_header(NpySink *self, gint64 frames, GError **error) {
-  const LtnFormat *format = &self->sink.format;
+static void append_shape(const LtnArraySink *array, gint64 frames, GString *header) {
+  const LtnSinkInput *input = &array->sink.input;
+  const LtnFormat *format = &array->sink.format;
+  LtnSize size = format->length ? (LtnSize){format->length, 1} : format->size;
+  if (input->moving && !array->joins)
+    g_string_append_printf(header, "%" G_GINT64_FORMAT ", %d, %d, ", frames, size.height,
+                           size.width);
+  else if (format->length)
+    g_string_append_printf(header, "%" G_GINT64_FORMAT ", ",
+                           array->joins ? array->rows : size.width);
+  else if (!input->wire.origin.file.scalar || !ltn_size_equal(size, (LtnSize){1, 1}))
+    g_string_append_printf(header, "%" G_GINT64_FORMAT ", %d, ",
+                           array->joins ? array->rows : size.height, size.width);
+  if (format->channels > 1)
+    g_string_append_printf(header, "%u, ", format->channels);
+}
+
+static GString *new_header(const LtnArraySink *array, gint64 frames) {
   char order = G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>';
-  g_autoptr(GString) header = g_string_new_len(MAGIC "\1\0\0\0", PREFIX_BYTES);
+  GString *header = g_string_new_len(MAGIC "\1\0\0\0", PREFIX_BYTES);
   header->str[8] = HEADER_BYTES - PREFIX_BYTES;
   g_string_append_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                         self->type->size == 1 ? '|' : order, self->type->code);
-  if (self->sink.input.moving)
-    g_string_append_printf(header, "%" G_GINT64_FORMAT ", ", frames);
-  g_string_append_printf(header, "%d, %d", format->size.height, format->size.width);
-  if (format->channels > 1)
-    g_string_append_printf(header, ", %u", format->channels);
+                         array->type->size == 1 ? '|' : order, array->type->code);
+  append_shape(array, frames, header);
   g_string_append(header, "), }");
   g_string_append_printf(header, "%*s\n", (int)(HEADER_BYTES - 1 - header->len), "");
-  return ltn_output_write(self->sink.output, header->str, header->len, error);
+  return header;
 }
 
-static gboolean write_numbers(NpySink *self, const LtnFrame *frame, GError **error) {
-  if (g_str_equal(self->type->name, "float32"))
-    return ltn_output_write_frame(self->sink.output, frame, error);
-  gsize count = (gsize)frame->format.size.width * frame->format.channels;
-  g_autofree guint8 *row = g_malloc_n(count, self->type->size);
-  for (int y = 0; y < frame->format.size.height; y++) {
-    self->clamped |=
-        !ltn_dtype_store(self->type, ltn_frame_row(frame, 0, y), self->scale, row, count);
-    if (!ltn_output_write(self->sink.output, row, count * self->type->size, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean recount(NpySink *self, gint64 frames, GError **error) {
-  ltn_output_seek(self->sink.output, 0, SEEK_SET);
-  gboolean done = write_header(self, frames, error);
-  ltn_output_seek(self->sink.output, 0, SEEK_END);
-  return done;
+static gboolean recount(LtnArraySink *array, gint64 frames, GError **error) {
+  g_autoptr(GString) header = new_header(array, frames);
+  return ltn_array_sink_rewrite(array, header, error);
 }
 
 static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
-  NpySink *self = (NpySink *)sink;
-  return (sink->written > 0 || write_header(self, 0, error)) && write_numbers(self, frame, error) &&
-         (!sink->input.live || !sink->input.moving || recount(self, sink->written + 1, error));
+  LtnArraySink *array = (LtnArraySink *)sink;
+  g_autoptr(GString) header = sink->written == 0 ? new_header(array, 0) : NULL;
+  return (!header || ltn_output_write(sink->output, header->str, header->len, error)) &&
+         ltn_array_sink_write(sink, frame, stamp, error) &&
+         (!sink->input.live || !sink->input.moving || recount(array, sink->written + 1, error));
 }
 
 static gboolean finish(LtnSink *sink, GError **error) {
-  NpySink *self = (NpySink *)sink;
-  if (self->clamped && self->scale == 1)
-    ltn_media_warn(&sink->context, sink->name, "values outside the range of %s were clamped to it",
-                   self->type->name);
-  return !sink->input.moving || recount(self, sink->written, error);
+  return ltn_array_sink_finish(sink, error) &&
+         (!sink->input.moving || recount((LtnArraySink *)sink, sink->written, error));
 }
 
-const LtnSinkClass ltn_npy_sink = {.size = sizeof(NpySink),
+const LtnSinkClass ltn_npy_sink = {.size = sizeof(LtnArraySink),
                                    .recognize = recognize_extension,
+                                   .arrays = TRUE,
                                    .open = open_sink,
                                    .write = write_frame,
                                    .finish = finish};

@@ -23,6 +23,11 @@ gsize ltn_format_bytes(const LtnFormat *format) {
 void ltn_swap_bytes(void *samples, gsize count, guint size) {
   for (gsize i = 0; size == 2 && i < count; i++)
     ((guint16 *)samples)[i] = __builtin_bswap16(((guint16 *)samples)[i]);
+  for (guint8 *at = samples; size == 3 && at < (guint8 *)samples + 3 * count; at += 3) {
+    guint8 first = at[0];
+    at[0] = at[2];
+    at[2] = first;
+  }
   for (gsize i = 0; size == 4 && i < count; i++)
     ((guint32 *)samples)[i] = __builtin_bswap32(((guint32 *)samples)[i]);
   for (gsize i = 0; size == 8 && i < count; i++)

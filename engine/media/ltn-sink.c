@@ -5,7 +5,7 @@
 #include "ltn-sink-private.h"
 
 static const LtnSinkClass *const classes[] = {
-    &ltn_y4m_sink,        &ltn_pnm_sink, &ltn_npy_sink,
+    &ltn_y4m_sink,        &ltn_pnm_sink, &ltn_npy_sink, &ltn_csv_sink, &ltn_wav_sink,
 #if LTN_HAVE_FFMPEG
     &ltn_av_picture_sink, &ltn_av_sink,
 #endif
@@ -27,9 +27,10 @@ static const LtnSinkClass *recognize(const char *path, GError **error) {
   else if (!LTN_HAVE_FFMPEG)
     ltn_media_lack_ffmpeg(error, "writing it");
   else
-    ltn_set_error(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                  "the name must end in the extension of a format: .mp4 .mov .mkv .webm .avi .ts "
-                  ".flv .gif .y4m .png .jpg .tif .webp .exr .bmp .ppm .pgm .pam .pfm or .npy");
+    ltn_set_error(
+        error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+        "the name must end in the extension of a format: .mp4 .mov .mkv .webm .avi .ts "
+        ".flv .gif .y4m .png .jpg .tif .webp .exr .bmp .ppm .pgm .pam .pfm .npy .csv .tsv or .wav");
   return NULL;
 }
 
@@ -60,6 +61,12 @@ static gboolean check_request(const LtnSink *sink, GError **error) {
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "this format has no choice of codec; for %s, write a .mkv file",
                     ltn_settings_text(&sink->settings, "codec"));
+  const LtnWire *wire = &sink->input.wire;
+  if (sink->class->recognize && !sink->class->arrays && wire->direct &&
+      wire->origin.file.sample_rate)
+    return ltn_fail(
+        error, LTN_ERROR_INVALID, LTN_NOWHERE,
+        "its input is sound, with no video or picture; write a .wav, .npy or .csv file");
   /* The number of frames is only a bound, but a clock that is known to go on settles it. */
   const LtnSinkInput *input = &sink->input;
   gboolean goes_on = input->clock && (input->clock->info.frames > 1 || input->live);

@@ -48,8 +48,8 @@ void ltn_hush_init(LtnHush *hush, const LtnMediaContext *outer, const char *name
 
 gboolean ltn_media_lack_ffmpeg(GError **error, const char *what) {
   return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                  "%s needs a build with the option -Dffmpeg=enabled; this one has only Y4M, PNM "
-                  "and NPY files",
+                  "%s needs a build with the option -Dffmpeg=enabled; this one has only Y4M, PNM, "
+                  "NPY, CSV and WAV files",
                   what);
 }
 
@@ -96,10 +96,13 @@ static const LtnSourceClass *recognize(LtnSource *source, GError **error) {
     &ltn_y4m_source,
     &ltn_pnm_source,
     &ltn_npy_source,
+    &ltn_wav_source,
     &ltn_cube_source,
 #if LTN_HAVE_TIFF
     &ltn_tiff_source,
 #endif
+    &ltn_segy_source,
+    &ltn_csv_source,
   };
   if (ltn_path_is_url(source->path))
     return ffmpeg_class(error);

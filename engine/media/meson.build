@@ -1,5 +1,11 @@
 media_sources = files(
+  'ltn-array-sink.c',
+  'ltn-array-source.c',
   'ltn-camera.c',
+  'ltn-csv-cell.c',
+  'ltn-csv-rows.c',
+  'ltn-csv-sink.c',
+  'ltn-csv-source.c',
   'ltn-cube.c',
   'ltn-dtype.c',
   'ltn-file.c',
@@ -13,12 +19,14 @@ media_sources = files(
   'ltn-pixels.c',
   'ltn-pnm.c',
   'ltn-pool.c',
+  'ltn-segy.c',
   'ltn-sequence-sink.c',
   'ltn-sequence-source.c',
   'ltn-sequence.c',
   'ltn-sink.c',
   'ltn-source.c',
   'ltn-spool.c',
+  'ltn-wav.c',
   'ltn-y4m.c',
 )
 
@@ -39,7 +47,9 @@ tiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('tiff
 pango_dep = dependency('pangocairo', version: '>= 1.50', required: get_option('pango'),
   include_type: 'system')
 
-media_deps = [model_dep, pango_dep]
+segyio_dep = cc.find_library('segyio', has_headers: 'segyio/segy.h', required: get_option('segyio'))
+
+media_deps = [model_dep, pango_dep, segyio_dep]
 if have_ffmpeg
   media_deps += ffmpeg_deps + [lcms_dep]
   media_sources += files(
@@ -101,6 +111,7 @@ endif
 media_lib = static_library('ltn-media', media_sources,
   c_args: [
     '-DLTN_HAVE_PANGO=@0@'.format(pango_dep.found().to_int()),
+    '-DLTN_HAVE_SEGYIO=@0@'.format(segyio_dep.found().to_int()),
     '-DLTN_HAVE_FFMPEG=@0@'.format(have_ffmpeg.to_int()),
     '-DLTN_HAVE_GSTREAMER=@0@'.format(have_gstreamer.to_int()),
     '-DLTN_HAVE_TIFF=@0@'.format((have_ffmpeg and tiff_dep.found()).to_int()),

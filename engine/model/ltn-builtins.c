@@ -30,6 +30,13 @@ static void add_numbers(LtnUnit *unit, const char *name, const int *numbers,
   }
 }
 
+static void add_bounded(LtnUnit *unit, const char *name, LtnParamType type, double max,
+                        const char *description) {
+  LtnParam *param = add(unit, name, type, description);
+  param->min[0] = 0;
+  param->max[0] = max;
+}
+
 static LtnUnit *new_unit(LtnUnitKind kind, const char *input, const char *output,
                          const char *description) {
   LtnUnit *unit = ltn_unit_new(kind, description);
@@ -53,6 +60,17 @@ static LtnUnit *file_source(void) {
       "The time in seconds at which it begins, when another source is the clock.");
   add_menu(unit, "end", "hold loop clear", "What it gives outside its own span of time.");
   add(unit, "stream", LTN_PARAM_BOOL, "Read an array's first axis as frames.");
+  add_bounded(unit, "block", LTN_PARAM_INT, LTN_MAX_LENGTH,
+              "Above 0, an array streams in frames of this many rows, or samples if it is 1-D.");
+  add_bounded(unit, "overlap", LTN_PARAM_INT, LTN_MAX_LENGTH,
+              "Rows or samples that a block repeats from each of its neighbors.");
+  add(unit, "columns", LTN_PARAM_TEXT,
+      "The columns of a CSV file to read, by name or from 1: 2-4,speed. By default all.");
+  add_bounded(unit, "skip", LTN_PARAM_INT, G_MAXINT, "Lines to skip at the top of a CSV file.");
+  add_menu(unit, "decimal", "auto point comma", "The decimal mark of a CSV file.");
+  add(unit, "raw", LTN_PARAM_BOOL, "Give a WAV file's integers as they are, not from -1 to 1.");
+  add(unit, "headers", LTN_PARAM_BOOL,
+      "Start each trace of a SEG-Y file with 16 columns from its header.");
   return unit;
 }
 
@@ -111,14 +129,9 @@ static LtnUnit *file_sink(void) {
               "The channels to write; by default the wire's. For video, 4 asks for alpha.");
   add_menu(unit, "dtype", "auto float32 float64 uint8 int8 uint16 int16 uint32 int32 int64",
            "The number type of an array.");
+  add_bounded(unit, "sample_rate", LTN_PARAM_INT, LTN_MAX_SAMPLE_RATE,
+              "Samples a second of a WAV file; 0 is the source's.");
   return unit;
-}
-
-static void add_bounded(LtnUnit *unit, const char *name, LtnParamType type, double max,
-                        const char *description) {
-  LtnParam *param = add(unit, name, type, description);
-  param->min[0] = 0;
-  param->max[0] = max;
 }
 
 static LtnUnit *camera(void) {

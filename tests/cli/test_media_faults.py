@@ -90,10 +90,11 @@ def test_concealed_damage_is_counted(lateen, codec):
 
 def test_inputs_that_are_no_pictures(lateen):
     Path("notes.mp4").write_text("Remember to copy the clip from the card.\n" * 50)
-    ffmpeg(f"{tone(0)} song.wav")
+    ffmpeg(f"{tone(0)} song.wav song.flac")
     lateen.refuse("run -i missing.mp4 -o out.mp4", "missing.mp4", "No such file")
     lateen.refuse("run -i notes.mp4 -o out.mp4", "notes.mp4", "not a video")
-    lateen.refuse("run -i song.wav -o out.mp4", "song.wav", "no video")
+    lateen.refuse("run -i song.wav -o out.mp4", "out.mp4", "is sound, with no video")
+    lateen.refuse("run -i song.flac -o out.mp4", "song.flac", "no video")
     lateen.refuse("run -i f%04d.png -o out.mp4", "f0001.png")
 
 

@@ -124,8 +124,8 @@ def test_npy_types_and_orders(lateen, dtype, order):
 @pytest.mark.parametrize(
     "shape, params, written",
     [
-        ((), "", (1, 1)),
-        ((9,), "", (1, 9)),
+        ((), "", ()),
+        ((9,), "", (9,)),
         ((4, 9), "", (4, 9)),
         ((4, 9, 1), "", (4, 9)),
         ((4, 9, 2), "", (4, 9, 2)),
@@ -162,7 +162,7 @@ def test_npy_of_a_picture_as_bytes(lateen):
     assert np.array_equal(np.load("out.npy"), noise(8, 8, 4)[..., :3])
 
 
-@pytest.mark.parametrize("array", [np.int32([2**24 + 1]), np.int64([2**62 + 1]), np.float64([1e300])])
+@pytest.mark.parametrize("array", [np.float64([0.1]), np.int64([2**62 + 1]), np.float64([1e300])])
 def test_npy_says_what_a_float_cannot_hold(lateen, array):
     np.save("in.npy", array)
     assert "cannot be held exactly" in lateen.run("-i in.npy -o out.npy").stderr

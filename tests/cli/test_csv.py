@@ -1,0 +1,111 @@
+"""CSV files, as people, spreadsheets and programs save them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from footage import run_with
+
+NAN, INF = np.nan, np.inf
+TABLE = [[1.5, -2], [1234.25, 0.004]]
+
+SAME_TABLE = {
+    "plain": b"1.5,-2\n1234.25,0.004",
+    "windows": b"\xef\xbb\xbfa,b\r\n1.5,-2\r\n\r\n1234.25,4E-3\r\n,\r\n",
+    "old mac": b"a,b\r1.5,-2\r1234.25,.004\r",
+    "unicode text": "µ\tΩ\r\n1.5\t−2\r\n1234.25\t0.004\r\n".encode("utf-16"),
+    "big-endian": "\ufeff1,5;-2\n1\u202f234,25;0,004\n".encode("utf-16-be"),
+    "german": "Länge;Höhe, m\n1,5;-2\n1.234,25;0,004\n".encode("cp1252"),
+    "quotes": b'"a ""1"", b","two\nlines"\n"1.5", " -2 "\n"1,234.25",="0.004"\n',
+    "quoted commas": b'"1,5",-2\n"1234,25","0,004"\n',
+    "titles": b"Run 3 of 12; final\n\nx,y\ns,V\n+1.5,-2.\n1234.25,0.004\n",
+    "margins": b";;;\n;x;y;\n;1,5;-2;\n;1234,25;0,004;\n",
+    "numpy": b"# x y\n1.500000e+00  -2.000000e+00\n  1.23425D3 4.0e-03 \n# the end\n",
+    "stated": b"sep=|\n1.5|-2\n1234.25|0.004\n",
+    "comma and tab": b"1.5,\t-2\n1234.25,\t0.004\n",
+}
+
+
+def read(lateen, content, params=""):
+    Path("in.csv").write_bytes(content)
+    warnings = run_with(lateen, f"in.csv {params}", "out.npy").stderr
+    return np.load("out.npy"), warnings
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_one_table_in_many_forms(lateen, name):
+    got, warnings = read(lateen, SAME_TABLE[name])
+    assert np.array_equal(got, np.float32(TABLE)) and warnings == ""
+
+
+@pytest.mark.parametrize(
+    "content, params, wanted, warning",
+    [
+        (b"volts\n1\n2147483647\n", "", np.int32([1, 2**31 - 1]), ""),
+        (b"1,4294967295", "", np.uint32([1, 2**32 - 1]), ""),
+        (b"NaN,-inf,NA\n#N/A,Infinity,-0\n", "", np.float32([[NAN, -INF, NAN], [NAN, INF, 0]]), ""),
+        (b"1,2,3\n4,,6\n7,8,\n", "", np.float32([[1, 2, 3], [4, NAN, 6], [7, 8, NAN]]), "2 of them, from line 2"),
+        (b"0.1\n123456.785\n", "", np.float32([0.1, 123456.785]), "from line 2, have more digits"),
+        (b"Wert\n1,5\n2\n", "decimal=comma", np.float32([1.5, 2]), ""),
+        (b'"1,234",5\n', "decimal=point", np.int32([1234, 5]), ""),
+        (b"1,234;5\n", "", np.float32([1.234, 5]), ""),
+        (b"day,7,b\n2024-01-01,1,2\nx,3,4\n", "columns=b,2", np.int32([[2, 1], [4, 3]]), ""),
+        (b"rate,48\nday,a,b\nMon,1,2\n", "skip=1 columns=2-3", np.int32([1, 2]), ""),
+        (b"1,2\n3,4\n", "stream=true", np.int32([[[1, 2]], [[3, 4]]]), ""),
+    ],
+)
+def test_cells_and_parameters(lateen, content, params, wanted, warning):
+    got, warnings = read(lateen, content, params)
+    assert got.dtype == wanted.dtype and np.array_equal(got, wanted, equal_nan=True)
+    assert warning in warnings and bool(warning) == bool(warnings)
+
+
+@pytest.mark.parametrize(
+    "content, words",
+    [
+        (b"a,b,c\n1,2,3\n\n4,5\n", ["in.csv:4", "column 3", "2 cells", "line 2 has 3"]),
+        (b"1,2,3\r\n4,5,6,7\r\n", ["in.csv:2", "column 4"]),
+        (b"1,2\n3,4x\n", ["in.csv:2", "column 2", "'4x'"]),
+        (b"1,x,3\n4,5,6\n", ["in.csv:1", "column 2", "skip"]),
+        (b"1.2.3\n4\n", ["in.csv:1", "'1.2.3'"]),
+        (b"1,2\n#DIV/0!,4\n", ["in.csv:2", "column 1", "#DIV/0!"]),
+        (b"1,5;2\n2.5;3\n", ["in.csv:2", "'2.5'", "decimal comma"]),
+        (b'"1,234",5\n', ["in.csv:1", "'1,234'", "decimal"]),
+        (b"Wert\n1,5\n2,25\n", ["in.csv:2", "decimal"]),
+        (b'1,2\n3,"4\n5,6\n', ["in.csv:2", "column 2", "never closed"]),
+        (b"a,b\n", ["in.csv", "no numbers"]),
+        ("1,2\n3,4".encode("utf-16")[:-1], ["in.csv", "UTF-16"]),
+    ],
+)
+def test_faults_are_named_with_their_place(lateen, content, words):
+    Path("in.csv").write_bytes(content)
+    lateen.refuse("run -i in.csv -o out.npy", *words)
+
+
+def test_a_column_that_is_not_there(lateen):
+    Path("in.csv").write_text("time,speed\n1,2\n")
+    lateen.refuse("run -i in.csv -o out.npy --set in.columns=sped", "'sped'", "did you mean 'speed'")
+    lateen.refuse("run -i in.csv -o out.npy --set in.columns=1,3", "in.csv:2", "no column 3")
+
+
+def test_any_float_is_written_shortest_and_read_back(lateen, german):
+    floats = np.random.default_rng(1).integers(0, 2**32, (10_000, 3), np.uint32).view(np.float32)
+    floats[np.isnan(floats)] = np.nan
+    floats[0] = [0.1, -0.0, -np.inf]
+    np.save("in.npy", floats)
+    lateen.run("-i in.npy -o out.csv", **german)
+    text = Path("out.csv").read_text()
+    assert text.startswith("0.1,-0,-inf\n")
+    shortest = [float(str(number)) for number in floats.ravel()]
+    assert np.mean(np.loadtxt("out.csv", delimiter=",").ravel() == shortest) > 0.99
+    done = run_with(lateen, "- block=999", "back.npy", feed=text.encode("utf-16"), **german)
+    assert np.load("back.npy").tobytes() == floats.tobytes() and done.stderr == ""
+
+
+@pytest.mark.parametrize("text", ["1\n-2\n3\n", "1.5,2,3\n", "1,2\n3,-2147483648\n5,6\n"])
+@pytest.mark.parametrize("params", ["", "block=2 overlap=1"])
+def test_columns_rows_and_tables_are_written_as_they_were_read(lateen, text, params):
+    Path("in.csv").write_text(text)
+    run_with(lateen, f"in.csv {params}", "out.tsv")
+    assert Path("out.tsv").read_text() == text.replace(",", "\t")
