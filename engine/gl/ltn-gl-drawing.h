@@ -1,8 +1,8 @@
 /* A plan with its programs compiled, which draws frames. */
 #pragma once
 
+#include "ltn-gl-fold.h"
 #include "ltn-gl-programs.h"
-#include "ltn-gl-textures.h"
 
 typedef struct LtnGlDrawing LtnGlDrawing;
 
@@ -16,6 +16,24 @@ void ltn_gl_drawing_free(LtnGlDrawing *drawing);
 
 const LtnPlan *ltn_gl_drawing_plan(const LtnGlDrawing *drawing);
 
-/* Draws the frame of a SUBMIT request into @reply. @frames holds each source's, by vertex index. */
-gboolean ltn_gl_drawing_draw(LtnGlDrawing *drawing, const LtnRequest *request, const double date[4],
-                             LtnFrame *const *frames, LtnReply *reply, GError **error);
+/* What the executor keeps from one request to the next. */
+typedef struct {
+  double date[4];
+  LtnFrame **frames; /* Of each source, by vertex index. */
+  LtnGlFold **folds; /* Of each reduce, by vertex index; NULL while it is empty. */
+  /* Told the node that the device is on, as far as that can be known, and then NULL. */
+  void (*announce)(const LtnVertex *vertex, gpointer data);
+  gboolean (*is_cancelled)(gpointer data); /* Asked between rounds. */
+  gpointer data;
+} LtnGlState;
+
+/* Draws the frame of a SUBMIT request into @reply. */
+gboolean ltn_gl_drawing_draw(LtnGlDrawing *drawing, const LtnRequest *request,
+                             const LtnGlState *state, LtnReply *reply, GError **error);
+
+/* The loop of the reduce node @id, or NULL if the plan has none. */
+const LtnLoop *ltn_gl_drawing_find_reduce(const LtnGlDrawing *drawing, const char *id);
+
+/* Meets a MERGE or a GATHER, all of whose nodes the plan has. */
+gboolean ltn_gl_drawing_move_partials(LtnGlDrawing *drawing, const LtnRequest *request,
+                                      const LtnGlState *state, LtnReply *reply, GError **error);

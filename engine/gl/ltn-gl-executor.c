@@ -12,12 +12,12 @@ typedef struct {
 
   LtnScene *scene;
   LtnPlanOptions options;
-  double date[4];
-  LtnFrame **frames; /* By vertex index. */
+  LtnGlState state;
   gint64 last_index;
 
   LtnGlDrawing *drawing;
   GArray *wanted; /* The outputs that it draws. */
+  GArray *folded; /* The reduce nodes that it was asked for. */
 } Engine;
 
 #define LTN_TYPE_GL_EXECUTOR (ltn_gl_executor_get_type())
@@ -29,6 +29,9 @@ struct _LtnGlExecutor {
   GThread *thread;
   GAsyncQueue *jobs;
   int cancellations;
+  int cancellations_before; /* The request at hand was sent. Only the GL thread uses it. */
+  GMutex busy_lock;
+  const char *busy_node;
 };
 
 G_DEFINE_FINAL_TYPE(LtnGlExecutor, ltn_gl_executor, LTN_TYPE_EXECUTOR)
@@ -41,13 +44,28 @@ typedef struct {
 static void drop_drawing(Engine *engine) {
   g_clear_pointer(&engine->drawing, ltn_gl_drawing_free);
   g_clear_pointer(&engine->wanted, g_array_unref);
+  g_clear_pointer(&engine->folded, g_array_unref);
+}
+
+/* Empties each reduce that descends from @changed, or with NULL all. */
+static void drop_folds(Engine *engine, const LtnVertex *changed) {
+  for (guint i = 0; engine->scene && i < engine->scene->graph->vertices->len; i++) {
+    if (!engine->state.folds[i])
+      continue;
+    g_autofree gboolean *upstream = g_new0(gboolean, engine->scene->graph->vertices->len);
+    ltn_graph_mark_upstream(ltn_graph_vertex(engine->scene->graph, i), upstream);
+    if (!changed || upstream[changed->index])
+      g_clear_pointer(&engine->state.folds[i], ltn_gl_fold_free);
+  }
 }
 
 static void drop_scene(Engine *engine) {
   drop_drawing(engine);
+  drop_folds(engine, NULL);
+  g_clear_pointer(&engine->state.folds, g_free);
   for (guint i = 0; engine->scene && i < engine->scene->graph->vertices->len; i++)
-    g_clear_pointer(&engine->frames[i], ltn_frame_unref);
-  g_clear_pointer(&engine->frames, g_free);
+    g_clear_pointer(&engine->state.frames[i], ltn_frame_unref);
+  g_clear_pointer(&engine->state.frames, g_free);
   g_clear_pointer(&engine->scene, ltn_scene_free);
 }
 
@@ -65,10 +83,11 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply) {
   if (!scene)
     return;
   engine->scene = scene;
-  engine->frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
+  engine->state.frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
+  engine->state.folds = g_new0(LtnGlFold *, scene->graph->vertices->len + 1);
   engine->options = engine->context->limits;
   engine->options.no_fuse = request->no_fuse;
-  memcpy(engine->date, request->date, sizeof engine->date);
+  memcpy(engine->state.date, request->date, sizeof engine->state.date);
   report_wires(scene, reply);
 }
 
@@ -95,16 +114,31 @@ static gboolean same_outputs(const GArray *a, const GArray *b) {
     const LtnParcel *first = ltn_parcels_at(a, i), *second = ltn_parcels_at(b, i);
     if (!g_str_equal(first->node, second->node) ||
         !ltn_format_same_samples(&first->format, &second->format) ||
-        first->format.transfer != second->format.transfer)
+        first->format.transfer != second->format.transfer ||
+        first->format.length != second->format.length)
       return FALSE;
   }
   return a->len == b->len;
 }
 
+/* A plan does not hold on to partial results, only to the names of their nodes. */
+static GArray *names_of(const GArray *parcels) {
+  GArray *names = ltn_parcels_new();
+  for (guint i = 0; i < parcels->len; i++)
+    ltn_parcels_add(names, ltn_parcels_at(parcels, i)->node);
+  return names;
+}
+
 static gboolean prepare(Engine *engine, const LtnRequest *request, LtnReply *reply) {
-  if (!engine->drawing || !same_outputs(engine->wanted, request->outputs)) {
+  gboolean is_draw = request->kind == LTN_REQUEST_PREPARE || request->kind == LTN_REQUEST_SUBMIT;
+  gboolean results_only = !is_draw || request->fold_mode == LTN_FOLD_NOTHING;
+  if (!engine->drawing || !same_outputs(engine->wanted, request->outputs) ||
+      !same_outputs(engine->folded, request->folds) ||
+      engine->options.results_only != results_only) {
     drop_drawing(engine);
     engine->wanted = g_array_ref(request->outputs);
+    engine->options.folds = engine->folded = names_of(request->folds);
+    engine->options.results_only = results_only;
     engine->drawing = ltn_gl_drawing_new(engine->scene, engine->wanted, &engine->options,
                                          engine->programs, engine->textures, reply->problems);
   }
@@ -122,8 +156,8 @@ static gboolean take_frames(Engine *engine, const GArray *inputs, GError **error
                                                   &engine->scene->facts[source->index].format)))
       return ltn_fail(error, LTN_ERROR_INVALID, (LtnPlace){.node = input->node},
                       "its frame is not of the format that was loaded");
-    g_clear_pointer(&engine->frames[source->index], ltn_frame_unref);
-    engine->frames[source->index] = input->frame ? ltn_frame_ref(input->frame) : NULL;
+    g_clear_pointer(&engine->state.frames[source->index], ltn_frame_unref);
+    engine->state.frames[source->index] = input->frame ? ltn_frame_ref(input->frame) : NULL;
   }
   return TRUE;
 }
@@ -134,7 +168,28 @@ static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, G
   engine->last_index = request->index;
   if (take_frames(engine, request->inputs, error) && take_values(engine, request->values, error) &&
       prepare(engine, request, reply))
-    ltn_gl_drawing_draw(engine->drawing, request, engine->date, engine->frames, reply, error);
+    ltn_gl_drawing_draw(engine->drawing, request, &engine->state, reply, error);
+}
+
+static gboolean can_combine(const Engine *engine, const GArray *folds) {
+  for (guint i = 0; engine->drawing && i < folds->len; i++)
+    if (!ltn_gl_drawing_find_reduce(engine->drawing, ltn_parcels_at(folds, i)->node))
+      return FALSE;
+  return engine->drawing != NULL;
+}
+
+static void move_partials(Engine *engine, const LtnRequest *request, LtnReply *reply,
+                          GError **error) {
+  if (take_frames(engine, request->inputs, error) &&
+      (can_combine(engine, request->folds) || prepare(engine, request, reply)))
+    ltn_gl_drawing_move_partials(engine->drawing, request, &engine->state, reply, error);
+}
+
+static void set_alone(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+  if (!set(engine, request->node, request->param, request->text, error))
+    return;
+  drop_folds(engine, ltn_graph_find(engine->scene->graph, request->node));
+  report_wires(engine->scene, reply);
 }
 
 static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
@@ -145,14 +200,16 @@ static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
     load(engine, request, reply);
   } else if (kind == LTN_REQUEST_RESET) {
     ltn_gl_textures_reset(engine->textures);
+    drop_folds(engine, NULL);
   } else if (kind == LTN_REQUEST_FINISH) {
     drop_scene(engine);
     ltn_gl_textures_adopt(engine->textures, NULL, error);
   } else if (!engine->scene) {
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "no flow is loaded");
   } else if (kind == LTN_REQUEST_SET) {
-    if (set(engine, request->node, request->param, request->text, error))
-      report_wires(engine->scene, reply);
+    set_alone(engine, request, reply, error);
+  } else if (kind == LTN_REQUEST_GATHER || kind == LTN_REQUEST_MERGE) {
+    move_partials(engine, request, reply, error);
   } else if (kind == LTN_REQUEST_SUBMIT) {
     submit(engine, request, reply, error);
   } else if (prepare(engine, request, reply)) {
@@ -180,9 +237,26 @@ static void stop_engine(Engine *engine) {
   g_clear_error(&engine->no_context);
 }
 
+static gboolean is_cancelled(gpointer data) {
+  LtnGlExecutor *self = data;
+  return self->cancellations_before != g_atomic_int_get(&self->cancellations);
+}
+
+static void announce(const LtnVertex *vertex, gpointer data) {
+  LtnGlExecutor *self = data;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->busy_lock);
+  self->busy_node = vertex ? vertex->node->id : NULL;
+}
+
+char *ltn_gl_executor_busy_node(LtnExecutor *executor) {
+  LtnGlExecutor *self = LTN_GL_EXECUTOR(executor);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->busy_lock);
+  return g_strdup(self->busy_node);
+}
+
 static gpointer serve(gpointer data) {
   LtnGlExecutor *self = data;
-  Engine engine = {0};
+  Engine engine = {.state = {.announce = announce, is_cancelled, self}};
   start_engine(&engine, self->device);
   for (;;) {
     g_autofree Job *job = g_async_queue_pop(self->jobs);
@@ -190,7 +264,8 @@ static gpointer serve(gpointer data) {
       break;
     LtnReply *reply = ltn_reply_new(job->request->kind);
     g_autoptr(GError) error = NULL;
-    if (job->cancellations != g_atomic_int_get(&self->cancellations))
+    self->cancellations_before = job->cancellations;
+    if (is_cancelled(self))
       ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
     else
       meet(&engine, job->request, reply, &error);
@@ -218,6 +293,7 @@ static void ltn_gl_executor_finalize(GObject *object) {
   ltn_gl_executor_send(LTN_EXECUTOR(self), NULL);
   g_thread_join(self->thread);
   g_async_queue_unref(self->jobs);
+  g_mutex_clear(&self->busy_lock);
   g_free(self->device);
   G_OBJECT_CLASS(ltn_gl_executor_parent_class)->finalize(object);
 }
@@ -230,6 +306,7 @@ static void ltn_gl_executor_class_init(LtnGlExecutorClass *class) {
 
 static void ltn_gl_executor_init(LtnGlExecutor *self) {
   self->jobs = g_async_queue_new();
+  g_mutex_init(&self->busy_lock);
 }
 
 LtnExecutor *ltn_gl_executor_new(const char *device) {

@@ -7,6 +7,10 @@
  * first GPU, or else the CPU. It returns at once, and a lack of GL is a problem of every reply. */
 LtnExecutor *ltn_gl_executor_new(const char *device);
 
+/* While a frame is being drawn, the id of the node that the device is on, as far as that can be
+ * known; otherwise NULL, also while shaders compile. It may be called from any thread. */
+char *ltn_gl_executor_busy_node(LtnExecutor *executor);
+
 typedef struct {
   char *renderer;
   char *version;

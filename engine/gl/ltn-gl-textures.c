@@ -36,7 +36,8 @@ static Texture *texture_at(const LtnGlTextures *textures, guint slot) {
 
 static void clear_texture(gpointer data) {
   Texture *texture = data;
-  glDeleteTextures(1, &texture->id);
+  if (texture->slot.kind != LTN_SLOT_LENT)
+    glDeleteTextures(1, &texture->id);
   g_free((char *)texture->slot.state);
   g_clear_pointer(&texture->uploaded, ltn_frame_unref);
 }
@@ -106,13 +107,16 @@ static void wipe(LtnGlTextures *textures, guint slot) {
   texture_at(textures, slot)->fresh = TRUE;
 }
 
-static GLuint new_texture(const LtnSlot *slot) {
+GLuint ltn_gl_texture_new(const LtnSlot *slot) {
   GLuint id = 0;
   glGenTextures(1, &id);
   glBindTexture(GL_TEXTURE_2D, id);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
   glTexImage2D(GL_TEXTURE_2D, 0, texels[slot->texel].storage[slot->channels - 1], slot->size.width,
                slot->size.height, 0, layouts[slot->channels - 1], texels[slot->texel].type, NULL);
+  if (slot->kind == LTN_SLOT_SCRATCH && slot->channels == 1)
+    glTexParameteriv(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_RGBA,
+                     (const GLint[]){GL_RED, GL_RED, GL_RED, GL_ONE});
   return id;
 }
 
@@ -125,7 +129,7 @@ static Texture take_over(GArray *old, const LtnSlot *slot) {
   Texture texture = {.slot = *slot};
   for (guint i = 0; i < old->len; i++) {
     Texture *candidate = &g_array_index(old, Texture, i);
-    if (candidate->id && fits(&candidate->slot, slot)) {
+    if (candidate->id && slot->kind != LTN_SLOT_LENT && fits(&candidate->slot, slot)) {
       texture = (Texture){candidate->id, *slot, candidate->fresh, candidate->drawn};
       candidate->id = 0;
       break;
@@ -147,9 +151,9 @@ gboolean ltn_gl_textures_adopt(LtnGlTextures *textures, const LtnPlan *plan, GEr
 
   for (guint i = 0; i < textures->textures->len; i++) {
     Texture *texture = texture_at(textures, i);
-    if (texture->id)
+    if (texture->id || texture->slot.kind == LTN_SLOT_LENT)
       continue;
-    texture->id = new_texture(&texture->slot);
+    texture->id = ltn_gl_texture_new(&texture->slot);
     if (!ltn_gl_check("making textures", error)) {
       g_array_set_size(textures->textures, 0);
       return FALSE;
@@ -220,4 +224,19 @@ void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy,
   glPixelStorei(GL_PACK_ROW_LENGTH, (GLint)(stride * copy->row_step / texel_bytes(copy, frame)));
   glReadPixels(0, 0, slot->size.width, slot->size.height, layouts[copy->channels - 1],
                texels[slot->texel].type, frame->planes[copy->plane] + copy->first_row * stride);
+}
+
+GLuint ltn_gl_textures_trade(LtnGlTextures *textures, guint slot, GLuint other) {
+  GLuint own = texture_at(textures, slot)->id;
+  texture_at(textures, slot)->id = other;
+  return own;
+}
+
+void ltn_gl_textures_swap(LtnGlTextures *textures, LtnSwap swap) {
+  GLuint out = texture_at(textures, swap.out)->id;
+  ltn_gl_textures_trade(textures, swap.out, ltn_gl_textures_trade(textures, swap.in, out));
+}
+
+void ltn_gl_textures_lend(LtnGlTextures *textures, guint slot, GLuint texture) {
+  texture_at(textures, slot)->id = texture;
 }

@@ -30,3 +30,15 @@ void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, L
 
 /* @frame must come from ltn_frame_new(). */
 void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame);
+
+/* Exchanges the textures of two slots that are alike. */
+void ltn_gl_textures_swap(LtnGlTextures *textures, LtnSwap swap);
+
+/* A texture that belongs to the caller. */
+GLuint ltn_gl_texture_new(const LtnSlot *slot);
+
+/* Gives the caller a slot's texture, and takes @other, which is like it, in its place. */
+GLuint ltn_gl_textures_trade(LtnGlTextures *textures, guint slot, GLuint other);
+
+/* Makes an LTN_SLOT_LENT stand for the caller's @texture. */
+void ltn_gl_textures_lend(LtnGlTextures *textures, guint slot, GLuint texture);

@@ -5,7 +5,11 @@
 
 #include <math.h>
 
-static const char *const sides[] = {"WIDTH", "HEIGHT"};
+static const char *const sides[] = {"WIDTH", "HEIGHT", "LENGTH"};
+
+enum {
+  LENGTH = 2,
+};
 
 typedef struct {
   const LtnShader *shader;
@@ -15,7 +19,7 @@ typedef struct {
 
 gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
                            LtnFormulas *formulas, GError **error) {
-  for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
+  for (guint i = 0; i < (formulas == &shader->size ? G_N_ELEMENTS(sides) : LENGTH); i++) {
     JsonNode *side = ltn_json_member(object, sides[i]);
     if (!side || formulas->sides[i] || g_strcmp0(ltn_json_string(side), "") == 0)
       continue;
@@ -59,19 +63,24 @@ static gboolean read_param(LtnExpression *expression, guint index, double *value
 }
 
 static gboolean read_input(LtnExpression *expression, guint index, double *value, GError **error) {
-  static const char *const parts[] = {"width", "height"};
+  static const char *const parts[] = {"width", "height", "rows", "columns", "length"};
   const LtnSizeScope *scope = ((const Evaluation *)expression->data)->scope;
   guint part = 0;
   if (!read_part(expression, parts, G_N_ELEMENTS(parts), &part, error))
     return FALSE;
-  if (scope)
-    *value = part ? scope->inputs[index].height : scope->inputs[index].width;
+  if (!scope)
+    return TRUE;
+  LtnSize size = scope->inputs[index];
+  int length = scope->lengths ? scope->lengths[index] : 0;
+  const double values[] = {size.width, size.height, length ?: size.height, length ? 1 : size.width,
+                           length ?: (double)size.width * size.height};
+  *value = values[part];
   return TRUE;
 }
 
 static gboolean refuse_name(const LtnUnit *unit, const LtnToken *name, GError **error) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+  for (guint i = 0; i < LENGTH; i++)
     g_ptr_array_add(names, (gpointer)sides[i]);
   for (guint i = 0; i < unit->params->len; i++)
     g_ptr_array_add(names, ltn_unit_param(unit, i)->name);
@@ -96,7 +105,7 @@ static gboolean read_operand(LtnExpression *expression, double *value, GError **
     return TRUE;
   }
   int index = ltn_unit_find_param(unit, name->text, NULL);
-  if (index >= 0)
+  if (index >= 0 && ltn_unit_param(unit, index)->type != LTN_PARAM_ARRAY)
     return read_param(expression, index, value, error);
   index = ltn_unit_find_input(unit, name->text, NULL);
   return index >= 0 ? read_input(expression, index, value, error) : refuse_name(unit, name, error);
@@ -128,25 +137,71 @@ static gboolean evaluate(Evaluation *evaluation, const LtnFormulas *formulas, do
 gboolean ltn_formulas_check(LtnShader *shader, GError **error) {
   shader->sizes_use = g_new0(gboolean, shader->unit->params->len);
   Evaluation evaluation = {shader, NULL, shader->sizes_use};
-  double values[2];
+  double values[G_N_ELEMENTS(sides)];
   for (guint i = 0; i < shader->passes->len; i++)
     if (!evaluate(&evaluation, &ltn_shader_pass_entry(shader, i)->size, values, error))
+      return FALSE;
+  for (guint i = 0; i < shader->demands->len; i++)
+    if (!evaluate_side(&evaluation, g_array_index(shader->demands, LtnDemand, i).formula,
+                       "X_REQUIRES", values, error))
       return FALSE;
   return evaluate(&evaluation, &shader->size, values, error);
 }
 
+static gboolean refuse_shapes(const LtnUnit *unit, const LtnSizeScope *scope, const char *message,
+                              GError **error) {
+  g_autoptr(GString) text = g_string_new(message);
+  for (guint i = 0; i < ltn_unit_count_wired(unit); i++) {
+    g_string_append_printf(text, "%s'%s' is ", i ? ", " : "; in rows and columns, ",
+                           ltn_unit_input(unit, i)->name);
+    int length = scope->lengths ? scope->lengths[i] : 0;
+    g_string_append_printf(text, "%d by %d", length ?: scope->inputs[i].height,
+                           length ? 1 : scope->inputs[i].width);
+  }
+  return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "%s", text->str);
+}
+
+gboolean ltn_shader_check_demands(const LtnShader *shader, const LtnSizeScope *scope,
+                                  GError **error) {
+  for (guint i = 0; i < shader->demands->len; i++) {
+    const LtnDemand *demand = &g_array_index(shader->demands, LtnDemand, i);
+    double truth = 0;
+    if (!evaluate_side(&(Evaluation){shader, scope}, demand->formula, "X_REQUIRES", &truth, error))
+      return FALSE;
+    if (truth == 0)
+      return refuse_shapes(shader->unit, scope, demand->message, error);
+  }
+  return TRUE;
+}
+
+/* 100 * 0.29 falls just short of 29. */
+static double whole(double value) {
+  return fmax(floor(value + 1e-6), 1);
+}
+
 static gboolean find_size(const LtnShader *shader, const LtnFormulas *formulas,
                           const LtnSizeScope *scope, LtnSize *size, GError **error) {
-  double values[] = {scope->size.width, scope->size.height};
+  double values[] = {scope->size.width, scope->size.height, 1};
   if (!evaluate(&(Evaluation){shader, scope}, formulas, values, error))
     return FALSE;
-  /* 100 * 0.29 falls just short of 29. */
-  double width = fmax(floor(values[0] + 1e-6), 1), height = fmax(floor(values[1] + 1e-6), 1);
-  if (!ltn_size_check(width, height, error)) {
+  double width = whole(values[0]), height = whole(values[1]);
+  gboolean fits = formulas->sides[LENGTH] ? ltn_size_fold(whole(values[LENGTH]), size, error)
+                                          : ltn_size_check(width, height, error);
+  if (fits && !formulas->sides[LENGTH])
+    *size = (LtnSize){(int)width, (int)height};
+  if (!fits)
     ltn_error_locate(error, LTN_IN_FILE(shader->file));
+  return fits;
+}
+
+gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *scope, int *length,
+                                  GError **error) {
+  LtnTokens *const *formulas = shader->size.sides;
+  double values[G_N_ELEMENTS(sides)] = {0};
+  if (!evaluate(&(Evaluation){shader, scope}, &shader->size, values, error))
     return FALSE;
-  }
-  *size = (LtnSize){(int)width, (int)height};
+  if (formulas[0] || formulas[1] || formulas[LENGTH])
+    *length = formulas[LENGTH] ? (int)fmin(whole(values[LENGTH]), G_MAXINT) : 0;
   return TRUE;
 }
 

@@ -117,10 +117,39 @@ static gboolean read_word(Header *header, JsonNode *object, const char *key, con
   return refuse_word(header, key, word, words);
 }
 
+static gboolean read_filter_and_wrap(Header *header, JsonNode *item, LtnImage *image) {
+  return read_word(header, item, "X_FILTER", "linear nearest", &image->filter) &&
+         read_word(header, item, "X_WRAP", "clamp repeat mirror zero", &image->wrap);
+}
+
 static gboolean read_sampling(Header *header, JsonNode *item, LtnImage *image) {
   return check_keys(header, item, "X_", "X_FILTER X_WRAP") &&
-         read_word(header, item, "X_FILTER", "linear nearest", &image->filter) &&
-         read_word(header, item, "X_WRAP", "clamp repeat mirror zero", &image->wrap);
+         read_filter_and_wrap(header, item, image);
+}
+
+/* It is a parameter as well as a port, under one name. */
+static gboolean read_constant(Header *header, JsonNode *json, const LtnSlot *slot) {
+  LtnParam *param = ltn_unit_add_param(header->shader->unit, slot->image.name, LTN_PARAM_ARRAY);
+  param->description = g_strdup(slot->description);
+  ltn_value_clear(&param->initial);
+  if (ltn_param_read(param, json, &param->initial, header->error))
+    return TRUE;
+  ltn_error_locate(header->error, header->place);
+  return FALSE;
+}
+
+static gboolean read_image(Header *header, JsonNode *item, LtnSlot *slot) {
+  LtnImage *image = &slot->image;
+  image->is_array = ltn_json_member(item, "X_FORMAT") != NULL;
+  image->filter = image->is_array ? LTN_FILTER_NEAREST : LTN_FILTER_LINEAR;
+  if (!check_keys(header, item, "X_", "X_FILTER X_WRAP X_FORMAT") ||
+      !read_word(header, item, "X_FORMAT", "float int uint", &image->number) ||
+      !read_filter_and_wrap(header, item, image))
+    return FALSE;
+  if (image->number != LTN_NUMBER_FLOAT && image->filter != LTN_FILTER_NEAREST)
+    return refuse(header, "'%s' holds integers, which cannot be interpolated", image->name);
+  JsonNode *constant = image->is_array ? ltn_json_member(item, "DEFAULT") : NULL;
+  return !constant || read_constant(header, constant, slot);
 }
 
 static void read_choices(JsonNode *item, LtnParam *param) {
@@ -197,7 +226,8 @@ static gboolean read_input(Header *header, const char *name, JsonNode *item) {
   slot->description = g_strdup(string_of(item, "DESCRIPTION"));
   if (slot->supply != LTN_SUPPLY_WIRE && read_number(ltn_json_member(item, "MAX"), &samples))
     slot->channels = (guint)CLAMP(samples, 0, LTN_MAX_SIDE);
-  return read_sampling(header, item, &slot->image);
+  return slot->supply == LTN_SUPPLY_WIRE ? read_image(header, item, slot)
+                                         : read_sampling(header, item, &slot->image);
 }
 
 static gboolean import(Header *header, const char *name, const char *path, JsonNode *item) {
@@ -258,16 +288,24 @@ static gboolean read_output(Header *header, const char *name, JsonNode *item) {
   LtnUnit *unit = header->shader->unit;
   JsonNode *node = ltn_json_member(item, "CHANNELS");
   double channels = 4;
-  if (node && (!ltn_json_number(node, &channels) || channels != CLAMP(floor(channels), 1, 4)))
+  const char *follows = ltn_json_string(node);
+  const LtnSlot *input = follows ? ltn_shader_find_slot(header->shader, follows) : NULL;
+  if (follows && (input ? input->is_target : !g_str_equal(follows, "in")))
+    return refuse(header, "the CHANNELS of the output '%s' name '%.60s', which is no image input",
+                  name, follows);
+  if (node && !follows &&
+      (!ltn_json_number(node, &channels) || channels != CLAMP(floor(channels), 1, 4)))
     return refuse(header, "the output '%s' must have 1, 2, 3 or 4 CHANNELS", name);
-  if (!check_keys(header, item, "", "NAME CHANNELS DESCRIPTION"))
+  if (!check_keys(header, item, "", "NAME CHANNELS FORMAT DESCRIPTION"))
     return FALSE;
   gboolean first = g_str_equal(name, "out");
   if (!first && !ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
   LtnPort *port = first ? unit->outputs->pdata[0] : ltn_unit_add_output(unit, name);
   port->channels = (guint)channels;
-  return TRUE;
+  g_free(port->follows);
+  port->follows = g_strdup(follows);
+  return read_word(header, item, "FORMAT", "float int uint", &port->number);
 }
 
 static gboolean read_item(Header *header, const char *key, const char *name, JsonNode *item,
@@ -334,19 +372,34 @@ static gboolean read_size(Header *header) {
   JsonNode *node = seek_key(header, "X_SIZE");
   if (node && !ltn_json_object(node))
     return refuse(header, "X_SIZE must be an object with formulas for WIDTH and HEIGHT");
-  return check_keys(header, node, "", "WIDTH HEIGHT") &&
+  if (ltn_json_member(node, "LENGTH") &&
+      (ltn_json_member(node, "WIDTH") || ltn_json_member(node, "HEIGHT")))
+    return refuse(header, "X_SIZE has a LENGTH, so it can have no WIDTH or HEIGHT");
+  return check_keys(header, node, "", "WIDTH HEIGHT LENGTH") &&
          ltn_formulas_read(header->shader, node, header->place, &header->shader->size,
                            header->error);
+}
+
+static gboolean read_demand(Header *header, const char *formula, JsonNode *item) {
+  LtnShader *shader = header->shader;
+  if (!ltn_json_string(item) || ltn_json_string(item) == formula)
+    return refuse(header, "X_REQUIRES must be an object with a message for each formula");
+  LtnDemand demand = {ltn_tokens_scan(shader->strings, formula, header->place, header->error),
+                      g_string_chunk_insert(shader->strings, ltn_json_string(item))};
+  if (demand.formula)
+    g_array_append_val(shader->demands, demand);
+  return demand.formula != NULL;
 }
 
 static gboolean read_root(Header *header) {
   LtnUnit *unit = header->shader->unit;
   g_free(unit->description);
   unit->description = g_strstrip(g_strdup(string_of(header->root, "DESCRIPTION") ?: ""));
-  if (!check_keys(header, header->root, "X_", "X_OUTPUTS X_SIZE") ||
+  if (!check_keys(header, header->root, "X_", "X_OUTPUTS X_SIZE X_REQUIRES") ||
       !read_items(header, "INPUTS", read_input) || !read_items(header, "IMPORTED", read_imported) ||
       !read_items(header, "PERSISTENT_BUFFERS", read_buffer) || !read_passes(header) ||
-      !read_size(header) || !read_items(header, "X_OUTPUTS", read_output))
+      !read_size(header) || !read_items(header, "X_REQUIRES", read_demand) ||
+      !read_items(header, "X_OUTPUTS", read_output))
     return FALSE;
   return unit->outputs->len <= LTN_MAX_UNIT_OUTPUTS ||
          ltn_fail(header->error, LTN_ERROR_LIMIT, header->place,

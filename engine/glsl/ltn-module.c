@@ -57,9 +57,25 @@ static gboolean refuse_image(Parser *parser, const LtnToken *call) {
                         call[2].text, hint);
 }
 
+/* These need an image's shape, which a sampler in a variable has lost. */
+static gboolean check_indexing(Parser *parser, LtnToken *call) {
+  static const char *const rests[] = {"nothing else", "an index", "a row and a column"};
+  const LtnName *image = call[2].kind ? ltn_scope_resolve(parser->scope, call + 2) : NULL;
+  if (!image || image->kind != LTN_NAME_IMAGE)
+    return refuse_image(parser, call);
+  LtnNameKind kind = call->name->kind;
+  guint more = kind == LTN_NAME_READ_CELL ? 2 : kind == LTN_NAME_READ_ELEMENT;
+  return (ltn_token_item_end(call + 3) == call + 3 &&
+          ltn_token_count_items(call + 1) == 1 + more) ||
+         ltn_token_fail(parser->error, call, "%s takes an image's name and %s", call->text,
+                        rests[more]);
+}
+
 /* GLSL's own functions are left to the driver. */
 static gboolean check_read(Parser *parser, LtnToken *call) {
   LtnNameKind kind = call->name->kind;
+  if (g_str_has_prefix(call->text, "X_"))
+    return check_indexing(parser, call);
   if (kind != LTN_NAME_READ_PIXEL && !g_str_has_prefix(call->text, "IMG_"))
     return TRUE;
   const LtnName *image = call[2].kind ? ltn_scope_resolve(parser->scope, call + 2) : NULL;

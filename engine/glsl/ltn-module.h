@@ -22,13 +22,17 @@ typedef enum {
   LTN_NAME_NORM,
   LTN_NAME_NORMS, /* An array of one. */
   LTN_NAME_SIZE,
+  LTN_NAME_PLACE, /* Its spelling is a function of the shape of the pass. */
   /* Functions whose first argument is an image. Those that give a pixel come first. */
   LTN_NAME_READ_THIS,
   LTN_NAME_READ_NORM,
   LTN_NAME_READ_PIXEL,
   LTN_NAME_READ_LEVEL,
   LTN_NAME_READ_TEXEL,
+  LTN_NAME_READ_ELEMENT,
+  LTN_NAME_READ_CELL,
   LTN_NAME_READ_SIZE,
+  LTN_NAME_READ_SHAPE, /* Its spelling is a part of the shape. */
   LTN_NAME_READ_WHOLE_SIZE,
 } LtnNameKind;
 

@@ -217,6 +217,8 @@ gboolean ltn_positions_is_own(LtnPositions *positions, const LtnToken *call) {
   LtnNameKind kind = call->name->kind;
   if (kind == LTN_NAME_READ_THIS)
     return TRUE;
+  if (kind == LTN_NAME_READ_ELEMENT || kind == LTN_NAME_READ_CELL)
+    return FALSE;
   gboolean has_level = kind == LTN_NAME_READ_LEVEL || kind == LTN_NAME_READ_TEXEL;
   const LtnToken *level = call + call[1].span;
   if (ltn_token_count_items(call + 1) != 2U + has_level ||

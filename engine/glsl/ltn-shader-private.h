@@ -13,9 +13,9 @@ typedef struct {
   guint channels;
 } LtnSlot;
 
-/* A width and a height, each finished tokens or NULL. */
+/* A width, a height and a length, each finished tokens or NULL. */
 typedef struct {
-  LtnTokens *sides[2];
+  LtnTokens *sides[3];
 } LtnFormulas;
 
 typedef struct {
@@ -24,16 +24,25 @@ typedef struct {
   LtnFormulas size;
 } LtnPassEntry;
 
+/* An item of X_REQUIRES. */
+typedef struct {
+  LtnTokens *formula;
+  const char *message;
+} LtnDemand;
+
 struct LtnShader {
   GStringChunk *strings;
   const char *file;
   gboolean has_header;
+  gboolean has_shapes;
+  gboolean counts_rounds;
   gboolean has_panoramas; /* texture() takes a direction too, as on a cube map. */
   LtnUnit *unit;          /* Its inputs are added once all the slots are known. */
   GPtrArray *slots;       /* LtnSlot */
   GPtrArray *cubes;       /* The names of cube maps, each of which is the slots NAME_0 to NAME_5. */
   GArray *passes;         /* LtnPassEntry */
   LtnFormulas size;
+  GArray *demands;     /* LtnDemand */
   gboolean *sizes_use; /* One for each parameter. */
   GPtrArray *extensions;
   LtnModule *fragment;
@@ -55,7 +64,8 @@ LtnSlot *ltn_shader_add_slot(LtnShader *shader, const char *name);
 /* ltn-header.c: reads the JSON header of @text, if there is one. */
 gboolean ltn_header_read(LtnShader *shader, const char *text, GError **error);
 
-/* ltn-formula.c: reads the WIDTH and HEIGHT of @object, and once the unit is whole checks all. */
+/* ltn-formula.c: reads the WIDTH and HEIGHT of @object, and for the unit's own size its LENGTH.
+ * Once the unit is whole, it checks all. */
 gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
                            LtnFormulas *formulas, GError **error);
 gboolean ltn_formulas_check(LtnShader *shader, GError **error);

@@ -17,6 +17,10 @@ static void clear_pass(gpointer data) {
   ltn_formulas_clear(&entry->size);
 }
 
+static void clear_demand(gpointer demand) {
+  g_array_unref(((LtnDemand *)demand)->formula);
+}
+
 static LtnShader *new_shader(const char *name) {
   LtnShader *shader = g_atomic_rc_box_new0(LtnShader);
   shader->strings = g_string_chunk_new(4096);
@@ -26,6 +30,8 @@ static LtnShader *new_shader(const char *name) {
   shader->slots = g_ptr_array_new_with_free_func(free_slot);
   shader->passes = g_array_new(FALSE, TRUE, sizeof(LtnPassEntry));
   g_array_set_clear_func(shader->passes, clear_pass);
+  shader->demands = g_array_new(FALSE, FALSE, sizeof(LtnDemand));
+  g_array_set_clear_func(shader->demands, clear_demand);
   shader->cubes = g_ptr_array_new();
   shader->extensions = g_ptr_array_new();
   return shader;
@@ -39,6 +45,7 @@ static void clear_shader(gpointer data) {
   g_ptr_array_unref(shader->cubes);
   g_free(shader->sizes_use);
   ltn_formulas_clear(&shader->size);
+  g_array_unref(shader->demands);
   g_array_unref(shader->passes);
   g_ptr_array_unref(shader->slots);
   ltn_unit_unref(shader->unit);
@@ -97,14 +104,19 @@ static void number_images(LtnShader *shader) {
   for (guint i = 0; i < shader->slots->len; i++)
     shader->unit->remembers |= ltn_shader_image(shader, i)->persistent;
   for (guint i = 0; i < shader->slots->len; i++) {
-    const LtnSlot *slot = shader->slots->pdata[i];
-    if (slot->is_target)
-      break;
+    LtnSlot *slot = shader->slots->pdata[i];
+    if (slot->is_target) {
+      slot->image.number = ltn_unit_output(shader->unit, 0)->number;
+      if (slot->image.number != LTN_NUMBER_FLOAT)
+        slot->image.filter = LTN_FILTER_NEAREST;
+      continue;
+    }
     LtnPort *port = ltn_unit_add_input(shader->unit, slot->image.name);
     port->supply = slot->supply;
     port->description = g_strdup(slot->description);
     port->path = g_strdup(slot->path);
     port->channels = slot->channels;
+    port->number = slot->image.number;
   }
   g_array_set_size(shader->passes, MAX(shader->passes->len, 1));
   for (guint i = 0; i < shader->passes->len; i++) {
@@ -173,6 +185,18 @@ static void mark_unread_inputs(LtnShader *shader) {
   }
 }
 
+static void note_host_names(LtnShader *shader, const LtnModule *module) {
+  for (const LtnToken *at = ltn_tokens_first(module->tokens); at->kind; at++) {
+    LtnNameKind kind = at->name ? at->name->kind : LTN_NAME_VARIABLE;
+    shader->has_shapes |= kind == LTN_NAME_PLACE || kind == LTN_NAME_READ_ELEMENT ||
+                          kind == LTN_NAME_READ_CELL || kind == LTN_NAME_READ_SHAPE;
+    if (kind != LTN_NAME_ALIAS)
+      continue;
+    shader->counts_rounds |= ltn_token_is(at, "X_ROUND");
+    shader->unit->timed |= ltn_word_in(at->text, "TIME TIMEDELTA FRAMEINDEX");
+  }
+}
+
 LtnShader *ltn_shader_parse(const char *name, const char *text, LtnReadFunc read, gpointer data,
                             GError **error) {
   g_autoptr(LtnShader) shader = new_shader(name);
@@ -184,6 +208,9 @@ LtnShader *ltn_shader_parse(const char *name, const char *text, LtnReadFunc read
     if (!ltn_reach_analyze(shader, i, error))
       return NULL;
   mark_unread_inputs(shader);
+  note_host_names(shader, shader->fragment);
+  if (shader->vertex)
+    note_host_names(shader, shader->vertex);
   return g_steal_pointer(&shader);
 }
 
@@ -213,4 +240,12 @@ const LtnShaderPass *ltn_shader_pass(const LtnShader *shader, guint pass) {
 
 gboolean ltn_shader_has_vertex(const LtnShader *shader) {
   return shader->vertex != NULL;
+}
+
+gboolean ltn_shader_has_shapes(const LtnShader *shader) {
+  return shader->has_shapes;
+}
+
+gboolean ltn_shader_counts_rounds(const LtnShader *shader) {
+  return shader->counts_rounds;
 }

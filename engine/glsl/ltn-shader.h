@@ -43,10 +43,18 @@ typedef struct {
   LtnWrap wrap;
   gboolean persistent; /* A target that keeps its picture from frame to frame. */
   gboolean is_float;   /* A target that has 32 bits at any precision. */
+  gboolean is_array;   /* An input with an X_FORMAT. */
+  LtnNumber number;    /* What reading it gives. Targets hold what the first output does. */
 } LtnImage;
 
 guint ltn_shader_count_images(const LtnShader *shader);
 const LtnImage *ltn_shader_image(const LtnShader *shader, guint image);
+
+/* Whether it uses X_AT or one of its kin, and so has LTN_SYMBOL_SHAPE. */
+gboolean ltn_shader_has_shapes(const LtnShader *shader);
+
+/* Whether it reads X_ROUND. */
+gboolean ltn_shader_counts_rounds(const LtnShader *shader);
 
 /* ---- Passes. There is at least one, and the last gives the unit's outputs. */
 
@@ -75,15 +83,24 @@ typedef struct {
   LtnSize size;           /* $WIDTH and $HEIGHT. */
   const LtnSize *inputs;  /* One for each input of the unit. */
   const LtnValue *values; /* One for each parameter. */
+  const int *lengths;     /* One for each input, as in LtnFormat; NULL if none is 1-D. */
 } LtnSizeScope;
 
 /* The size that the unit asks for (X_SIZE), given the one that it would otherwise have. */
 gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *scope, LtnSize *size,
                                 GError **error);
 
+/* The same for its length, as in LtnFormat; *length is left alone without X_SIZE. */
+gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *scope, int *length,
+                                  GError **error);
+
 /* The size of a pass (WIDTH and HEIGHT), given the node's. */
 gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSizeScope *scope,
                               LtnSize *size, GError **error);
+
+/* Refuses inputs and values that fail its X_REQUIRES. The error has no place. */
+gboolean ltn_shader_check_demands(const LtnShader *shader, const LtnSizeScope *scope,
+                                  GError **error);
 
 /* Whether any size formula names the parameter. */
 gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param);
@@ -98,9 +115,9 @@ gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param);
  * The prelude declares, for all instances:
  *
  *   uniform vec2 ltn_size;   uniform float ltn_time, ltn_delta;   uniform int ltn_index;
- *   uniform vec4 ltn_date;   vec4 ltn_coord;   vec2 ltn_norm;
+ *   uniform int ltn_round;   uniform vec4 ltn_date;   vec4 ltn_coord;   vec2 ltn_norm;
  *
- * which stand for RENDERSIZE, TIME, TIMEDELTA, FRAMEINDEX, DATE, gl_FragCoord and
+ * which stand for RENDERSIZE, TIME, TIMEDELTA, FRAMEINDEX, X_ROUND, DATE, gl_FragCoord and
  * isf_FragNormCoord. All names that start with ltn_ are the host's. Textures have their origin at
  * the bottom left. */
 
@@ -122,15 +139,26 @@ typedef struct {
 
 typedef enum {
   LTN_SYMBOL_ENTRY,   /* void f(): starts the globals and outputs afresh, and runs the unit. */
-  LTN_SYMBOL_OUTPUT,  /* A global vec4 for each output; zero after `discard`. */
+  LTN_SYMBOL_OUTPUT,  /* A global vec4, ivec4 or uvec4 for each output; zero after `discard`. */
   LTN_SYMBOL_PARAM,   /* A uniform for each parameter: bool, int, or float to vec4 by its size. */
   LTN_SYMBOL_SAMPLER, /* A uniform sampler2D for each image that is read and is not a value. */
   LTN_SYMBOL_VALUE,   /* A global vec4 for each image that is a value. */
   LTN_SYMBOL_SIZE,    /* A uniform vec2 for each image. */
+  /* A uniform ivec4 for each image, and one more for the pass: its rows, its columns, its length,
+   * and 1 if it is 1-D, which is one column. */
+  LTN_SYMBOL_SHAPE,
 } LtnSymbol;
 
 /* The name in the program of the @index'th thing of a kind. */
 char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index);
+
+/* GLSL's names for a vector of such numbers, and for the functions that put their bits into floats
+ * and take them out again. Textures and values always hold floats. */
+typedef struct {
+  const char *type, *to_bits, *from_bits;
+} LtnNumberWords;
+
+const LtnNumberWords *ltn_number_words(LtnNumber number);
 
 /* Writes #version @version, the extensions that the @count instances ask for, and the prelude. */
 void ltn_shader_write_prelude(LtnCode *code, LtnStage stage, int version,

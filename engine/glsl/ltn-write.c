@@ -1,6 +1,7 @@
 /* Writes an instance of a shader into a program. Everything that the user declares, locals too,
  * gets a prefix of "ltn", the position and a letter for its kind. So no name can clash with another
  * unit's, the host's or a newer GLSL's, and ltn-code.c can take the prefix off again. */
+#include "ltn-limits.h"
 #include "ltn-overloads.h"
 #include "ltn-shader-private.h"
 
@@ -35,15 +36,34 @@ static const char *label_of(const LtnShader *shader, LtnSymbol symbol, guint ind
   case LTN_SYMBOL_PARAM:
     return ltn_unit_param(shader->unit, index)->name;
   default:
-    return ltn_shader_image(shader, index)->name;
+    return index < shader->slots->len ? ltn_shader_image(shader, index)->name : "pass";
   }
 }
 
 char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index) {
-  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvz"[symbol], index);
+  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvzl"[symbol], index);
   g_autofree char *label = g_strndup(label_of(instance->shader, symbol, index), 200);
   g_strcanon(label, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_", 'x');
   return prefixed(instance->position, kind, label);
+}
+
+const LtnNumberWords *ltn_number_words(LtnNumber number) {
+  static const LtnNumberWords words[] = {
+      [LTN_NUMBER_FLOAT] = {"vec4", "", ""},
+      [LTN_NUMBER_INT] = {"ivec4", "intBitsToFloat", "floatBitsToInt"},
+      [LTN_NUMBER_UINT] = {"uvec4", "uintBitsToFloat", "floatBitsToUint"},
+  };
+  return &words[number];
+}
+
+static const char *output_type(const LtnShader *shader, guint output) {
+  return ltn_number_words(ltn_unit_output(shader->unit, output)->number)->type;
+}
+
+static char *spell_place(const LtnInstance *instance, const char *function) {
+  g_autofree char *shape =
+      ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, instance->shader->slots->len);
+  return g_strdup_printf("%s(%s)", function, shape);
 }
 
 static LtnRead read_of(const LtnInstance *instance, guint image) {
@@ -75,6 +95,8 @@ static char *spell_name(const Writer *writer, const LtnName *name) {
     return is_sampler(instance, name->index)
                ? ltn_shader_symbol(instance, LTN_SYMBOL_SAMPLER, name->index)
                : g_strdup(NO_IMAGE);
+  case LTN_NAME_PLACE:
+    return spell_place(instance, name->spelling);
   case LTN_NAME_PASS:
     return g_strdup_printf("%u", instance->pass);
   case LTN_NAME_NORM:
@@ -154,15 +176,42 @@ static void write_sampling(Writer *writer, const LtnToken *call) {
   }
 }
 
-static const LtnToken *write_read(Writer *writer, const LtnToken *call) {
-  int image = ltn_token_image_read(call);
+static void write_indexing(Writer *writer, const LtnToken *call, guint image) {
+  put(writer, call, "%s", call->name->spelling);
+  write_range(writer, call + 1, call + 4);
+  put_symbol(writer, call, LTN_SYMBOL_SIZE, image);
+  put(writer, call, ",");
+  put_symbol(writer, call, LTN_SYMBOL_SHAPE, image);
+  write_range(writer, call + 3, call + 2 + call[1].span);
+}
+
+static void write_pixel_read(Writer *writer, const LtnToken *call, int image) {
   LtnNameKind kind = call->name->kind;
-  if (kind == LTN_NAME_READ_SIZE || (kind == LTN_NAME_READ_WHOLE_SIZE && image >= 0))
-    write_size(writer, call);
+  LtnNumber number =
+      image >= 0 ? ltn_shader_image(writer->instance->shader, image)->number : LTN_NUMBER_FLOAT;
+  if (number != LTN_NUMBER_FLOAT)
+    put(writer, call, "%s(", ltn_number_words(number)->from_bits);
+  if (kind == LTN_NAME_READ_ELEMENT || kind == LTN_NAME_READ_CELL)
+    write_indexing(writer, call, image);
   else if (image >= 0 && is_value(writer->instance, image))
     put_symbol(writer, call, LTN_SYMBOL_VALUE, image);
   else
     write_sampling(writer, call);
+  if (number != LTN_NUMBER_FLOAT)
+    put(writer, call + 1 + call[1].span, ")");
+}
+
+static const LtnToken *write_read(Writer *writer, const LtnToken *call) {
+  int image = ltn_token_image_read(call);
+  LtnNameKind kind = call->name->kind;
+  if (kind == LTN_NAME_READ_SIZE || (kind == LTN_NAME_READ_WHOLE_SIZE && image >= 0)) {
+    write_size(writer, call);
+  } else if (kind == LTN_NAME_READ_SHAPE) {
+    put_symbol(writer, call, LTN_SYMBOL_SHAPE, image);
+    put(writer, call, ".%s", call->name->spelling);
+  } else {
+    write_pixel_read(writer, call, image);
+  }
   return call + 2 + call[1].span;
 }
 
@@ -306,7 +355,8 @@ static void write_start(Writer *writer, const LtnName *global) {
 static void clear_outputs(Writer *writer) {
   for (guint i = 0; i < writer->instance->shader->unit->outputs->len; i++) {
     g_autofree char *output = ltn_shader_symbol(writer->instance, LTN_SYMBOL_OUTPUT, i);
-    ltn_code_printf(writer->code, "%s = vec4(0.0);\n", output);
+    ltn_code_printf(writer->code, "%s = %s(0);\n", output,
+                    output_type(writer->instance->shader, i));
   }
 }
 
@@ -350,9 +400,12 @@ static void declare_symbols(Writer *writer) {
   const LtnInstance *instance = writer->instance;
   const LtnShader *shader = instance->shader;
   for (guint i = 0; i < shader->unit->outputs->len; i++)
-    declare(writer, "vec4", LTN_SYMBOL_OUTPUT, i);
+    declare(writer, output_type(shader, i), LTN_SYMBOL_OUTPUT, i);
   for (guint i = 0; i < shader->unit->params->len; i++)
-    declare(writer, type_of(ltn_unit_param(shader->unit, i)), LTN_SYMBOL_PARAM, i);
+    if (ltn_unit_param(shader->unit, i)->type != LTN_PARAM_ARRAY)
+      declare(writer, type_of(ltn_unit_param(shader->unit, i)), LTN_SYMBOL_PARAM, i);
+  for (guint i = 0; shader->has_shapes && i <= shader->slots->len; i++)
+    declare(writer, "uniform ivec4", LTN_SYMBOL_SHAPE, i);
   for (guint i = 0; i < shader->slots->len; i++) {
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, i);
     if (is_value(instance, i))
@@ -403,12 +456,37 @@ void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance
   write_entry(&writer);
 }
 
+/* Arrays count rows from the top, and textures from the bottom. The rows of a 1-D array are
+ * folded by a shift, which is too large to matter if it has one row of texels. */
+static void write_indexers(LtnCode *code) {
+  ltn_code_printf(
+      code,
+      "ivec2 ltn_own() { return ivec2(ltn_coord.x, ltn_size.y - ltn_coord.y); }\n"
+      "int ltn_own_index(ivec4 shape) { return ltn_own().y * int(ltn_size.x) + ltn_own().x; }\n"
+      "int ltn_own_row(ivec4 shape) { return shape.w != 0 ? ltn_own_index(shape) : ltn_own().y; }\n"
+      "int ltn_own_column(ivec4 shape) { return shape.w != 0 ? 0 : ltn_own().x; }\n"
+      "vec4 ltn_cell(sampler2D image, vec2 size, ivec4 shape, int row, int column) {\n"
+      "  int shift = shape.w == 0 ? 0 : size.y > 1.0 ? %u : 30;\n"
+      "  ivec2 at = ivec2(column + (row & ((1 << shift) - 1)), int(size.y) - 1 - (row >> shift));\n"
+      "  bool inside = uint(row) < uint(shape.x) && uint(column) < uint(shape.y);\n"
+      "  vec4 value = texelFetch(image, inside ? at : ivec2(0), 0);\n"
+      "  return inside ? value : vec4(0.0);\n"
+      "}\n"
+      "vec4 ltn_element(sampler2D image, vec2 size, ivec4 shape, int index) {\n"
+      "  int row = uint(index) < uint(shape.z) ? index / shape.y : -1;\n"
+      "  return ltn_cell(image, size, shape, row, index - row * shape.y);\n"
+      "}\n",
+      g_bit_storage(LTN_FOLDED_WIDTH) - 1);
+}
+
 /* Extensions are only enabled, never required: most that shaders ask for are part of GL 3.3. */
 void ltn_shader_write_prelude(LtnCode *code, LtnStage stage, int version,
                               const LtnInstance *instances, guint count) {
   g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+  gboolean has_shapes = FALSE;
   ltn_code_printf(code, "#version %d\n", version);
   for (guint i = 0; i < count; i++) {
+    has_shapes |= instances[i].shader->has_shapes;
     const GPtrArray *extensions = instances[i].shader->extensions;
     for (guint j = 0; j < extensions->len; j++)
       if (g_hash_table_add(written, extensions->pdata[j]))
@@ -416,9 +494,11 @@ void ltn_shader_write_prelude(LtnCode *code, LtnStage stage, int version,
   }
   ltn_code_printf(code, "uniform vec2 ltn_size;\n"
                         "uniform float ltn_time, ltn_delta;\n"
-                        "uniform int ltn_index;\n"
+                        "uniform int ltn_index, ltn_round;\n"
                         "uniform vec4 ltn_date;\n"
                         "uniform sampler2D " NO_IMAGE ";\n"
                         "vec4 ltn_coord;\n"
                         "vec2 ltn_norm;\n");
+  if (has_shapes)
+    write_indexers(code);
 }

@@ -18,6 +18,10 @@ struct Scope {
   Scope **children; /* By vertex. */
   LtnPrecision precision;
   LtnSize size; /* For units with no wired input; 0x0 leaves it to the top flow. */
+  char *loop;   /* The id of the end of the innermost loop around it, or NULL. */
+  /* The op of a reduce has a graph made up for it, and no definition. */
+  LtnFlow *own_flow;
+  LtnGraph *own_graph;
 };
 
 typedef struct {
@@ -30,12 +34,14 @@ typedef struct {
 } Closer;
 
 static void expand(Closer *closer, Scope *scope, const LtnSettings *given);
-static char *wire_from(Closer *closer, const Scope *scope, LtnLink link);
 
 static void free_scope(gpointer data) {
   Scope *scope = data;
   g_free(scope->prefix);
   g_free(scope->children);
+  g_free(scope->loop);
+  g_clear_pointer(&scope->own_graph, ltn_graph_free);
+  g_clear_pointer(&scope->own_flow, ltn_flow_free);
   g_free(scope);
 }
 
@@ -48,6 +54,29 @@ static Scope *add_scope(Closer *closer, Scope fields) {
 
 static char *closed_id(const Scope *scope, const LtnVertex *vertex) {
   return g_strconcat(scope->prefix, vertex->node->id, NULL);
+}
+
+/* The id of a node that closing adds for a vertex. */
+static char *helper_id(const Scope *scope, const LtnVertex *vertex, const char *job, guint number) {
+  return g_strdup_printf("%s%s/~%s%u", scope->prefix, vertex->node->id, job, number);
+}
+
+static gboolean repeats(const LtnVertex *vertex) {
+  return vertex->repeat && !vertex->bypass;
+}
+
+static gboolean is_swapped(const LtnVertex *vertex, guint input) {
+  return repeats(vertex) && vertex->repeat->fed_by[input] >= 0;
+}
+
+/* The end of the innermost loop that runs @vertex, or NULL. */
+static char *loop_of(const Scope *scope, const LtnVertex *vertex) {
+  return repeats(vertex) ? g_strconcat(scope->prefix, vertex->node->id, "/~repeat", NULL)
+                         : g_strdup(scope->loop);
+}
+
+static void set_loop(LtnNode *node, const char *loop) {
+  ltn_node_set(node, "origin", "loop", loop ? ltn_json_new_string(loop) : NULL);
 }
 
 static LtnPrecision precision_of(const Scope *scope, const LtnVertex *vertex) {
@@ -66,6 +95,8 @@ static LtnNode *add_node(Closer *closer, const Scope *scope, const LtnVertex *or
   if (scope->graph->flow->path)
     ltn_node_set(node, "origin", "file", ltn_json_new_string(scope->graph->flow->path));
   ltn_node_set(node, "origin", "line", ltn_json_new_number(origin->node->line));
+  g_autofree char *loop = loop_of(scope, origin);
+  set_loop(node, loop);
   if (precision_of(scope, origin))
     ltn_node_set(node, "precision", NULL,
                  ltn_json_new_string(ltn_precision_name(precision_of(scope, origin))));
@@ -97,7 +128,7 @@ static void add_supplies(Closer *closer, const Scope *scope, const LtnVertex *ve
   for (guint i = ltn_unit_count_wired(unit); i < unit->inputs->len; i++) {
     const LtnPort *port = ltn_unit_input(unit, i);
     gboolean is_file = port->supply == LTN_SUPPLY_FILE;
-    g_autofree char *id = g_strdup_printf("%s/~input%u", node->id, i);
+    g_autofree char *id = helper_id(scope, vertex, "input", i);
     LtnNode *source = add_node(closer, scope, vertex, id, is_file ? "file-source" : LTN_SOUND_TYPE);
     ltn_node_set(node, "inputs", port->name, ltn_json_new_string(id));
     if (is_file)
@@ -145,17 +176,96 @@ static void add_keys(const Scope *scope, const LtnVertex *vertex, LtnNode *node)
   }
 }
 
+/* Whether an input takes its numbers from the parameter of its name. */
+static gboolean is_constant(const LtnVertex *vertex, guint input) {
+  const LtnUnit *unit = vertex->settings.unit;
+  return unit->kind == LTN_UNIT_SHADER && !vertex->inputs[input].vertex &&
+         ltn_unit_find_param(unit, ltn_unit_input(unit, input)->name, NULL) >= 0;
+}
+
+static void add_constants(Closer *closer, const Scope *scope, const LtnVertex *vertex,
+                          const LtnSettings *settings) {
+  for (guint i = 0; i < ltn_unit_count_wired(settings->unit); i++) {
+    if (!is_constant(vertex, i))
+      continue;
+    const LtnPort *port = ltn_unit_input(settings->unit, i);
+    int param = ltn_unit_find_param(settings->unit, port->name, NULL);
+    g_autofree char *id = helper_id(scope, vertex, "input", i);
+    LtnNode *node = add_node(closer, scope, vertex, id, LTN_CONSTANT_TYPE);
+    ltn_node_set(node, "params", "values",
+                 ltn_param_write(ltn_unit_param(settings->unit, param), &settings->values[param]));
+    ltn_node_set(node, "params", "number", ltn_json_new_number(port->number));
+  }
+}
+
+static LtnUnit *describe_op(const LtnFlow *flow, const LtnNode *node, gpointer unit,
+                            GError **error) {
+  return ltn_unit_ref(unit);
+}
+
+/* Two operands, and last the unit that they feed. */
+static LtnFlow *new_op_flow(const Scope *scope, const LtnVertex *reduce, const LtnUnit *unit) {
+  LtnFlow *flow = ltn_flow_new(scope->graph->flow->path);
+  flow->closed = TRUE;
+  LtnNode *op = ltn_node_new("~op", "~op");
+  for (guint i = 0; i < 2; i++) {
+    LtnNode *operand = ltn_node_new(i ? "~carry1" : "~carry0", LTN_CARRY_TYPE);
+    ltn_node_set(operand, "params", "port", ltn_json_new_number(i));
+    ltn_node_set(op, "inputs", ltn_unit_input(unit, i)->name, ltn_json_new_string(operand->id));
+    operand->line = op->line = reduce->node->line;
+    ltn_flow_insert(flow, -1, operand);
+  }
+  ltn_flow_insert(flow, -1, op);
+  return flow;
+}
+
+static void add_op(Closer *closer, Scope *scope, const LtnVertex *vertex, const char *op) {
+  g_autofree char *id = closed_id(scope, vertex);
+  g_autoptr(LtnUnit) unit =
+      ltn_library_describe_op(closer->library, scope->graph->flow, op, &closer->error);
+  ltn_error_locate(&closer->error, (LtnPlace){scope->graph->flow->path, vertex->node->line, id});
+  if (!unit)
+    return;
+  LtnFlow *flow = new_op_flow(scope, vertex, unit);
+  /* Its operands stand in no loop until they are closed, which is no fault here. */
+  g_autoptr(LtnProblems) ignored = ltn_problems_new();
+  LtnGraph *graph = ltn_graph_new(flow, describe_op, unit, ignored);
+  Scope *inner = add_scope(
+      closer, (Scope){graph, NULL, scope, vertex, .prefix = g_strconcat(id, "/", NULL),
+                      .precision = precision_of(scope, vertex), .loop = g_strdup(id), flow, graph});
+  scope->children[vertex->index] = inner;
+  expand(closer, inner, NULL);
+}
+
+static void add_repeat(Closer *closer, const Scope *scope, const LtnVertex *vertex) {
+  const LtnRepeat *repeat = vertex->repeat;
+  g_autofree char *id = loop_of(scope, vertex);
+  LtnNode *end = add_node(closer, scope, vertex, id, LTN_REPEAT_TYPE);
+  set_loop(end, scope->loop);
+  ltn_node_set(end, "params", "count", ltn_json_new_number(repeat->count));
+  ltn_node_set(end, "params", "check", ltn_json_new_number(repeat->check));
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
+    if (!is_swapped(vertex, i))
+      continue;
+    g_autofree char *carry_id = helper_id(scope, vertex, "carry", i);
+    LtnNode *carry = add_node(closer, scope, vertex, carry_id, LTN_CARRY_TYPE);
+    ltn_node_set(carry, "params", "port", ltn_json_new_number(repeat->fed_by[i]));
+    set_size(carry, vertex->size);
+  }
+}
+
 static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex,
                      const LtnSettings *settings) {
   const LtnUnit *unit = settings->unit;
   const LtnDefinition *shader = ltn_library_definition(closer->library, unit);
   g_autofree char *id = closed_id(scope, vertex);
   g_autofree char *type = shader ? embed(closer, shader) : g_strdup(ltn_node_type(vertex->node));
-  LtnNode *node = add_node(closer, scope, vertex, id, type);
+  LtnNode *node =
+      add_node(closer, scope, vertex, id, unit->kind == LTN_UNIT_REDUCE ? LTN_REDUCE_TYPE : type);
   for (guint i = 0; i < unit->params->len; i++) {
     const LtnParam *param = ltn_unit_param(unit, i);
     const LtnValue *value = &settings->values[i];
-    if (ltn_value_equal(value, &param->initial))
+    if (ltn_value_equal(value, &param->initial) || param->type == LTN_PARAM_ARRAY)
       continue;
     if (param->type == LTN_PARAM_PATH)
       g_hash_table_insert(closer->closure->paths, g_strdup(id), g_strdup(value->text));
@@ -167,6 +277,7 @@ static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex
     set_size(node, vertex->size.width > 0 || has_wire(vertex) ? vertex->size : scope->size);
   if (shader)
     add_supplies(closer, scope, vertex, node, shader);
+  add_constants(closer, scope, vertex, settings);
 }
 
 static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,
@@ -178,7 +289,8 @@ static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,
       closer, (Scope){graph, definition, scope, vertex,
                       .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
                       .precision = vertex->precision ?: graph->precision ?: scope->precision,
-                      .size = vertex->size.width > 0 ? vertex->size : size});
+                      .size = vertex->size.width > 0 ? vertex->size : size,
+ .loop = loop_of(scope, vertex)});
   scope->children[vertex->index] = inner;
   expand(closer, inner, settings);
 }
@@ -221,6 +333,11 @@ static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
     else if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
       g_hash_table_insert(closer->closure->paths, closed_id(scope, vertex),
                           g_strdup(ltn_settings_text(&settings, "path")));
+    if (repeats(vertex))
+      add_repeat(closer, scope, vertex);
+    if (!closer->error && !vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_REDUCE) &&
+        !ltn_builtin_is_operation(ltn_settings_text(&settings, "op")))
+      add_op(closer, scope, vertex, ltn_settings_text(&settings, "op"));
   }
 }
 
@@ -228,17 +345,23 @@ static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
 typedef struct {
   const Scope *scope;
   LtnLink link;
+  gboolean in_round; /* It wants one round's output of a repeated vertex, and not the last. */
+  int carry;         /* It has no link, but has reached the swapped input of this number, from 1. */
 } Trace;
+
+static char *follow(Closer *closer, Trace at);
 
 static Trace step_through(Trace at) {
   const LtnVertex *vertex = at.link.vertex;
   const Scope *scope = at.scope, *inner = scope->children[vertex->index];
   guint port = 0;
-  if (inner)
+  if (inner && inner->definition)
     return (Trace){inner, {inner->definition->outputs->pdata[at.link.output]}};
   if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_INPUT) && scope->parent &&
       g_ptr_array_find(scope->definition->inputs, vertex, &port))
-    return (Trace){scope->parent, scope->instance->inputs[port]};
+    return is_swapped(scope->instance, port)
+               ? (Trace){scope, .carry = (int)port + 1}
+               : (Trace){scope->parent, scope->instance->inputs[port]};
   return (Trace){scope,
                  ltn_unit_count_wired(vertex->settings.unit) ? vertex->inputs[0] : (LtnLink){0}};
 }
@@ -265,18 +388,15 @@ static gboolean needs_resampler(const LtnVertex *vertex) {
 /* The id of a node that gives what passes @at the size that its vertex asks for. */
 static char *resampled(Closer *closer, Trace at) {
   const LtnVertex *vertex = at.link.vertex;
-  char *id = g_strdup_printf("%s%s/~size%u", at.scope->prefix, vertex->node->id, at.link.output);
+  char *id = helper_id(at.scope, vertex, "size", at.link.output);
   if (ltn_flow_find(closer->closure->flow, id))
     return id;
   g_autofree char *type = embed(closer, ltn_library_builtin_file(closer->library, LTN_RESAMPLER));
   LtnNode *node = add_node(closer, at.scope, vertex, id, type);
   set_size(node, vertex->size);
-  if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE)) {
-    set_input(node, "in", name_of_output(at));
-  } else {
-    Trace next = step_through(at);
-    set_input(node, "in", wire_from(closer, next.scope, next.link));
-  }
+  set_input(node, "in",
+            ltn_vertex_is(vertex, LTN_UNIT_SOURCE) ? name_of_output(at)
+                                                   : follow(closer, step_through(at)));
   return id;
 }
 
@@ -286,11 +406,17 @@ static void refuse_cycle(Closer *closer, Trace at) {
   ltn_set_error(&closer->error, LTN_ERROR_INVALID, place, "it is in a cycle that has no delay");
 }
 
-/* The closed name of what really feeds @link, or NULL. */
-static char *wire_from(Closer *closer, const Scope *scope, LtnLink link) {
-  Trace at = {scope, link};
+static char *last_round(Trace at) {
+  g_autofree char *end = loop_of(at.scope, at.link.vertex);
+  return g_strdup_printf("%s.out%u", end, at.link.output);
+}
+
+/* The closed name of what really feeds a wire, or NULL. A reduce is sized on its way in. */
+static char *follow(Closer *closer, Trace at) {
   for (guint steps = 0; at.link.vertex && !closer->error; steps++) {
-    if (needs_resampler(at.link.vertex))
+    if (repeats(at.link.vertex) && !at.in_round)
+      return last_round(at);
+    if (needs_resampler(at.link.vertex) && !ltn_vertex_is(at.link.vertex, LTN_UNIT_REDUCE))
       return resampled(closer, at);
     if (is_leaf(at.scope, at.link.vertex))
       return name_of_output(at);
@@ -298,20 +424,57 @@ static char *wire_from(Closer *closer, const Scope *scope, LtnLink link) {
       refuse_cycle(closer, at);
     at = step_through(at);
   }
-  return NULL;
+  return at.carry ? helper_id(at.scope->parent, at.scope->instance, "carry", at.carry - 1) : NULL;
+}
+
+/* What comes to an input from outside its vertex. */
+static char *outer_wire(Closer *closer, const Scope *scope, LtnVertex *vertex, guint input) {
+  if (is_constant(vertex, input))
+    return helper_id(scope, vertex, "input", input);
+  return needs_resampler(vertex) && is_leaf(scope, vertex)
+             ? resampled(closer, (Trace){scope, {vertex}})
+             : follow(closer, (Trace){scope, vertex->inputs[input]});
+}
+
+static void wire(Closer *closer, char *id, const char *port, char *from) {
+  set_input(ltn_flow_find(closer->closure->flow, id), port, from);
+  g_free(id);
+}
+
+static void wire_repeat(Closer *closer, const Scope *scope, LtnVertex *vertex) {
+  const LtnUnit *end = ltn_builtin_closed_unit(LTN_REPEAT_TYPE);
+  for (guint i = 0; i < vertex->settings.unit->outputs->len; i++)
+    wire(closer, loop_of(scope, vertex), ltn_unit_input(end, i)->name,
+         follow(closer, (Trace){scope, {vertex, i}, TRUE}));
+  if (vertex->repeat->until >= 0)
+    wire(closer, loop_of(scope, vertex), "until",
+         follow(closer, (Trace){scope, {vertex, vertex->repeat->until}, TRUE}));
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++)
+    if (is_swapped(vertex, i))
+      wire(closer, helper_id(scope, vertex, "carry", i), "in",
+           outer_wire(closer, scope, vertex, i));
+}
+
+static void wire_op(Closer *closer, const Scope *scope, LtnVertex *reduce, const Scope *op) {
+  for (guint i = 0; i < 2; i++)
+    wire(closer, helper_id(scope, reduce, "carry", i), "in", outer_wire(closer, scope, reduce, 0));
+  wire(closer, closed_id(scope, reduce), "combined",
+       follow(closer, (Trace){op, {ltn_graph_vertex(op->graph, 2)}}));
 }
 
 static void wire_scope(Closer *closer, const Scope *scope) {
   for (guint v = 0; v < scope->graph->vertices->len; v++) {
     LtnVertex *vertex = ltn_graph_vertex(scope->graph, v);
+    if (repeats(vertex))
+      wire_repeat(closer, scope, vertex);
     if (!is_leaf(scope, vertex))
       continue;
-    g_autofree char *id = closed_id(scope, vertex);
     for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++)
-      set_input(ltn_flow_find(closer->closure->flow, id),
-                ltn_unit_input(vertex->settings.unit, i)->name,
-                needs_resampler(vertex) ? resampled(closer, (Trace){scope, {vertex}})
-                                        : wire_from(closer, scope, vertex->inputs[i]));
+      wire(closer, closed_id(scope, vertex), ltn_unit_input(vertex->settings.unit, i)->name,
+           is_swapped(vertex, i) ? helper_id(scope, vertex, "carry", i)
+                                 : outer_wire(closer, scope, vertex, i));
+    if (scope->children[v])
+      wire_op(closer, scope, vertex, scope->children[v]);
   }
 }
 

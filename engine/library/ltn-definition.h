@@ -39,3 +39,7 @@ gboolean ltn_library_param_is_read(LtnLibrary *library, const LtnVertex *vertex,
 /* The value of a vertex's parameter, with a path made into one that can be opened. */
 void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,
                                LtnValue *value);
+
+/* The unit that the op of a reduce in @flow names, without starting a round. */
+LtnUnit *ltn_library_describe_op(LtnLibrary *library, const LtnFlow *flow, const char *op,
+                                 GError **error);

@@ -212,6 +212,7 @@ static LtnUnit *describe_graph(LtnDefinition *definition) {
   for (guint i = 0; i < graph->vertices->len; i++) {
     LtnVertex *vertex = ltn_graph_vertex(graph, i);
     unit->delays |= vertex->settings.unit->delays;
+    unit->timed |= vertex->settings.unit->timed;
     if (ltn_vertex_is(vertex, LTN_UNIT_INPUT)) {
       ltn_unit_add_input(unit, vertex->node->id);
       g_ptr_array_add(definition->inputs, vertex);
@@ -407,6 +408,24 @@ LtnUnit *ltn_library_describe(LtnLibrary *library, const LtnFlow *flow, const ch
                               GError **error) {
   start_round(library);
   return describe_type(library, flow, type, error);
+}
+
+LtnUnit *ltn_library_describe_op(LtnLibrary *library, const LtnFlow *flow, const char *op,
+                                 GError **error) {
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(LtnUnit) unit = describe_type(library, flow, op, &cause);
+  if (cause && ltn_error_place(cause).line > 0)
+    g_propagate_error(error, g_steal_pointer(&cause));
+  else if (cause)
+    ltn_set_error(error, cause->code, LTN_NOWHERE,
+                  "its op must be sum, mean, min, max or a unit: %s", cause->message);
+  else if ((unit->kind != LTN_UNIT_SHADER && unit->kind != LTN_UNIT_FLOW) ||
+           ltn_unit_count_wired(unit) != 2 || unit->outputs->len == 0)
+    ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                  "its op, %s, must be a unit with two inputs and an output", op);
+  else
+    return g_steal_pointer(&unit);
+  return NULL;
 }
 
 LtnGraph *ltn_library_bind(LtnLibrary *library, const LtnFlow *flow, LtnProblems *problems) {

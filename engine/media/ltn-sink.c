@@ -34,6 +34,11 @@ static const LtnSinkClass *recognize(const char *path, GError **error) {
   return NULL;
 }
 
+gboolean ltn_sink_is_video(const char *path) {
+  const LtnSinkClass *class = recognize(path, NULL);
+  return ltn_path_is_sequence(path) || class == &ltn_y4m_sink || (class && class->codecs);
+}
+
 gboolean ltn_sink_spare_inputs(const LtnSink *sink, const char *path, GError **error) {
   const GPtrArray *sources = sink->input.sources;
   struct stat file;

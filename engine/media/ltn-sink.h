@@ -30,6 +30,9 @@ typedef struct {
 LtnSink *ltn_sink_open(const char *path, const LtnSettings *settings, const LtnSinkInput *input,
                        const LtnMediaContext *context, GError **error);
 
+/* Whether @path is a video or a sequence, which shows a still for as long as the run lasts. */
+gboolean ltn_sink_is_video(const char *path);
+
 /* Removes what was written, unless it was committed. */
 void ltn_sink_free(LtnSink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnSink, ltn_sink_free)

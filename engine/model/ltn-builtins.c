@@ -164,6 +164,12 @@ static LtnUnit *delay(void) {
   return unit;
 }
 
+static LtnUnit *reduce(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_REDUCE, "in", "out", "Folds a whole stream into one still.");
+  add_text(unit, "op", "sum", "sum, mean, min, max, or the path of an associative two-input unit.");
+  return unit;
+}
+
 static LtnUnit *input(void) {
   return new_unit(LTN_UNIT_INPUT, NULL, "out", "An input port of a flow that is used as a node.");
 }
@@ -176,8 +182,15 @@ static const struct {
   const char *name;
   LtnUnit *(*describe)(void);
 } builtins[] = {
-    {"file-source", file_source}, {"text", text},     {"file-sink", file_sink}, {"camera", camera},
-    {"camera-sink", camera_sink}, {"viewer", viewer}, {"delay", delay},         {"input", input},
+    {"file-source", file_source},
+    {"text", text},
+    {"file-sink", file_sink},
+    {"camera", camera},
+    {"camera-sink", camera_sink},
+    {"viewer", viewer},
+    {"delay", delay},
+    {"reduce", reduce},
+    {"input", input},
     {"output", output},
 };
 
@@ -217,4 +230,66 @@ static gpointer describe_sound(gpointer unused) {
 LtnUnit *ltn_builtin_sound(void) {
   static GOnce once = G_ONCE_INIT;
   return g_once(&once, describe_sound, NULL);
+}
+
+static LtnUnit *closed_reduce(void) {
+  LtnUnit *unit = reduce();
+  ltn_unit_add_input(unit, "combined");
+  return unit;
+}
+
+static void add_rounds(LtnUnit *unit, const char *name) {
+  LtnParam *param = add(unit, name, LTN_PARAM_INT, NULL);
+  param->initial.numbers[0] = param->min[0] = 1;
+  param->max[0] = LTN_MAX_ROUNDS;
+}
+
+static LtnUnit *repeat(void) {
+  LtnUnit *unit = ltn_unit_new(LTN_UNIT_REPEAT, NULL);
+  for (char name[] = "out0"; name[3] < '0' + LTN_MAX_UNIT_OUTPUTS; name[3]++) {
+    ltn_unit_add_input(unit, name);
+    ltn_unit_add_output(unit, name);
+  }
+  ltn_unit_add_input(unit, "until");
+  add_rounds(unit, "count");
+  add_rounds(unit, "check");
+  return unit;
+}
+
+static LtnUnit *carry(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_CARRY, "in", "out", NULL);
+  add_bounded(unit, "port", LTN_PARAM_INT, LTN_MAX_UNIT_OUTPUTS - 1, NULL);
+  return unit;
+}
+
+static LtnUnit *constant(void) {
+  LtnUnit *unit = new_unit(LTN_UNIT_CONSTANT, NULL, "out", NULL);
+  add(unit, "values", LTN_PARAM_ARRAY, NULL);
+  add_bounded(unit, "number", LTN_PARAM_INT, LTN_NUMBER_UINT, NULL);
+  return unit;
+}
+
+LtnUnit *ltn_builtin_closed_unit(const char *type) {
+  static struct {
+    const char *type;
+    LtnUnit *(*describe)(void);
+    LtnUnit *unit;
+  } closed[] = {{LTN_REDUCE_TYPE, closed_reduce},
+                {LTN_REPEAT_TYPE, repeat},
+                {LTN_CARRY_TYPE, carry},
+                {LTN_CONSTANT_TYPE, constant}};
+  static gsize ready;
+  if (g_once_init_enter(&ready)) {
+    for (guint i = 0; i < G_N_ELEMENTS(closed); i++)
+      closed[i].unit = closed[i].describe();
+    g_once_init_leave(&ready, 1);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(closed); i++)
+    if (g_strcmp0(closed[i].type, type) == 0)
+      return closed[i].unit;
+  return g_strcmp0(type, LTN_SOUND_TYPE) == 0 ? ltn_builtin_sound() : NULL;
+}
+
+gboolean ltn_builtin_is_operation(const char *op) {
+  return g_strv_contains((const char *const[]){"sum", "mean", "min", "max", NULL}, op);
 }

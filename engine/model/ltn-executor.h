@@ -10,7 +10,8 @@ typedef enum {
   /* Replaces the flow. Feedback is kept where a node of the same id has the same size. A flow that
    * is refused leaves none loaded. */
   LTN_REQUEST_LOAD,
-  /* Changes one parameter of a unit, for the frames that follow. */
+  /* Changes one parameter of a unit, for the frames that follow. Each reduce after it starts
+   * afresh. */
   LTN_REQUEST_SET,
   /* Plans and compiles for some outputs, as the first SUBMIT would, and describes the plan. */
   LTN_REQUEST_PREPARE,
@@ -109,7 +110,8 @@ typedef struct {
   GArray *wires;  /* LOAD and SET: the wire of each node. */
 
   char *plan;   /* PREPARE: for people. */
-  guint passes; /* PREPARE and SUBMIT: draws in each frame after the first. */
+  guint passes; /* PREPARE and SUBMIT: draws in each frame after the first; of SUBMIT, in all
+                   rounds. */
 
   GArray *outputs; /* SUBMIT: the frames, in the order asked for. GATHER: partial results. */
   GArray *timings; /* SUBMIT, if measured: seconds by node. Fused nodes share theirs by weight. */
@@ -137,7 +139,8 @@ void ltn_executor_send(LtnExecutor *executor, LtnRequest *request);
 /* Waits for the next reply. NULL means that @cancellable ended the wait. */
 LtnReply *ltn_executor_receive(LtnExecutor *executor, GCancellable *cancellable);
 
-/* Has every request that is not yet begun answered with LTN_ERROR_CANCELLED. */
+/* Has every request that is not yet begun answered with LTN_ERROR_CANCELLED. One that is in a
+ * repeat may be too. */
 void ltn_executor_cancel(LtnExecutor *executor);
 
 /* How many frames must be in flight to keep it busy. It is known once a flow is loaded. */

@@ -83,15 +83,22 @@ static void report_cycle(Sort *sort, const LtnVertex *start) {
     return;
   sort->reported[start->component] = TRUE;
   g_autoptr(GString) cycle = g_string_new(start->node->id);
-  const LtnVertex *next = NULL;
+  const LtnVertex *next = NULL, *delay = NULL;
   for (guint i = sort->path->len; next != start; i--) {
     next = sort->path->pdata[i - 1];
     g_string_append_printf(cycle, " -> %s", next->node->id);
+    delay = ltn_vertex_is(next, LTN_UNIT_DELAY) && !next->bypass ? next : delay;
   }
-  g_ptr_array_add(sort->problems,
-                  ltn_error_new(LTN_ERROR_INVALID, ltn_flow_place(sort->graph->flow, start->node),
-                                "the cycle %s has no delay; put a delay node on one of its wires",
-                                cycle->str));
+  LtnPlace place = ltn_flow_place(sort->graph->flow, start->node);
+  g_ptr_array_add(
+      sort->problems,
+      delay ? ltn_error_new(LTN_ERROR_INVALID, place,
+                            "the cycle %s could never start, since it feeds the 'initial' of '%s'; "
+                            "wire it to that delay's 'in'",
+                            cycle->str, delay->node->id)
+            : ltn_error_new(LTN_ERROR_INVALID, place,
+                            "the cycle %s has no delay; put a delay node on one of its wires",
+                            cycle->str));
 }
 
 static void place(Sort *sort, LtnVertex *vertex) {

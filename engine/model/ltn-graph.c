@@ -2,6 +2,7 @@
 #include "ltn-graph.h"
 
 #include "ltn-builtins.h"
+#include "ltn-graph-loops.h"
 #include "ltn-graph-order.h"
 #include "ltn-keys.h"
 #include "ltn-needs.h"
@@ -127,8 +128,8 @@ static LtnUnit *find_unit(const LtnFlow *flow, const LtnNode *node, LtnDescribeF
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it needs a string \"type\"");
     return NULL;
   }
-  if (flow->closed && g_strcmp0(ltn_node_type(node), LTN_SOUND_TYPE) == 0)
-    return ltn_unit_ref(ltn_builtin_sound());
+  if (flow->closed && ltn_builtin_closed_unit(ltn_node_type(node)))
+    return ltn_unit_ref(ltn_builtin_closed_unit(ltn_node_type(node)));
   LtnUnit *builtin = source ? NULL : ltn_builtin_unit(ltn_node_type(node));
   return builtin ? ltn_unit_ref(builtin) : describe(flow, node, data, error);
 }
@@ -154,8 +155,8 @@ static void bind_bypass(LtnVertex *vertex, JsonNode *json, GError **error) {
 
 static void bind_node_keys(Binder *binder, LtnVertex *vertex) {
   static const char *const known[] = {"origin", "type",      "source", "params",   "inputs",
-                                      "bypass", "precision", "size",   "position", "needs",
-                                      "server", "keys",      NULL};
+                                      "bypass", "precision", "size",   "position", "repeat",
+                                      "needs",  "server",    "keys",   NULL};
   const LtnNode *node = vertex->node;
   check_keys(binder, node, known);
   ltn_needs_check_keys(node->keys, slot(binder));
@@ -170,6 +171,9 @@ static void bind_node_keys(Binder *binder, LtnVertex *vertex) {
   report(binder, node);
   if ((json = ltn_node_get(node, "size", NULL)))
     ltn_read_size(json, &vertex->size, slot(binder));
+  report(binder, node);
+  if ((json = ltn_node_get(node, "repeat", NULL)) && vertex->settings.unit)
+    vertex->repeat = ltn_read_repeat(json, vertex->settings.unit, slot(binder));
   report(binder, node);
   if ((json = ltn_node_get(node, "position", NULL)) && !ltn_json_numbers(json, position, 2))
     refuse(slot(binder), "position", "two numbers", json);
@@ -300,6 +304,7 @@ static void free_vertex(gpointer data) {
   LtnVertex *vertex = data;
   ltn_settings_clear(&vertex->settings);
   g_free(vertex->inputs);
+  g_free(vertex->repeat);
   g_free(vertex);
 }
 
@@ -322,6 +327,7 @@ LtnGraph *ltn_graph_new(const LtnFlow *flow, LtnDescribeFunc describe, gpointer 
     bind_inputs(&binder, ltn_graph_vertex(graph, i));
   bind_flow_keys(&binder);
   ltn_graph_sort(graph, problems);
+  ltn_graph_bind_loops(graph, problems);
   return graph;
 }
 

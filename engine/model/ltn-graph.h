@@ -21,6 +21,14 @@ typedef struct {
   guint output;
 } LtnLink;
 
+/* A node's "repeat". */
+typedef struct {
+  guint count;
+  guint check;
+  int until;    /* An output, or -1. */
+  int fed_by[]; /* For each input, the output that is swapped with it, or -1. */
+} LtnRepeat;
+
 struct LtnVertex {
   const LtnNode *node;
   guint index;          /* In the file's order. */
@@ -31,6 +39,9 @@ struct LtnVertex {
   LtnSize size;    /* 0x0 unless the node gives one. */
   guint component; /* Equal for the vertices of one feedback loop, and lower upstream. */
   gboolean in_cycle;
+  gboolean reduced;  /* In a closed flow, it is a reduce or descends from one. */
+  LtnRepeat *repeat; /* NULL without one, as in any closed flow. */
+  LtnVertex *loop;   /* In a closed flow, the end of the innermost loop around it, or NULL. */
 };
 
 /* A parameter that the flow publishes. */

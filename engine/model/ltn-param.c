@@ -1,6 +1,7 @@
 /* Typed parameters: what each type takes, and how it is written. */
 #include "ltn-param.h"
 
+#include "ltn-constant.h"
 #include "ltn-text.h"
 
 #include <float.h>
@@ -20,6 +21,7 @@ static const struct {
     [LTN_PARAM_VECTOR] = {"vector", 3, "a list of as many numbers as its default has"},
     [LTN_PARAM_TEXT] = {"text", 0, "a string"},
     [LTN_PARAM_PATH] = {"path", 0, "a string"},
+    [LTN_PARAM_ARRAY] = {"array", 0, "a list of numbers such as [1, 2, 1]"},
 };
 
 void ltn_value_copy(const LtnValue *from, LtnValue *to) {
@@ -179,8 +181,27 @@ static gboolean check_range(const LtnParam *param, JsonNode *json, const LtnValu
   return TRUE;
 }
 
+/* A string is what a person typed, with or without the brackets. */
+static gboolean read_array(const LtnParam *param, JsonNode *json, LtnValue *value, GError **error) {
+  const char *typed = ltn_json_string(json);
+  g_autofree char *list = typed && typed[0] != '[' ? g_strconcat("[", typed, "]", NULL) : NULL;
+  g_autoptr(JsonNode) array =
+      typed ? ltn_json_parse(list ?: typed, &(LtnJsonOptions){0}, NULL) : json_node_ref(json);
+  if (!ltn_json_array(array))
+    return refuse(param, json, types[param->type].wanted, error);
+  g_autoptr(GError) cause = NULL;
+  G_GNUC_UNUSED g_autoptr(LtnFrame) frame = ltn_constant_frame(array, LTN_NUMBER_FLOAT, &cause);
+  if (cause)
+    return ltn_fail(error, cause->code, LTN_NOWHERE, "parameter '%s': %s", param->name,
+                    cause->message);
+  value->text = ltn_json_to_string(array);
+  return TRUE;
+}
+
 gboolean ltn_param_read(const LtnParam *param, JsonNode *json, LtnValue *value, GError **error) {
   *value = (LtnValue){0};
+  if (param->type == LTN_PARAM_ARRAY)
+    return read_array(param, json, value, error);
   if (param->choices->len > 0)
     return read_choice(param, json, value, error);
   if (param->size == 0)
@@ -202,6 +223,8 @@ static JsonNode *write_int(const LtnParam *param, double number) {
 }
 
 JsonNode *ltn_param_write(const LtnParam *param, const LtnValue *value) {
+  if (param->type == LTN_PARAM_ARRAY && value->text[0])
+    return ltn_json_parse(value->text, &(LtnJsonOptions){0}, NULL);
   if (param->size == 0)
     return ltn_json_new_string(value->text);
   if (param->size > 1)

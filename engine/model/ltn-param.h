@@ -12,10 +12,11 @@ typedef enum {
   LTN_PARAM_COLOR,  /* Straight RGBA. */
   LTN_PARAM_VECTOR, /* Three or four numbers that are not a color. */
   LTN_PARAM_TEXT,
-  LTN_PARAM_PATH, /* Relative to the flow that holds it. */
+  LTN_PARAM_PATH,  /* Relative to the flow that holds it. */
+  LTN_PARAM_ARRAY, /* A list of numbers, or of rows of them, held as JSON. */
 } LtnParamType;
 
-/* Text and paths use @text, which is never NULL for them. All others use @numbers. */
+/* Text, paths and arrays use @text, which is never NULL for them. All others use @numbers. */
 typedef struct {
   double numbers[4];
   char *text;

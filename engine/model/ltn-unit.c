@@ -9,6 +9,7 @@ static void free_port(gpointer data) {
   g_free(port->name);
   g_free(port->description);
   g_free(port->path);
+  g_free(port->follows);
   g_free(port);
 }
 

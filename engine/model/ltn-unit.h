@@ -2,6 +2,7 @@
  * `lateen units` all come from it. Once built, a unit is immutable and may cross threads. */
 #pragma once
 
+#include "ltn-frame.h"
 #include "ltn-param.h"
 
 typedef enum {
@@ -35,6 +36,8 @@ typedef struct {
   char *path;      /* Relative to the unit's file. */
   guint channels;  /* Of an output: 1 to 4. Of audio: the samples or bins wanted, or 0. */
   gboolean unread; /* An input whose pixels the unit is known never to read. */
+  LtnNumber number;
+  char *follows; /* Of an output: the input whose count of channels it has instead, or NULL. */
 } LtnPort;
 
 typedef struct {
@@ -45,6 +48,7 @@ typedef struct {
   GPtrArray *params;  /* LtnParam */
   gboolean delays;    /* It is or holds a delay, so a cycle may pass through it. */
   gboolean remembers; /* It keeps a buffer from frame to frame. */
+  gboolean timed;     /* It reads the time, or the index of the frame. */
 } LtnUnit;
 
 LtnUnit *ltn_unit_new(LtnUnitKind kind, const char *description);

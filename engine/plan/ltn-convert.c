@@ -232,3 +232,21 @@ void ltn_convert_write_encode(LtnCode *code, const char *pixel, const LtnFormat 
   }
   write_scale(code, pixel, format->yuv ? "a" : "rgba", full_scale(format));
 }
+
+/* The largest integers are no floats, so the clamp stops at the float below them. */
+void ltn_convert_write_number(LtnCode *code, const char *pixel, LtnNumber from, LtnNumber to) {
+  static const char *const conversions[3][3] = {
+      [LTN_NUMBER_FLOAT][LTN_NUMBER_INT] =
+          "intBitsToFloat(ivec4(roundEven(clamp(mix(p, vec4(0.0), isnan(p)), -2147483648.0, "
+          "2147483520.0))) | ivec4(greaterThan(p, vec4(2147483520.0))) * 127)",
+      [LTN_NUMBER_FLOAT][LTN_NUMBER_UINT] =
+          "uintBitsToFloat(uvec4(roundEven(clamp(mix(p, vec4(0.0), isnan(p)), 0.0, 4294967040.0)))"
+          " | uvec4(greaterThan(p, vec4(4294967040.0))) * 255u)",
+      [LTN_NUMBER_INT][LTN_NUMBER_FLOAT] = "vec4(floatBitsToInt(p))",
+      [LTN_NUMBER_INT][LTN_NUMBER_UINT] = "intBitsToFloat(max(floatBitsToInt(p), 0))",
+      [LTN_NUMBER_UINT][LTN_NUMBER_FLOAT] = "vec4(floatBitsToUint(p))",
+      [LTN_NUMBER_UINT][LTN_NUMBER_INT] = "uintBitsToFloat(min(floatBitsToUint(p), 0x7fffffffu))",
+  };
+  if (from != to)
+    ltn_code_printf(code, "  { vec4 p = %s; %s = %s; }\n", pixel, pixel, conversions[from][to]);
+}

@@ -19,5 +19,8 @@ void ltn_convert_write_display(LtnCode *code, const char *pixel, const LtnFormat
 void ltn_convert_write_encode(LtnCode *code, const char *pixel, const LtnFormat *format,
                               LtnTransfer from);
 
+/* From one kind of number to another, rounding and clamping. NaN becomes the integer 0. */
+void ltn_convert_write_number(LtnCode *code, const char *pixel, LtnNumber from, LtnNumber to);
+
 /* An expression for a sample of the chroma plane @sampler, interpolated at the ivec2 @at. */
 char *ltn_convert_smooth_chroma(const char *sampler, const char *at, const LtnFormat *format);

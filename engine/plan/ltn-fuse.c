@@ -58,6 +58,7 @@ static Load load_of(const Fuser *fuser, const LtnStep *step) {
     load.samplers = ltn_format_planes(&fuser->scene->facts[step->vertex->index].format);
   if (step->shader) {
     load.uniforms += step->vertex->settings.unit->params->len;
+    load.uniforms += ltn_shader_has_shapes(step->shader) ? step->taps->len + 1 : 0;
     load.loops = code_of(step)->loops != FALSE;
   }
   return load;
@@ -90,6 +91,8 @@ static const char *objection_of_readers(const Fuser *fuser, const LtnStep *step)
         return ltn_size_equal(step->size, reader->size) ? "it is read at other pixels"
                                                         : "it is read at another size";
     }
+    if (reader->loop != step->loop)
+      return "a wire into or out of a loop reads it";
     if (is_alone(fuser, step) || is_alone(fuser, reader))
       return "the fused shader did not compile";
     if (reader->pass != pass)
@@ -106,7 +109,7 @@ static const char *objection_of_pass(const Fuser *fuser, const LtnPass *pass, co
   if (output && step->shader && code_of(step)->needs_fragments)
     return "its derivatives need one upright fragment to a pixel";
   /* llvmpipe stops looping after a fixed count in an invocation, which fusing must not lower. */
-  if (load.loops > (in_blocks ? 0 : 1))
+  if (load.loops > (in_blocks || ltn_pass_step(pass, 0)->kind == LTN_STEP_TEST ? 0 : 1))
     return "its loop needs an invocation to itself";
   if (load.samplers > fuser->options->max_samplers)
     return "the pass would have too many textures";
@@ -125,6 +128,12 @@ static const char *objection(const Fuser *fuser, const LtnStep *step) {
     return "it starts feedback";
   if (step->recalled_by)
     return "it is kept for the next frame";
+  if (step->kind == LTN_STEP_CARRY)
+    return "it starts a repeat";
+  if (step->kind == LTN_STEP_TEST)
+    return "it tells when to stop repeating";
+  if (step->kept)
+    return "a repeat or a reduce takes it";
   if (fuser->options->no_fuse)
     return "fusion is off";
   if (step->outputs > 1)
@@ -135,13 +144,52 @@ static const char *objection(const Fuser *fuser, const LtnStep *step) {
              ?: objection_of_pass(fuser, ((LtnStep *)step->readers->pdata[0])->pass, step);
 }
 
-static gboolean is_steady(const LtnStep *step) {
+static gboolean is_wanted_steadily(const LtnStep *step) {
   for (guint r = 0; r < step->readers->len; r++) {
     const LtnStep *reader = step->readers->pdata[r];
     if (reader->steady && step->kind != LTN_STEP_RECALL)
       return TRUE;
   }
   return step->kind == LTN_STEP_ENCODE || step->recalled_by;
+}
+
+/* Loops run whole or not at all. By their last step, all that reads them has been judged. */
+static gboolean is_loop_steady(const LtnLoop *loop) {
+  while (loop->parent)
+    loop = loop->parent;
+  LtnLoopSteps *steps = loop->steps;
+  for (guint i = 0; !steps->judged && i < steps->all->len; i++)
+    steps->steady |= is_wanted_steadily(steps->all->pdata[i]);
+  for (guint i = 0; !steps->judged && i < steps->carries->len; i++)
+    steps->steady |= is_wanted_steadily(steps->carries->pdata[i]);
+  steps->judged = TRUE;
+  return steps->steady || ltn_loop_is_reduce(loop);
+}
+
+/* Outside any loop, only the frame that a reduce takes is kept. */
+static gboolean is_steady(const LtnStep *step) {
+  return step->varies ? is_loop_steady(step->varies) : step->kept || is_wanted_steadily(step);
+}
+
+static gboolean serves_only_checks(const LtnStep *step) {
+  if (!step->loop || step->kept || step->recalled_by)
+    return FALSE;
+  for (guint r = 0; r < step->readers->len; r++) {
+    const LtnStep *reader = step->readers->pdata[r];
+    if (!reader->checks_only || reader->loop != step->loop)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Tells each loop which passes are its own. */
+static void bound_loops(LtnPlan *plan) {
+  for (guint p = 0; p < plan->passes->len; p++) {
+    for (LtnLoop *loop = ltn_pass_root(plan->passes->pdata[p])->loop; loop; loop = loop->parent) {
+      loop->first_pass = loop->end_pass ? loop->first_pass : p;
+      loop->end_pass = p + 1;
+    }
+  }
 }
 
 static void reverse(GPtrArray *array) {
@@ -154,12 +202,17 @@ static void reverse(GPtrArray *array) {
 
 static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **error) {
   step->steady = is_steady(step);
+  step->checks_only = serves_only_checks(step);
   step->reason = objection(fuser, step);
   Load load;
   if (step->reason) {
     step->pass = g_new0(LtnPass, 1);
-    *step->pass =
-        (LtnPass){step->size, .first_frame_only = !step->steady, .steps = g_ptr_array_new()};
+    *step->pass = (LtnPass){step->size,
+                            .first_frame_only = !step->steady,
+                            .loop = step->loop,
+                            .checks_only = step->checks_only,
+                            .is_test = step->kind == LTN_STEP_TEST,
+                            .steps = g_ptr_array_new()};
     g_ptr_array_add(plan->passes, step->pass);
     load = load_of(fuser, step);
   } else {
@@ -177,10 +230,9 @@ static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **
 gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error) {
   g_autoptr(GHashTable) loads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   Fuser fuser = {options, plan->scene, loads};
-  for (guint i = plan->steps->len; i-- > 0;) {
-    LtnStep *step = plan->steps->pdata[i];
-    gboolean drawn = step->live && (step->kind != LTN_STEP_RECALL || step->taps->len > 0);
-    if (drawn && !place_step(&fuser, plan, step, error))
+  for (guint i = plan->order->len; i-- > 0;) {
+    LtnStep *step = plan->order->pdata[i];
+    if (ltn_step_is_drawn(step) && !place_step(&fuser, plan, step, error))
       return FALSE;
   }
   reverse(plan->passes);
@@ -190,5 +242,6 @@ gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error) 
     for (guint i = 0; i < pass->steps->len; i++)
       ltn_pass_step(pass, i)->position = i;
   }
+  bound_loops(plan);
   return TRUE;
 }

@@ -1,38 +1,43 @@
 /* Turns the nodes that the outputs need into steps. */
-#include "ltn-steps.h"
-
-/* Outputs may disagree on how a source's chroma is enlarged, and then what lies between is drawn
- * for each. A variant is the outputs that agree. */
-typedef struct {
-  LtnPlan *plan;
-  const LtnScene *scene;
-  gboolean no_half;
-  LtnSize nearest; /* Automatic chroma is nearest for 4:2:0 sources of this size. */
-  gboolean *needed;
-  gboolean *feeds_deep_output;
-  LtnStep **results; /* By vertex index. */
-} Variant;
+#include "ltn-lowering.h"
 
 LtnTap *ltn_step_tap(const LtnStep *step, guint index) {
   return &g_array_index(step->taps, LtnTap, index);
 }
 
-static LtnPrecision precision_of(const Variant *variant, const LtnVertex *vertex) {
+gboolean ltn_step_is_drawn(const LtnStep *step) {
+  return step->live && step->kind != LTN_STEP_HELD &&
+         (step->kind != LTN_STEP_RECALL || step->taps->len > 0);
+}
+
+static gboolean gives_integers(const LtnVariant *variant, const LtnVertex *vertex) {
+  for (guint i = 0; i < vertex->settings.unit->outputs->len; i++)
+    if (ltn_unit_output(vertex->settings.unit, i)->number != LTN_NUMBER_FLOAT)
+      return TRUE;
+  return variant->scene->facts[vertex->index].wire.number != LTN_NUMBER_FLOAT;
+}
+
+/* Integers are kept as the bits of floats, which nothing may round. */
+static LtnPrecision precision_of(const LtnVariant *variant, const LtnVertex *vertex) {
+  if (gives_integers(variant, vertex))
+    return LTN_PRECISION_FLOAT;
   return vertex->precision ?: variant->scene->graph->precision ?: LTN_PRECISION_AUTO;
 }
 
-static LtnTexel texel_of(const Variant *variant, const LtnVertex *vertex) {
+static LtnTexel texel_of(const LtnVariant *variant, const LtnVertex *vertex) {
   LtnPrecision precision = precision_of(variant, vertex);
   if (precision == LTN_PRECISION_BYTE)
     return LTN_TEXEL_BYTE;
-  gboolean deep = variant->no_half || vertex->in_cycle ||
+  gboolean deep = variant->options->no_half || vertex->in_cycle || vertex->loop ||
                   variant->scene->facts[vertex->index].deep ||
                   variant->feeds_deep_output[vertex->index];
   return deep || precision == LTN_PRECISION_FLOAT ? LTN_TEXEL_FLOAT : LTN_TEXEL_HALF;
 }
 
-static LtnStep *add_step(Variant *variant, LtnStepKind kind, const LtnVertex *vertex,
-                         LtnSize size) {
+LtnStep *ltn_lower_step(LtnVariant *variant, LtnStepKind kind, const LtnVertex *vertex,
+                        LtnSize size) {
+  const LtnFacts *facts = &variant->scene->facts[vertex->index];
+  gboolean whole = ltn_size_equal(size, facts->wire.size);
   LtnStep *step = g_new0(LtnStep, 1);
   *step = (LtnStep){kind,
                     vertex,
@@ -40,25 +45,31 @@ static LtnStep *add_step(Variant *variant, LtnStepKind kind, const LtnVertex *ve
                     texel_of(variant, vertex),
                     .taps = g_array_new(FALSE, TRUE, sizeof(LtnTap)),
                     .outputs = 1,
+                    .numbers = {facts->wire.number},
+                    .channels = {4},
+                    .length = whole ? facts->wire.length : 0,
+                    .filler = whole ? facts->filler : NULL,
                     .readers = g_ptr_array_new()};
   g_ptr_array_add(variant->plan->steps, step);
+  g_ptr_array_add(variant->fresh, step);
   return step;
 }
 
-static LtnSize size_of(const Variant *variant, const LtnVertex *vertex) {
+static LtnSize size_of(const LtnVariant *variant, const LtnVertex *vertex) {
   return variant->scene->facts[vertex->index].wire.size;
 }
 
-static LtnTap tap_step(LtnStep *step, guint output) {
-  return (LtnTap){step, .output = output, .size = step->size};
+LtnTap ltn_tap_step(LtnStep *step, guint output) {
+  return (LtnTap){step, output, step->size, .length = step->length, .filler = step->filler};
 }
 
-static LtnTap tap_link(const Variant *variant, LtnLink link, LtnSize unwired) {
-  return link.vertex ? tap_step(variant->results[link.vertex->index], link.output)
-                     : (LtnTap){.size = unwired};
+LtnTap ltn_tap_link(const LtnVariant *variant, LtnLink link, LtnSize unwired) {
+  link = ltn_scene_follow(link);
+  LtnStep *step = link.vertex ? variant->results[link.vertex->index] : NULL;
+  return step ? ltn_tap_step(step, link.output) : (LtnTap){.size = unwired};
 }
 
-static void add_tap(LtnStep *step, LtnTap tap, LtnRead how) {
+void ltn_step_add_tap(LtnStep *step, LtnTap tap, LtnRead how) {
   tap.read = how != LTN_READ_NEVER;
   tap.by_value = how == LTN_READ_OWN_PIXEL && ltn_size_equal(tap.size, step->size);
   if (!tap.read)
@@ -66,26 +77,49 @@ static void add_tap(LtnStep *step, LtnTap tap, LtnRead how) {
   g_array_append_val(step->taps, tap);
 }
 
-static LtnStep *add_copy(Variant *variant, const LtnVertex *vertex, LtnSize size, LtnTap from) {
-  LtnStep *copy = add_step(variant, LTN_STEP_COPY, vertex, size);
+static LtnTap as_number(LtnVariant *variant, const LtnVertex *vertex, LtnTap tap,
+                        LtnNumber number) {
+  if (!tap.step || tap.step->numbers[tap.output] == number)
+    return tap;
+  return ltn_tap_step(ltn_lower_copy(variant, LTN_STEP_COPY, vertex, tap.size, number, tap), 0);
+}
+
+LtnStep *ltn_lower_copy(LtnVariant *variant, LtnStepKind kind, const LtnVertex *vertex,
+                        LtnSize size, LtnNumber number, LtnTap from) {
+  gboolean stretched = !ltn_size_equal(from.size, size);
+  if (stretched)
+    from = as_number(variant, vertex, from, LTN_NUMBER_FLOAT);
+  LtnStep *copy = ltn_lower_step(variant, kind, vertex, size);
+  copy->numbers[0] = number;
   if (from.step)
-    copy->texel = MAX(copy->texel, from.step->texel);
-  add_tap(copy, from, LTN_READ_OWN_PIXEL);
+    copy->texel = number == LTN_NUMBER_FLOAT ? MAX(copy->texel, from.step->texel) : LTN_TEXEL_FLOAT;
+  if (from.step && !stretched) {
+    copy->channels[0] = from.step->channels[from.output];
+    copy->length = from.length;
+    copy->filler = from.filler;
+  }
+  ltn_step_add_tap(copy, from, LTN_READ_OWN_PIXEL);
   return copy;
 }
 
-static LtnStep *add_recall(Variant *variant, const LtnVertex *vertex, LtnSize size,
+static LtnStep *add_copy(LtnVariant *variant, const LtnVertex *vertex, LtnSize size, LtnTap from) {
+  LtnNumber number = variant->scene->facts[vertex->index].wire.number;
+  return ltn_lower_copy(variant, LTN_STEP_COPY, vertex, size, number, from);
+}
+
+static LtnStep *add_recall(LtnVariant *variant, const LtnVertex *vertex, LtnSize size,
                            const char *target) {
-  LtnStep *recall = add_step(variant, LTN_STEP_RECALL, vertex, size);
+  LtnStep *recall = ltn_lower_step(variant, LTN_STEP_RECALL, vertex, size);
   recall->state = g_strdup_printf("%s.%s@%dx%d", vertex->node->id, target, variant->nearest.width,
                                   variant->nearest.height);
   return recall;
 }
 
 /* What is drawn anyway is drawn straight into the texture that the next frame recalls. */
-static void set_store(Variant *variant, LtnStep *recall, LtnTap from) {
+static void set_store(LtnVariant *variant, LtnStep *recall, LtnTap from) {
   LtnStep *store = from.step;
   if (!store || store->kind == LTN_STEP_RECALL || store->recalled_by || store->outputs > 1 ||
+      store->kept || store->loop || store->numbers[0] != recall->numbers[0] ||
       !ltn_size_equal(store->size, recall->size))
     store = add_copy(variant, recall->vertex, recall->size, from);
   store->texel = recall->texel = MAX(store->texel, recall->texel);
@@ -99,26 +133,31 @@ static gboolean has_automatic_chroma(const LtnScene *scene, const LtnVertex *ver
          ltn_size_equal(format->size, size) && ltn_settings_is(&vertex->settings, "chroma", "auto");
 }
 
-static LtnStep *lower_source(Variant *variant, const LtnVertex *vertex) {
-  LtnStep *step = add_step(variant, LTN_STEP_DECODE, vertex, size_of(variant, vertex));
+static LtnStep *lower_source(LtnVariant *variant, const LtnVertex *vertex) {
+  LtnStep *step = ltn_lower_step(variant, LTN_STEP_DECODE, vertex, size_of(variant, vertex));
   step->nearest_chroma = ltn_settings_is(&vertex->settings, "chroma", "nearest") ||
                          has_automatic_chroma(variant->scene, vertex, variant->nearest);
+  step->channels[0] = variant->scene->facts[vertex->index].wire.channels;
   /* Byte precision rounds after units only. Any earlier loss could tip that rounding. */
   if (step->texel == LTN_TEXEL_BYTE)
     step->texel = LTN_TEXEL_FLOAT;
   return step;
 }
 
-static LtnStep *lower_delay(Variant *variant, const LtnVertex *vertex) {
-  LtnStep *recall = add_recall(variant, vertex, size_of(variant, vertex), "");
-  if (vertex->inputs[1].vertex)
-    add_tap(recall, tap_link(variant, vertex->inputs[1], recall->size), LTN_READ_OWN_PIXEL);
+static LtnStep *lower_delay(LtnVariant *variant, const LtnVertex *vertex) {
+  LtnSize size = size_of(variant, vertex);
+  LtnTap initial = ltn_tap_link(variant, vertex->inputs[1], size);
+  if (!ltn_size_equal(initial.size, size))
+    initial = as_number(variant, vertex, initial, LTN_NUMBER_FLOAT);
+  LtnStep *recall = add_recall(variant, vertex, size, "");
+  if (initial.step)
+    ltn_step_add_tap(recall, initial, LTN_READ_OWN_PIXEL);
   return recall;
 }
 
 /* The state of one shader node's images, as its passes go by. */
 typedef struct {
-  Variant *variant;
+  LtnVariant *variant;
   const LtnVertex *vertex;
   const LtnShader *shader;
   LtnSize *pass_sizes;
@@ -140,8 +179,9 @@ static void start_images(Images *images) {
   LtnSize size = size_of(images->variant, vertex);
   for (guint i = 0; i < ltn_shader_count_images(images->shader); i++) {
     gboolean is_input = i < ltn_vertex_count_inputs(vertex);
+    LtnTap tap = ltn_tap_link(images->variant, is_input ? vertex->inputs[i] : (LtnLink){0}, size);
     images->images[i] =
-        tap_link(images->variant, is_input ? vertex->inputs[i] : (LtnLink){0}, size);
+        as_number(images->variant, vertex, tap, ltn_shader_image(images->shader, i)->number);
   }
   for (guint p = ltn_shader_count_passes(images->shader); p-- > 0;) {
     int target = ltn_shader_pass(images->shader, p)->target;
@@ -153,14 +193,14 @@ static void start_images(Images *images) {
       continue;
     LtnStep *recall = add_recall(images->variant, vertex, images->pass_sizes[p], image->name);
     images->recalls[target] = recall;
-    images->images[target] = tap_step(recall, 0);
+    images->images[target] = ltn_tap_step(recall, 0);
   }
 }
 
 static LtnStep *lower_pass(Images *images, guint index) {
   const LtnShaderPass *pass = ltn_shader_pass(images->shader, index);
   LtnStep *step =
-      add_step(images->variant, LTN_STEP_SHADER, images->vertex, images->pass_sizes[index]);
+      ltn_lower_step(images->variant, LTN_STEP_SHADER, images->vertex, images->pass_sizes[index]);
   step->shader = images->shader;
   step->shader_pass = index;
   for (guint i = 0; i < ltn_shader_count_images(images->shader); i++) {
@@ -169,25 +209,29 @@ static LtnStep *lower_pass(Images *images, guint index) {
     tap.wrap = ltn_shader_image(images->shader, i)->wrap;
     /* Derivatives look at neighbors, which lie outside the picture at its edges. */
     gboolean sampled = pass->needs_fragments && pass->reads[i] != LTN_READ_NEVER;
-    add_tap(step, tap, sampled ? LTN_READ_ANYWHERE : pass->reads[i]);
+    ltn_step_add_tap(step, tap, sampled ? LTN_READ_ANYWHERE : pass->reads[i]);
   }
   if (pass->target >= 0) {
     step->texel = target_texel(ltn_shader_image(images->shader, pass->target), step->texel,
                                index + 1 == ltn_shader_count_passes(images->shader));
-    images->images[pass->target] = tap_step(step, 0);
+    images->images[pass->target] = ltn_tap_step(step, 0);
   }
   step->quantize = step->texel == LTN_TEXEL_BYTE;
   return step;
 }
 
 static LtnStep *lower_passes(Images *images) {
-  Variant *variant = images->variant;
+  LtnVariant *variant = images->variant;
   LtnStep *last = NULL;
   start_images(images);
   for (guint p = 0; p < ltn_shader_count_passes(images->shader); p++)
     last = lower_pass(images, p);
   g_assert(last);
   last->outputs = images->vertex->settings.unit->outputs->len;
+  for (guint i = 0; i < last->outputs; i++) {
+    last->numbers[i] = ltn_unit_output(images->vertex->settings.unit, i)->number;
+    last->channels[i] = variant->scene->facts[images->vertex->index].channels[i];
+  }
   for (guint i = 0; i < ltn_shader_count_images(images->shader); i++)
     if (images->recalls[i])
       set_store(variant, images->recalls[i], images->images[i]);
@@ -195,20 +239,21 @@ static LtnStep *lower_passes(Images *images) {
   LtnSize size = size_of(variant, images->vertex);
   gboolean quantize = precision_of(variant, images->vertex) == LTN_PRECISION_BYTE;
   if (last->outputs == 1 && (!ltn_size_equal(last->size, size) || last->quantize != quantize)) {
-    last = add_copy(variant, images->vertex, size, tap_step(last, 0));
+    last = add_copy(variant, images->vertex, size, ltn_tap_step(last, 0));
     last->quantize = quantize;
   }
   return last;
 }
 
-static LtnStep *lower_shader(Variant *variant, const LtnVertex *vertex, GError **error) {
+static LtnStep *lower_shader(LtnVariant *variant, const LtnVertex *vertex, GError **error) {
   const LtnShader *shader = variant->scene->facts[vertex->index].shader;
   guint passes = ltn_shader_count_passes(shader);
   LtnSize size = size_of(variant, vertex);
   g_autofree LtnSize *inputs = ltn_scene_input_sizes(variant->scene, vertex, size);
+  g_autofree int *lengths = ltn_scene_input_lengths(variant->scene, vertex);
   g_autofree LtnSize *pass_sizes = g_new(LtnSize, passes);
   for (guint p = 0; p < passes; p++) {
-    LtnSizeScope scope = {size, inputs, vertex->settings.values};
+    LtnSizeScope scope = {size, inputs, vertex->settings.values, lengths};
     if (!ltn_shader_pass_size(shader, p, &scope, &pass_sizes[p], error)) {
       ltn_error_locate(error, ltn_scene_place(variant->scene, vertex));
       return NULL;
@@ -227,40 +272,75 @@ static LtnLink link_of(const LtnPlanOutput *output) {
                                                  : vertex->inputs[0];
 }
 
-static void lower_output(Variant *variant, LtnPlanOutput *output) {
+static void lower_output(LtnVariant *variant, LtnPlanOutput *output) {
   LtnSize size = output->format.size;
-  LtnTap tap = tap_link(variant, link_of(output), size);
+  LtnTap tap = ltn_tap_link(variant, link_of(output), size);
   if (!ltn_size_equal(tap.size, size))
-    tap = tap_step(add_copy(variant, output->vertex, size, tap), 0);
-  LtnStep *encode = add_step(variant, LTN_STEP_ENCODE, output->vertex, size);
-  encode->output = output;
-  add_tap(encode, tap, LTN_READ_OWN_PIXEL);
+    tap = ltn_tap_step(
+        ltn_lower_copy(variant, LTN_STEP_COPY, output->vertex, size, LTN_NUMBER_FLOAT, tap), 0);
+  ltn_lower_copy(variant, LTN_STEP_ENCODE, output->vertex, size, output->format.number, tap)
+      ->output = output;
 }
 
-static gboolean lower_nodes(Variant *variant, GError **error) {
+static gboolean lower_node(LtnVariant *variant, const LtnVertex *vertex, GError **error) {
+  LtnStep **result = &variant->results[vertex->index];
+  switch (vertex->settings.unit->kind) {
+  case LTN_UNIT_SOURCE:
+  case LTN_UNIT_CONSTANT:
+    *result = lower_source(variant, vertex);
+    return TRUE;
+  case LTN_UNIT_DELAY:
+    *result = lower_delay(variant, vertex);
+    return TRUE;
+  case LTN_UNIT_SHADER:
+    *result = lower_shader(variant, vertex, error);
+    return *result != NULL;
+  case LTN_UNIT_CARRY:
+    return ltn_lower_carry(variant, vertex, error);
+  case LTN_UNIT_REPEAT:
+    return ltn_lower_repeat(variant, vertex, error);
+  case LTN_UNIT_REDUCE:
+    return ltn_lower_reduce(variant, vertex, error);
+  default:
+    return ltn_fail(error, LTN_ERROR_INVALID, ltn_scene_place(variant->scene, vertex),
+                    "a closed flow has no ports");
+  }
+}
+
+/* A loop is lowered whole, even if only something inside it is asked for. */
+static void need_whole_loops(LtnVariant *variant) {
+  const LtnGraph *graph = variant->scene->graph;
+  for (gboolean grown = TRUE; grown;) {
+    grown = FALSE;
+    for (guint i = 0; i < graph->vertices->len; i++) {
+      const LtnVertex *end = ltn_graph_vertex(graph, i)->loop;
+      if (variant->needed[i] && end && !variant->needed[end->index]) {
+        ltn_graph_mark_upstream(end, variant->needed);
+        grown = TRUE;
+      }
+    }
+  }
+}
+
+static gboolean lower_nodes(LtnVariant *variant, GError **error) {
   const GPtrArray *order = variant->scene->graph->order;
+  need_whole_loops(variant);
   for (guint i = 0; i < order->len; i++) {
     const LtnVertex *vertex = order->pdata[i];
-    LtnStep **result = &variant->results[vertex->index];
-    if (!variant->needed[vertex->index])
-      continue;
-    if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
-      *result = lower_source(variant, vertex);
-    else if (ltn_vertex_is(vertex, LTN_UNIT_DELAY))
-      *result = lower_delay(variant, vertex);
-    else if (ltn_vertex_is(vertex, LTN_UNIT_SHADER))
-      *result = lower_shader(variant, vertex, error);
-    else
-      ltn_set_error(error, LTN_ERROR_INVALID, ltn_scene_place(variant->scene, vertex),
-                    "a closed flow has no ports");
-    if (!*result)
+    if (variant->needed[vertex->index] && ltn_vertex_is(vertex, LTN_UNIT_REDUCE))
+      ltn_graph_mark_upstream(vertex, variant->feeds_deep_output);
+  }
+  for (guint i = 0; i < order->len; i++) {
+    const LtnVertex *vertex = order->pdata[i];
+    if (variant->needed[vertex->index] &&
+        !(lower_node(variant, vertex, error) && ltn_lower_settle(variant, error)))
       return FALSE;
   }
   for (guint i = 0; i < order->len; i++) {
     const LtnVertex *vertex = order->pdata[i];
     LtnStep *recall = variant->results[vertex->index];
     if (recall && ltn_vertex_is(vertex, LTN_UNIT_DELAY))
-      set_store(variant, recall, tap_link(variant, vertex->inputs[0], recall->size));
+      set_store(variant, recall, ltn_tap_link(variant, vertex->inputs[0], recall->size));
   }
   return TRUE;
 }
@@ -269,15 +349,29 @@ static LtnPlanOutput *output_at(const LtnPlan *plan, guint index) {
   return &g_array_index(plan->outputs, LtnPlanOutput, index);
 }
 
-/* Lowers the outputs from @first on that share its variant, and marks them as done. */
-static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, guint first,
+static gboolean need_folds(LtnVariant *variant, GError **error) {
+  const GArray *folds = variant->options->folds;
+  for (guint i = 0; folds && variant->nearest.width == 0 && i < folds->len; i++) {
+    const char *id = ltn_parcels_at(folds, i)->node;
+    const LtnVertex *vertex = ltn_graph_find(variant->scene->graph, id);
+    if (!vertex || !ltn_vertex_is(vertex, LTN_UNIT_REDUCE))
+      return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "there is no reduce node '%s'", id);
+    ltn_graph_mark_upstream(vertex, variant->needed);
+  }
+  return TRUE;
+}
+
+/* Lowers the outputs of the variant @nearest, and marks them as done. */
+static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, LtnSize nearest,
                               const LtnSize *variants, gboolean *done, GError **error) {
   guint count = plan->scene->graph->vertices->len;
   g_autofree gboolean *needed = g_new0(gboolean, count), *deep = g_new0(gboolean, count);
   g_autofree LtnStep **results = g_new0(LtnStep *, count);
-  Variant variant = {plan, plan->scene, options->no_half, variants[first], needed, deep, results};
+  g_autofree LtnLoop **loops = g_new0(LtnLoop *, count);
+  g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+  LtnVariant variant = {plan, plan->scene, options, nearest, needed, deep, results, loops, fresh};
   g_autoptr(GPtrArray) outputs = g_ptr_array_new();
-  for (guint i = first; i < plan->outputs->len; i++) {
+  for (guint i = 0; i < plan->outputs->len; i++) {
     LtnPlanOutput *output = output_at(plan, i);
     if (done[i] || !ltn_size_equal(variants[i], variant.nearest))
       continue;
@@ -287,15 +381,18 @@ static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, guin
     if (output->format.depth > LTN_HALF_FLOAT_BITS)
       ltn_graph_mark_upstream(output->vertex, deep);
   }
-  if (!lower_nodes(&variant, error))
+  if (!need_folds(&variant, error) || !lower_nodes(&variant, error))
     return FALSE;
   for (guint i = 0; i < outputs->len; i++)
     lower_output(&variant, outputs->pdata[i]);
-  return TRUE;
+  return ltn_lower_settle(&variant, error);
 }
 
+/* Every reduce belongs to the plain variant, so that none is folded into twice. */
 static LtnSize variant_of(const LtnScene *scene, const LtnPlanOutput *output) {
-  for (guint i = 0; ltn_format_is_420(&output->format) && i < scene->graph->vertices->len; i++)
+  if (!ltn_format_is_420(&output->format) || output->vertex->reduced || output->vertex->loop)
+    return (LtnSize){0};
+  for (guint i = 0; i < scene->graph->vertices->len; i++)
     if (has_automatic_chroma(scene, ltn_graph_vertex(scene->graph, i), output->format.size))
       return output->format.size;
   return (LtnSize){0};
@@ -309,18 +406,50 @@ static const LtnVertex *source_as_it_is(const LtnScene *scene, const LtnPlanOutp
   return same && !ltn_settings_is(&from->settings, "end", "clear") ? from : NULL;
 }
 
-/* Drops the steps whose results nothing reads, and tells the others their readers. */
-static void keep_live_steps(LtnPlan *plan) {
-  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+static void push_roots(const LtnPlan *plan, GPtrArray *stack) {
   for (guint i = 0; i < plan->steps->len; i++)
     if (((LtnStep *)plan->steps->pdata[i])->kind == LTN_STEP_ENCODE)
       g_ptr_array_add(stack, plan->steps->pdata[i]);
+  for (guint i = 0; i < plan->loops->len; i++) {
+    const LtnLoopSteps *steps = ((LtnLoop *)plan->loops->pdata[i])->steps;
+    g_ptr_array_add(stack, steps->frame);
+    g_ptr_array_add(stack, steps->combined);
+  }
+}
+
+/* Further outputs that nothing takes are not stored. */
+static void drop_idle_outputs(LtnPlan *plan) {
+  for (guint i = 0; i < plan->steps->len; i++)
+    ((LtnStep *)plan->steps->pdata[i])->outputs = 1;
+  for (guint s = 0; s < plan->steps->len; s++) {
+    const LtnStep *step = plan->steps->pdata[s];
+    for (guint i = 0; step->live && i < step->taps->len; i++) {
+      const LtnTap *tap = ltn_step_tap(step, i);
+      if (tap->step)
+        tap->step->outputs = MAX(tap->step->outputs, tap->output + 1);
+    }
+    if (step->live && step->store)
+      step->store->outputs = MAX(step->store->outputs, step->store_output + 1);
+  }
+  for (guint i = 0; i < plan->loops->len; i++) {
+    const LtnLoopSteps *steps = ((LtnLoop *)plan->loops->pdata[i])->steps;
+    if (steps->combined)
+      steps->combined->outputs = MAX(steps->combined->outputs, steps->combined_output + 1);
+  }
+}
+
+/* Drops the steps whose results nothing reads, and tells the others their readers. */
+static void keep_live_steps(LtnPlan *plan) {
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+  push_roots(plan, stack);
   while (stack->len > 0) {
     LtnStep *step = g_ptr_array_steal_index(stack, stack->len - 1);
     if (!step || step->live)
       continue;
     step->live = TRUE;
     g_ptr_array_add(stack, step->store);
+    for (const LtnLoop *loop = step->varies; loop; loop = loop->parent)
+      g_ptr_array_add(stack, loop->steps->test);
     for (guint i = 0; i < step->taps->len; i++) {
       LtnStep *tapped = ltn_step_tap(step, i)->step;
       if (tapped)
@@ -356,9 +485,12 @@ gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error)
     done[i] = output->same_as != NULL;
     variants[i] = variant_of(plan->scene, output);
   }
+  if (!lower_variant(plan, options, (LtnSize){0}, variants, done, error))
+    return FALSE;
   for (guint i = 0; i < count; i++)
-    if (!done[i] && !lower_variant(plan, options, i, variants, done, error))
+    if (!done[i] && !lower_variant(plan, options, variants[i], variants, done, error))
       return FALSE;
   keep_live_steps(plan);
+  drop_idle_outputs(plan);
   return check_sizes(plan, options->max_side, error);
 }

@@ -133,6 +133,19 @@ static char *fetch_plane(const LtnStep *step, const LtnFormat *format, guint pla
                          format->shift_x, format->shift_y);
 }
 
+/* Fewer than four channels read as (v, v, v, 1), (x, y, 0, 1) or (x, y, z, 1). */
+static char *widened(const char *value, LtnNumber number, guint channels) {
+  static const char *const rests[] = {".rrr, 1", ".rg, 0, 1", ".rgb, 1", ""};
+  const LtnNumberWords *words = ltn_number_words(number);
+  return g_strdup_printf("%s(%s(%s%s))", words->to_bits, words->type, value, rests[channels - 1]);
+}
+
+static void write_widening(Writer *writer, const char *pixel, LtnNumber number, guint channels) {
+  g_autofree char *value = g_strdup_printf("%s(%s)", ltn_number_words(number)->from_bits, pixel);
+  g_autofree char *wide = widened(value, number, channels);
+  ltn_code_printf(writer->code, "  %s = %s;\n", pixel, wide);
+}
+
 static void write_decode(Writer *writer, const LtnStep *step, const char *pixel) {
   const LtnFormat *format = format_of(writer, step);
   const LtnSettings *settings = &step->vertex->settings;
@@ -149,7 +162,10 @@ static void write_decode(Writer *writer, const LtnStep *step, const char *pixel)
       ltn_code_printf(code, "  %s[%u] = %s;\n", pixel, plane, sample);
     }
   }
-  ltn_convert_write_decode(code, pixel, format);
+  if (format->number == LTN_NUMBER_FLOAT)
+    ltn_convert_write_decode(code, pixel, format);
+  else
+    write_widening(writer, pixel, format->number, format->channels);
   if (ltn_scene_converts_color(writer->plan->scene, step->vertex))
     ltn_convert_write_display(code, pixel, format);
   if (format->depth != 32 && ltn_settings_number(settings, "clamp") != 0)
@@ -192,7 +208,68 @@ static void write_copy(Writer *writer, const LtnStep *step, const char *pixel) {
                     pixel, step->position, i % across, i / across, across, down, across * down);
 }
 
+static void write_combination(Writer *writer, const LtnStep *step, const char *pixel) {
+  const LtnSettings *settings = &step->vertex->settings;
+  const LtnNumberWords *words = ltn_number_words(step->numbers[0]);
+  gboolean picks = ltn_settings_is(settings, "op", "min") || ltn_settings_is(settings, "op", "max");
+  g_autofree char *a = value_of(writer, step, 0), *b = value_of(writer, step, 1);
+  ltn_code_printf(writer->code, "  %s ltn_a = %s(%s), ltn_b = %s(%s);\n", words->type,
+                  words->from_bits, a, words->from_bits, b);
+  ltn_code_printf(writer->code, "  vec4 %s = %s(%s(ltn_a %s ltn_b));\n", pixel, words->to_bits,
+                  picks ? ltn_settings_text(settings, "op") : "", picks ? "," : "+");
+  /* GLSL lets min() and max() lose a NaN. */
+  if (picks && step->numbers[0] == LTN_NUMBER_FLOAT)
+    ltn_code_printf(writer->code,
+                    "  %s = mix(mix(%s, ltn_a, isnan(ltn_a)), ltn_b, isnan(ltn_b));\n", pixel,
+                    pixel);
+}
+
+static gboolean takes_mean(const LtnStep *step) {
+  return step->kind == LTN_STEP_RESULT && ltn_settings_is(&step->vertex->settings, "op", "mean");
+}
+
+static void declare_count(Writer *writer, const LtnStep *step) {
+  char *name = g_strdup_printf("ltn_count%u", step->position);
+  ltn_code_printf(writer->code, "uniform float %s;\n", name);
+  bind(writer, (LtnBinding){LTN_BIND_COUNT, name, .vertex = step->vertex});
+}
+
+/* The padding of a folded array has no say. NaN is no reason to stop. */
+static void write_test(Writer *writer, const LtnStep *step, const char *pixel) {
+  ltn_code_printf(writer->code, "  if (%s.r != 0.0 && !isnan(%s.r)) discard;\n", pixel, pixel);
+  if (step->length > 0)
+    ltn_code_printf(writer->code, "  if (ltn_row_at.y * %d + ltn_row_at.x >= %d) discard;\n",
+                    step->size.width, step->length);
+}
+
+/* All the steps that begin by copying their one input. */
+static void write_passing(Writer *writer, const LtnStep *step, const char *pixel) {
+  const LtnTap *tap = ltn_step_tap(step, 0);
+  write_copy(writer, step, pixel);
+  if (tap->step)
+    ltn_convert_write_number(writer->code, pixel, tap->step->numbers[tap->output],
+                             step->numbers[0]);
+  if (takes_mean(step))
+    ltn_code_printf(writer->code, "  %s /= ltn_count%u;\n", pixel, step->position);
+  if (step->kind == LTN_STEP_RESULT)
+    write_widening(writer, pixel, step->numbers[0],
+                   writer->plan->scene->facts[step->vertex->index].wire.channels);
+  if (step->kind == LTN_STEP_TEST)
+    write_test(writer, step, pixel);
+}
+
+static void bind_shapes(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+  for (guint i = 0; i <= step->taps->len; i++) {
+    LtnTap tap = i < step->taps->len ? *ltn_step_tap(step, i)
+                                     : (LtnTap){.size = step->size, .length = step->length};
+    bind(writer, (LtnBinding){LTN_BIND_SHAPE, ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, i),
+                              .size = tap.size, .vertex = tap.filler, .length = tap.length});
+  }
+}
+
 static void bind_instance(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+  if (ltn_shader_has_shapes(step->shader))
+    bind_shapes(writer, step, instance);
   for (guint i = 0; i < step->vertex->settings.unit->params->len; i++)
     bind(writer, (LtnBinding){LTN_BIND_PARAM, ltn_shader_symbol(instance, LTN_SYMBOL_PARAM, i),
                               .vertex = step->vertex, .param = i});
@@ -206,7 +283,6 @@ static void bind_instance(Writer *writer, const LtnStep *step, const LtnInstance
 }
 
 static void write_call(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
-  static const char *const widen[] = {".rrr, 1.0", ".rg, 0.0, 1.0", ".rgb, 1.0", ""};
   for (guint i = 0; i < step->taps->len; i++) {
     if (!ltn_step_tap(step, i)->by_value)
       continue;
@@ -216,12 +292,10 @@ static void write_call(Writer *writer, const LtnStep *step, const LtnInstance *i
   }
   g_autofree char *entry = ltn_shader_symbol(instance, LTN_SYMBOL_ENTRY, 0);
   ltn_code_printf(writer->code, "  %s();\n", entry);
-  gboolean is_last = step->shader_pass + 1 == ltn_shader_count_passes(step->shader);
   for (guint i = 0; i < step->outputs; i++) {
     g_autofree char *name = ltn_shader_symbol(instance, LTN_SYMBOL_OUTPUT, i);
-    guint channels = is_last ? ltn_unit_output(step->vertex->settings.unit, i)->channels : 4;
-    ltn_code_printf(writer->code, "  vec4 ltn_v%u_%u = vec4(%s%s);\n", step->position, i, name,
-                    widen[channels - 1]);
+    g_autofree char *value = widened(name, step->numbers[i], step->channels[i]);
+    ltn_code_printf(writer->code, "  vec4 ltn_v%u_%u = %s;\n", step->position, i, value);
   }
 }
 
@@ -231,8 +305,10 @@ static void write_step(Writer *writer, const LtnStep *step, const LtnInstance *i
     write_call(writer, step, instance);
   else if (step->kind == LTN_STEP_DECODE)
     write_decode(writer, step, pixel);
+  else if (step->kind == LTN_STEP_COMBINE)
+    write_combination(writer, step, pixel);
   else
-    write_copy(writer, step, pixel);
+    write_passing(writer, step, pixel);
   if (step->output)
     ltn_convert_write_encode(writer->code, pixel, &step->output->format,
                              writer->plan->scene->facts[step->vertex->index].wire.origin.transfer);
@@ -410,8 +486,8 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
       add_instance(&writer, ltn_pass_step(pass, i));
   if (writer.root->shader && ltn_shader_has_vertex(writer.root->shader))
     pass->vertex = write_instances(instances, LTN_STAGE_VERTEX, options->glsl_version);
-  if (options->caps_loops)
-    pass->watched = looping_node(pass);
+  pass->looping = looping_node(pass);
+  pass->watched = options->caps_loops ? pass->looping : NULL;
   writer.code = pass->fragment =
       write_instances(instances, LTN_STAGE_FRAGMENT, options->glsl_version);
 
@@ -420,6 +496,8 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
     const LtnStep *step = ltn_pass_step(pass, i);
     if (step->kind == LTN_STEP_DECODE)
       declare_decode(&writer, step);
+    if (takes_mean(step))
+      declare_count(&writer, step);
     declare_taps(&writer, step);
   }
   declare_targets(&writer);

@@ -53,6 +53,21 @@ static void append_writes(GString *text, const LtnPlan *plan, const LtnPass *pas
   g_string_append_printf(text, "  ends    because %s\n", root->reason);
 }
 
+static void append_loops(GString *text, const LtnPass *pass) {
+  if (pass->checks_only)
+    g_string_append_printf(text, "  runs    every %.0f rounds, for \"until\"\n",
+                           ltn_settings_number(&pass->loop->vertex->settings, "check"));
+  for (const LtnLoop *loop = pass->loop; loop; loop = loop->parent) {
+    const LtnVertex *end = loop->vertex;
+    if (ltn_loop_is_reduce(loop))
+      g_string_append_printf(text, "  runs    for each pair that %s combines\n", end->node->id);
+    else
+      g_string_append_printf(text, "  runs    in %s, %s%.0f times\n", end->node->id,
+                             loop->steps->test ? "up to " : "",
+                             ltn_settings_number(&end->settings, "count"));
+  }
+}
+
 static void append_pass(GString *text, const LtnPlan *plan, guint index) {
   const LtnPass *pass = plan->passes->pdata[index];
   g_string_append_printf(text, "pass %u, %dx%d%s: ", index + 1, pass->size.width, pass->size.height,
@@ -62,6 +77,7 @@ static void append_pass(GString *text, const LtnPlan *plan, guint index) {
     append_name(text, ltn_pass_step(pass, i));
   }
   g_string_append_c(text, '\n');
+  append_loops(text, pass);
   append_reads(text, plan, pass);
   append_writes(text, plan, pass);
 }
@@ -73,6 +89,9 @@ static void append_idle_nodes(GString *text, const LtnPlan *plan) {
     const LtnStep *step = plan->steps->pdata[i];
     used[step->vertex->index] |= step->live;
   }
+  for (guint i = 0; i < graph->vertices->len; i++)
+    used[i] |= ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_REPEAT) ||
+               ltn_vertex_is(ltn_graph_vertex(graph, i), LTN_UNIT_CARRY);
   for (guint i = 0; i < plan->outputs->len; i++) {
     const LtnPlanOutput *output = &g_array_index(plan->outputs, LtnPlanOutput, i);
     if (!output->same_as)

@@ -29,7 +29,30 @@ static void place_feedback(LtnPlan *plan) {
 }
 
 static gboolean uses_scratch(const LtnStep *root) {
-  return root->kind != LTN_STEP_RECALL && root->kind != LTN_STEP_ENCODE && !root->recalled_by;
+  return root->kind != LTN_STEP_RECALL && root->kind != LTN_STEP_ENCODE &&
+         root->kind != LTN_STEP_HELD && !root->recalled_by;
+}
+
+/* What is read in another loop than its own must outlast its last reader's first round. */
+static gboolean shares_scratch(const LtnStep *step) {
+  for (guint r = 0; r < step->readers->len; r++)
+    if (((LtnStep *)step->readers->pdata[r])->loop != step->loop)
+      return FALSE;
+  return uses_scratch(step) && !step->kept;
+}
+
+/* A number alone takes a quarter of the memory, but gives the border around it an alpha. */
+static gboolean fits_in_one_channel(const LtnStep *step, guint output) {
+  if (step->channels[output] != 1 || step->numbers[output] != LTN_NUMBER_FLOAT ||
+      step->texel != LTN_TEXEL_FLOAT || (step->shader && ltn_shader_has_vertex(step->shader)))
+    return FALSE;
+  for (guint r = 0; r < step->readers->len; r++) {
+    const LtnStep *reader = step->readers->pdata[r];
+    for (guint i = 0; i < reader->taps->len; i++)
+      if (ltn_step_tap(reader, i)->step == step && ltn_step_tap(reader, i)->wrap == LTN_WRAP_ZERO)
+        return FALSE;
+  }
+  return TRUE;
 }
 
 /* Bytes hold an 8-bit picture exactly, but some drivers also interpolate them to 8 bits. */
@@ -49,17 +72,20 @@ static gboolean fits_in_bytes(const LtnScene *scene, const LtnStep *step) {
   return TRUE;
 }
 
-static guint take_scratch(LtnPlan *plan, GArray *spare, const LtnStep *step) {
-  LtnTexel texel = fits_in_bytes(plan->scene, step) ? LTN_TEXEL_BYTE : step->texel;
-  for (guint i = spare->len; i-- > 0;) {
+static guint take_scratch(LtnPlan *plan, GArray *spare, const LtnStep *step, guint output) {
+  gboolean is_test = step->kind == LTN_STEP_TEST;
+  LtnTexel texel = is_test || fits_in_bytes(plan->scene, step) ? LTN_TEXEL_BYTE : step->texel;
+  guint channels = is_test || fits_in_one_channel(step, output) ? 1 : 4;
+  for (guint i = spare->len; !step->kept && i-- > 0;) {
     guint index = g_array_index(spare, guint, i);
     const LtnSlot *slot = ltn_plan_slot(plan, index);
-    if (slot->texel == texel && ltn_size_equal(slot->size, step->size)) {
+    if (slot->texel == texel && slot->channels == channels &&
+        ltn_size_equal(slot->size, step->size)) {
       g_array_remove_index_fast(spare, i);
       return index;
     }
   }
-  return ltn_plan_add_slot(plan, (LtnSlot){LTN_SLOT_SCRATCH, step->size, 4, texel});
+  return ltn_plan_add_slot(plan, (LtnSlot){LTN_SLOT_SCRATCH, step->size, channels, texel});
 }
 
 static void release_inputs(const LtnPass *pass, GArray *spare) {
@@ -67,7 +93,7 @@ static void release_inputs(const LtnPass *pass, GArray *spare) {
     const LtnStep *step = ltn_pass_step(pass, s);
     for (guint i = 0; i < step->taps->len; i++) {
       LtnStep *tapped = ltn_step_tap(step, i)->step;
-      if (tapped && tapped->pass != pass && uses_scratch(tapped) && --tapped->unread == 0)
+      if (tapped && tapped->pass != pass && --tapped->unread == 0 && shares_scratch(tapped))
         g_array_append_vals(spare, tapped->slots, tapped->outputs);
     }
   }
@@ -81,9 +107,54 @@ static void place_results(LtnPlan *plan) {
     LtnStep *root = ltn_pass_root(pass);
     root->unread = root->readers->len;
     for (guint i = 0; uses_scratch(root) && i < root->outputs; i++)
-      root->slots[i] = take_scratch(plan, spare, root);
+      root->slots[i] = take_scratch(plan, spare, root, i);
     release_inputs(pass, spare);
   }
+}
+
+static guint *channels_at(LtnPlan *plan, guint slot) {
+  return &g_array_index(plan->slots, LtnSlot, slot).channels;
+}
+
+static void place_repeat(LtnPlan *plan, LtnLoop *loop) {
+  for (guint i = 0; i < loop->steps->carries->len; i++) {
+    const LtnStep *carry = loop->steps->carries->pdata[i];
+    if (!carry->live)
+      continue;
+    LtnSwap swap = {carry->slots[0], carry->store->slots[carry->store_output]};
+    if (*channels_at(plan, swap.in) != *channels_at(plan, swap.out))
+      *channels_at(plan, swap.in) = *channels_at(plan, swap.out) = 4;
+    g_array_append_val(loop->swaps, swap);
+  }
+}
+
+static int place_held(LtnPlan *plan, LtnStep *step) {
+  step->slots[0] = ltn_plan_add_slot(plan, (LtnSlot){LTN_SLOT_LENT, step->size, 4, step->texel});
+  return (int)step->slots[0];
+}
+
+/* Partial results are all alike, so that any can take the place of any other. */
+static int place_partial(LtnPlan *plan, const LtnStep *step, guint output) {
+  *channels_at(plan, step->slots[output]) = 4;
+  return (int)step->slots[output];
+}
+
+static void place_reduce(LtnPlan *plan, LtnLoop *loop) {
+  const LtnLoopSteps *steps = loop->steps;
+  for (guint i = 0; i < G_N_ELEMENTS(loop->operands); i++)
+    loop->operands[i] = place_held(plan, steps->carries->pdata[i]);
+  loop->combined = place_partial(plan, steps->combined, steps->combined_output);
+  loop->frame = steps->frame ? place_partial(plan, steps->frame, 0) : -1;
+  loop->result = steps->total->live ? place_held(plan, steps->total) : -1;
+}
+
+static void free_loop(gpointer data) {
+  LtnLoop *loop = data;
+  g_array_unref(loop->swaps);
+  g_ptr_array_unref(loop->steps->all);
+  g_ptr_array_unref(loop->steps->carries);
+  g_free(loop->steps);
+  g_free(loop);
 }
 
 static void free_step(gpointer data) {
@@ -111,7 +182,9 @@ static void clear_output(gpointer output) {
 
 static gboolean can_encode(const LtnFormat *format) {
   gboolean depth = (format->depth >= 8 && format->depth <= 16) || format->depth == 32;
-  if (!depth || format->channels < 1 || format->channels > 4)
+  if (!depth || format->channels < 1 || format->channels > 4 ||
+      (format->number != LTN_NUMBER_FLOAT &&
+       (format->number > LTN_NUMBER_UINT || !format->array || format->depth != 32)))
     return FALSE;
   return !format->yuv || (format->channels >= 3 && format->depth != 32 && format->shift_x <= 2 &&
                           format->shift_y <= 1);
@@ -132,6 +205,16 @@ static gboolean add_output(LtnPlan *plan, const LtnParcel *wanted, GError **erro
   return TRUE;
 }
 
+static const LtnVertex *find_heaviest(const LtnPlan *plan) {
+  const LtnStep *heaviest = NULL;
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const LtnStep *step = plan->steps->pdata[i];
+    if (step->live && (!heaviest || ltn_step_weight(step) > ltn_step_weight(heaviest)))
+      heaviest = step;
+  }
+  return heaviest ? heaviest->vertex : NULL;
+}
+
 LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlanOptions *options,
                       GError **error) {
   g_autoptr(LtnPlan) plan = g_new0(LtnPlan, 1);
@@ -141,7 +224,9 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
       .uploads = g_array_new(FALSE, FALSE, sizeof(LtnPlaneCopy)),
       .passes = g_ptr_array_new_with_free_func(free_pass),
       .outputs = g_array_new(FALSE, FALSE, sizeof(LtnPlanOutput)),
+      .loops = g_ptr_array_new_with_free_func(free_loop),
       .steps = g_ptr_array_new_with_free_func(free_step),
+      .order = g_ptr_array_new(),
   };
   g_array_set_clear_func(plan->outputs, clear_output);
   for (guint i = 0; i < wanted->len; i++)
@@ -149,7 +234,11 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
       return NULL;
   if (!ltn_lower(plan, options, error) || !ltn_fuse(plan, options, error))
     return NULL;
+  plan->heaviest = find_heaviest(plan);
   place_results(plan);
+  for (guint i = 0; i < plan->loops->len; i++)
+    (ltn_loop_is_reduce(plan->loops->pdata[i]) ? place_reduce
+                                               : place_repeat)(plan, plan->loops->pdata[i]);
   for (guint i = 0; i < plan->passes->len; i++)
     ltn_pass_write_text(plan, plan->passes->pdata[i], options);
   return g_steal_pointer(&plan);
@@ -160,6 +249,8 @@ void ltn_plan_free(LtnPlan *plan) {
   g_array_unref(plan->uploads);
   g_ptr_array_unref(plan->passes);
   g_array_unref(plan->outputs);
+  g_ptr_array_unref(plan->loops);
+  g_ptr_array_unref(plan->order);
   g_ptr_array_unref(plan->steps);
   g_free(plan);
 }

@@ -14,6 +14,8 @@ typedef struct {
   gboolean no_half;    /* Half floats are no faster on it, so automatic precision has 32 bits. */
   gboolean no_fuse;
   const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
+  const GArray *folds;   /* Or NULL: parcels for reduce nodes, as in LtnRequest.folds. */
+  gboolean results_only; /* What feeds a reduce is not drawn. */
 } LtnPlanOptions;
 
 /* What any GL 3.3 device has. */
@@ -32,13 +34,14 @@ typedef enum {
   LTN_SLOT_BLANK,    /* One texel of zeros. */
   LTN_SLOT_BEFORE,   /* What the frame before left in LTN_SLOT_AFTER of the same @state. */
   LTN_SLOT_AFTER,    /* Always the slot after its LTN_SLOT_BEFORE. */
+  LTN_SLOT_LENT,     /* It has no texture of its own, but is lent a partial result. */
 } LtnSlotKind;
 
 /* A texture. */
 typedef struct {
   LtnSlotKind kind;
   LtnSize size;
-  guint channels;
+  guint channels; /* One channel of a scratch slot reads as (v, v, v, 1). */
   LtnTexel texel;
   const char *state; /* Names one piece of feedback, the same in every plan. */
 } LtnSlot;
@@ -60,6 +63,10 @@ typedef enum {
   LTN_BIND_SIZE,    /* @size, as a vec2. */
   LTN_BIND_PARAM,   /* Parameter @param of @vertex, as it is when the pass is drawn. */
   LTN_BIND_PRESENT, /* 1.0 if the source @vertex has a frame, else 0.0. */
+  /* An LTN_SYMBOL_SHAPE of @size and @length, less what the source @vertex, if set, left unfilled.
+   */
+  LTN_BIND_SHAPE,
+  LTN_BIND_COUNT, /* The frames in the result of the reduce @vertex, as a float. */
 } LtnBindKind;
 
 /* A uniform, and what it is set to. */
@@ -72,7 +79,30 @@ typedef struct {
   LtnSize size;
   const LtnVertex *vertex;
   guint param;
+  int length;
 } LtnBinding;
+
+/* After each round but the last, the two slots exchange their textures. */
+typedef struct {
+  guint in, out;
+} LtnSwap;
+
+/* Passes that stand together and run more than once: a repeat's rounds, or a reduce's op. */
+typedef struct LtnLoop LtnLoop;
+struct LtnLoop {
+  const LtnVertex *vertex; /* The node that ends it. */
+  LtnLoop *parent;
+  guint first_pass, end_pass; /* Equal if nothing needs it. */
+  GArray *swaps;              /* LtnSwap, of a repeat. */
+
+  /* Of a reduce, slots: its passes make @combined of the two @operands. The frame to fold in is
+   * drawn before them and the result is read after them, if these are not -1. */
+  int operands[2], combined, frame, result;
+
+  struct LtnLoopSteps *steps; /* The planner's own. */
+};
+
+gboolean ltn_loop_is_reduce(const LtnLoop *loop);
 
 /* One draw. */
 typedef struct {
@@ -90,6 +120,12 @@ typedef struct {
    * With a vertex shader, setting the uniform ltn_two to 0 keeps every fragment.
    */
   const LtnVertex *watched;
+  const LtnVertex *looping; /* The node whose code in it has a loop, on any device, or NULL. */
+  const LtnLoop *loop;      /* The innermost that it runs in, or NULL. */
+  /* It runs only in the rounds in which its repeat is checked. The test itself draws a fragment
+   * wherever "until" does not hold yet. */
+  gboolean checks_only;
+  gboolean is_test;
   /* The planner's own: its steps, with the one that gives its result last. */
   GPtrArray *steps;
 } LtnPass;
@@ -107,11 +143,14 @@ typedef struct {
 
 typedef struct {
   const LtnScene *scene;
-  GArray *slots;     /* LtnSlot */
-  GArray *uploads;   /* LtnPlaneCopy */
-  GPtrArray *passes; /* LtnPass, in order. */
-  GArray *outputs;   /* LtnPlanOutput, in the order asked for. */
-  GPtrArray *steps;  /* The planner's own. */
+  GArray *slots;             /* LtnSlot */
+  GArray *uploads;           /* LtnPlaneCopy */
+  GPtrArray *passes;         /* LtnPass, in order. */
+  GArray *outputs;           /* LtnPlanOutput, in the order asked for. */
+  GPtrArray *loops;          /* LtnLoop */
+  const LtnVertex *heaviest; /* The node with the longest code, or NULL if nothing is drawn. */
+  GPtrArray *steps;          /* The planner's own: all of them, */
+  GPtrArray *order;          /* and each after those that it taps. */
 } LtnPlan;
 
 /* @wanted are parcels, as in LtnRequest.outputs. */
@@ -122,7 +161,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnPlan, ltn_plan_free)
 
 const LtnSlot *ltn_plan_slot(const LtnPlan *plan, guint index);
 
-/* Draws in each frame after the first. */
+/* Draws in each frame after the first, with each loop counted once. */
 guint ltn_plan_count_draws(const LtnPlan *plan);
 
 /* Its passes, formats and memory, and why each pass could not go on into the next. */

@@ -1,6 +1,8 @@
 /* Parses a closed flow's shaders, and resolves its sizes. */
 #include "ltn-scene.h"
 
+#include "ltn-constant.h"
+
 static char *read_embedded(const char *name, gpointer flow, GError **error) {
   const char *text = ltn_json_string(ltn_flow_get(flow, "files", name));
   if (!text)
@@ -71,83 +73,237 @@ static LtnWire source_wire(const LtnScene *scene, const LtnVertex *vertex) {
     if (format.matrix == LTN_MATRIX_BT2020)
       format.matrix = LTN_MATRIX_BT709;
   }
-  return (LtnWire){format.size, format.array ? format.channels : 4, !converted, format};
+  return (LtnWire){format.size,   format.array ? format.channels : 4,
+                   !converted,    format,
+                   format.number, format.length};
 }
 
 static gboolean is_sized(const LtnScene *scene, const LtnVertex *vertex) {
   return vertex && scene->facts[vertex->index].wire.size.width > 0;
 }
 
-/* The first input that does not depend on the vertex itself. With @any, failing that, the first
- * from its own loop whose size is known. */
-static const LtnLink *leading_input(const LtnScene *scene, const LtnVertex *vertex, gboolean any) {
-  if (ltn_vertex_is(vertex, LTN_UNIT_DELAY) && is_sized(scene, vertex->inputs[1].vertex))
-    return &vertex->inputs[1];
-  const LtnLink *inside = NULL;
+LtnLink ltn_scene_follow(LtnLink link) {
+  while (link.vertex && ltn_vertex_is(link.vertex, LTN_UNIT_REPEAT))
+    link = link.vertex->inputs[link.output];
+  return link;
+}
+
+LtnLink ltn_scene_fed_back(const LtnVertex *carry) {
+  gboolean is_operand = ltn_vertex_is(carry->loop, LTN_UNIT_REDUCE);
+  guint port = is_operand ? 1 : (guint)ltn_settings_number(&carry->settings, "port");
+  return ltn_scene_follow(carry->loop->inputs[port]);
+}
+
+/* A swapped input with no wire starts as zeros, and is sized by what comes back to it. */
+static gboolean is_sized_last(const LtnVertex *vertex) {
+  return ltn_vertex_is(vertex, LTN_UNIT_CARRY) && !vertex->inputs[0].vertex &&
+         vertex->size.width == 0;
+}
+
+/* The first input that does not depend on the vertex itself, or failing that the first from its own
+ * loop whose size is known. A constant counts only as the very first. */
+static LtnLink leading_input(const LtnScene *scene, const LtnVertex *vertex) {
+  LtnLink inside = {0};
+  if (ltn_vertex_is(vertex, LTN_UNIT_DELAY)) {
+    LtnLink initial = ltn_scene_follow(vertex->inputs[1]);
+    if (is_sized(scene, initial.vertex))
+      return initial;
+  }
   for (guint i = 0; i < ltn_unit_count_wired(vertex->settings.unit); i++) {
-    const LtnLink *link = &vertex->inputs[i];
-    if (link->vertex && link->vertex->component != vertex->component)
+    LtnLink link = ltn_scene_follow(vertex->inputs[i]);
+    if (!is_sized(scene, link.vertex) || (i > 0 && ltn_vertex_is(link.vertex, LTN_UNIT_CONSTANT)))
+      continue;
+    if (link.vertex->component != vertex->component)
       return link;
-    if (any && !inside && is_sized(scene, link->vertex))
-      inside = link;
+    inside = inside.vertex ? inside : link;
   }
   return inside;
+}
+
+static const LtnWire *input_wire(const LtnScene *scene, const LtnVertex *vertex, guint input) {
+  const LtnVertex *from = ltn_scene_follow(vertex->inputs[input]).vertex;
+  return from && is_sized(scene, from) ? &scene->facts[from->index].wire : NULL;
 }
 
 LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, LtnSize unwired) {
   LtnSize *sizes = g_new(LtnSize, ltn_vertex_count_inputs(vertex) + 1);
   for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
-    const LtnVertex *from = vertex->inputs[i].vertex;
-    sizes[i] = from && is_sized(scene, from) ? scene->facts[from->index].wire.size : unwired;
+    const LtnWire *wire = input_wire(scene, vertex, i);
+    sizes[i] = wire ? wire->size : unwired;
   }
   return sizes;
+}
+
+int *ltn_scene_input_lengths(const LtnScene *scene, const LtnVertex *vertex) {
+  int *lengths = g_new(int, ltn_vertex_count_inputs(vertex) + 1);
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
+    const LtnWire *wire = input_wire(scene, vertex, i);
+    lengths[i] = wire ? wire->length : 0;
+  }
+  return lengths;
 }
 
 static gboolean is_resampler(const LtnVertex *vertex) {
   return g_strcmp0(ltn_node_type(vertex->node), LTN_CLOSED_TYPE_PREFIX LTN_RESAMPLER) == 0;
 }
 
-/* What is not known yet is taken to have all four. */
-static guint channels_of(const LtnScene *scene, LtnLink link) {
-  const LtnFacts *facts = &scene->facts[link.vertex->index];
-  if (facts->shader && !is_resampler(link.vertex))
-    return ltn_unit_output(link.vertex->settings.unit, link.output)->channels;
-  return is_sized(scene, link.vertex) ? facts->wire.channels : 4;
+/* The input whose count of channels an output has, or -1. */
+static int followed_input(LtnLink link) {
+  const LtnUnit *unit = link.vertex->settings.unit;
+  if (unit->kind != LTN_UNIT_SHADER)
+    return unit->inputs->len > 0 ? 0 : -1;
+  const char *name = is_resampler(link.vertex) ? "in" : ltn_unit_output(unit, link.output)->follows;
+  return name ? ltn_unit_find_input(unit, name, NULL) : -1;
 }
 
-static LtnWire wire_of(const LtnScene *scene, const LtnLink *link) {
-  if (!link)
+/* In a loop it looks upstream for what is known. What never is has all four. */
+static guint channels_of(const LtnScene *scene, LtnLink link) {
+  for (guint left = scene->graph->vertices->len; left > 0; left--) {
+    if (!(link = ltn_scene_follow(link)).vertex)
+      break;
+    if (is_sized(scene, link.vertex))
+      return scene->facts[link.vertex->index].channels[link.output];
+    int input = followed_input(link);
+    if (input < 0)
+      return ltn_unit_output(link.vertex->settings.unit, link.output)->channels;
+    link = link.vertex->inputs[input];
+  }
+  return 4;
+}
+
+static LtnNumber number_of(const LtnScene *scene, LtnLink link) {
+  for (guint left = scene->graph->vertices->len; left > 0; left--) {
+    if (!(link = ltn_scene_follow(link)).vertex)
+      break;
+    if (ltn_vertex_is(link.vertex, LTN_UNIT_SHADER))
+      return ltn_unit_output(link.vertex->settings.unit, link.output)->number;
+    if (is_sized(scene, link.vertex) || ltn_vertex_count_inputs(link.vertex) == 0)
+      return scene->facts[link.vertex->index].wire.number;
+    link = link.vertex->inputs[0];
+  }
+  return LTN_NUMBER_FLOAT;
+}
+
+static LtnWire wire_of(const LtnScene *scene, LtnLink link) {
+  if (!link.vertex || !is_sized(scene, link.vertex))
     return (LtnWire){scene->graph->size, 4, FALSE, ltn_format_packed(scene->graph->size, 4, 8)};
-  LtnWire wire = scene->facts[link->vertex->index].wire;
-  wire.channels = channels_of(scene, *link);
+  LtnWire wire = scene->facts[link.vertex->index].wire;
+  wire.channels = channels_of(scene, link);
+  wire.number = number_of(scene, link);
   return wire;
+}
+
+static gboolean resolve_shader(LtnScene *scene, const LtnVertex *vertex, LtnWire *wire,
+                               GError **error) {
+  LtnFacts *facts = &scene->facts[vertex->index];
+  for (guint i = 0; i < vertex->settings.unit->outputs->len; i++)
+    facts->channels[i] = channels_of(scene, (LtnLink){(LtnVertex *)vertex, i});
+  wire->channels = facts->channels[0];
+  wire->number = ltn_unit_output(vertex->settings.unit, 0)->number;
+  g_autofree LtnSize *inputs = ltn_scene_input_sizes(scene, vertex, wire->size);
+  g_autofree int *lengths = ltn_scene_input_lengths(scene, vertex);
+  LtnSizeScope scope = {wire->size, inputs, vertex->settings.values, lengths};
+  gboolean unknown =
+      facts->guessed || (ltn_vertex_count_inputs(vertex) > 0 && !input_wire(scene, vertex, 0));
+  if ((unknown || ltn_shader_check_demands(facts->shader, &scope, error)) &&
+      (vertex->size.width > 0 ||
+       (ltn_shader_output_size(facts->shader, &scope, &wire->size, error) &&
+        ltn_shader_output_length(facts->shader, &scope, &wire->length, error))))
+    return TRUE;
+  ltn_error_locate(error, ltn_scene_place(scene, vertex));
+  return FALSE;
+}
+
+/* What takes the place of a vertex's first input later: in the next frame, round or fold. */
+static LtnLink later_input(const LtnVertex *vertex) {
+  if (ltn_vertex_is(vertex, LTN_UNIT_CARRY))
+    return ltn_scene_fed_back(vertex);
+  if (ltn_vertex_is(vertex, LTN_UNIT_DELAY))
+    return vertex->inputs[0];
+  return ltn_vertex_is(vertex, LTN_UNIT_REDUCE) ? vertex->inputs[1] : (LtnLink){0};
+}
+
+static void admit_later_input(LtnScene *scene, const LtnVertex *vertex) {
+  LtnFacts *facts = &scene->facts[vertex->index];
+  LtnLink later = later_input(vertex);
+  gboolean is_reduce = ltn_vertex_is(vertex, LTN_UNIT_REDUCE);
+  if (is_reduce && ltn_settings_is(&vertex->settings, "op", "mean"))
+    facts->wire.number = LTN_NUMBER_FLOAT;
+  if (!later.vertex)
+    return;
+  guint channels = channels_of(scene, later);
+  facts->wire.number = number_of(scene, later);
+  facts->channels[0] = facts->wire.channels = MAX(facts->wire.channels, channels);
+}
+
+static const LtnVertex *filler_of(const LtnScene *scene, const LtnVertex *vertex, LtnLink leading) {
+  if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
+    return vertex;
+  if (!leading.vertex || vertex->reduced || ltn_vertex_is(vertex, LTN_UNIT_DELAY))
+    return NULL;
+  const LtnFacts *own = &scene->facts[vertex->index], *from = &scene->facts[leading.vertex->index];
+  gboolean alike =
+      ltn_size_equal(own->wire.size, from->wire.size) && own->wire.length == from->wire.length;
+  return alike ? from->filler : NULL;
 }
 
 static gboolean resolve_vertex(LtnScene *scene, const LtnVertex *vertex, GError **error) {
   LtnFacts *facts = &scene->facts[vertex->index];
-  LtnWire wire = ltn_vertex_is(vertex, LTN_UNIT_SOURCE)
-                     ? source_wire(scene, vertex)
-                     : wire_of(scene, leading_input(scene, vertex, TRUE));
-  if (facts->shader || ltn_vertex_is(vertex, LTN_UNIT_DELAY)) {
+  LtnUnitKind kind = vertex->settings.unit->kind;
+  LtnLink leading = leading_input(scene, vertex);
+  LtnWire wire = kind == LTN_UNIT_SOURCE || kind == LTN_UNIT_CONSTANT ? source_wire(scene, vertex)
+                                                                      : wire_of(scene, leading);
+  if (kind != LTN_UNIT_SOURCE && vertex->settings.unit->outputs->len > 0) {
     wire.direct = FALSE;
-    if (vertex->size.width > 0)
+    if (vertex->size.width > 0 && !ltn_size_equal(vertex->size, wire.size) &&
+        kind != LTN_UNIT_CONSTANT) {
       wire.size = vertex->size;
-  }
-  if (facts->shader && !is_resampler(vertex))
-    wire.channels = channels_of(scene, (LtnLink){(LtnVertex *)vertex});
-  if (ltn_vertex_is(vertex, LTN_UNIT_DELAY) && vertex->inputs[0].vertex) {
-    guint later = channels_of(scene, vertex->inputs[0]);
-    wire.channels = MAX(wire.channels, later);
-  }
-  if (facts->shader && vertex->size.width == 0) {
-    g_autofree LtnSize *inputs = ltn_scene_input_sizes(scene, vertex, wire.size);
-    LtnSizeScope scope = {wire.size, inputs, vertex->settings.values};
-    if (!ltn_shader_output_size(facts->shader, &scope, &wire.size, error)) {
-      ltn_error_locate(error, ltn_scene_place(scene, vertex));
-      return FALSE;
+      wire.length = 0;
     }
   }
+  if (facts->shader && !resolve_shader(scene, vertex, &wire, error))
+    return FALSE;
   facts->wire = wire;
+  facts->channels[0] = wire.channels;
+  facts->filler = filler_of(scene, vertex, leading);
+  admit_later_input(scene, vertex);
+  return TRUE;
+}
+
+static gboolean check_carry(const LtnScene *scene, const LtnVertex *carry, GError **error) {
+  const LtnVertex *from = ltn_scene_fed_back(carry).vertex;
+  LtnSize in = scene->facts[carry->index].wire.size;
+  LtnSize out = from ? scene->facts[from->index].wire.size : in;
+  g_autofree char *id = g_strdup(carry->loop->node->id);
+  LtnPlace place = ltn_scene_place(scene, carry->loop);
+  if (g_str_has_suffix(id, "/~repeat"))
+    *strrchr(id, '/') = '\0';
+  place.node = id;
+  return ltn_size_equal(in, out) || scene->facts[carry->loop->index].guessed ||
+         ltn_fail(error, LTN_ERROR_INVALID, place,
+                  "it turns %dx%d into %dx%d, but what is fed back must keep its size", in.width,
+                  in.height, out.width, out.height);
+}
+
+/* One may be fed by another, so they take as many sweeps as a repeat has outputs. */
+static gboolean resolve_carries(LtnScene *scene, GError **error) {
+  const GPtrArray *order = scene->graph->order;
+  for (guint sweep = 0; sweep <= LTN_MAX_UNIT_OUTPUTS; sweep++) {
+    for (guint i = 0; i < order->len; i++) {
+      const LtnVertex *carry = order->pdata[i];
+      LtnFacts *facts = &scene->facts[carry->index];
+      if (is_sized(scene, carry) ||
+          (sweep < LTN_MAX_UNIT_OUTPUTS && !is_sized(scene, ltn_scene_fed_back(carry).vertex)))
+        continue;
+      facts->wire = wire_of(scene, ltn_scene_fed_back(carry));
+      facts->wire.direct = FALSE;
+      facts->channels[0] = facts->wire.channels;
+    }
+  }
+  for (guint i = 0; i < order->len; i++)
+    if (ltn_vertex_is(order->pdata[i], LTN_UNIT_CARRY) &&
+        !check_carry(scene, order->pdata[i], error))
+      return FALSE;
   return TRUE;
 }
 
@@ -161,7 +317,7 @@ static gboolean resolve_component(LtnScene *scene, LtnVertex **members, guint co
     for (guint i = 0; i < count; i++) {
       if (is_sized(scene, members[i]))
         continue;
-      if (members[i]->size.width == 0 && !leading_input(scene, members[i], TRUE)) {
+      if (members[i]->size.width == 0 && !leading_input(scene, members[i]).vertex) {
         first_unsized = first_unsized ?: members[i];
         continue;
       }
@@ -178,16 +334,30 @@ static gboolean resolve_component(LtnScene *scene, LtnVertex **members, guint co
   return TRUE;
 }
 
-static void spread_depth(LtnScene *scene, LtnVertex **members, guint count) {
-  gboolean deep = FALSE;
+static gboolean takes_arrays(const LtnShader *shader) {
+  for (guint i = 0; shader && i < ltn_shader_count_images(shader); i++)
+    if (ltn_shader_image(shader, i)->is_array)
+      return TRUE;
+  return FALSE;
+}
+
+static void spread_descent(LtnScene *scene, LtnVertex **members, guint count) {
+  gboolean deep = FALSE, guessed = FALSE;
   for (guint m = 0; m < count; m++) {
-    deep |= scene->facts[members[m]->index].format.depth > LTN_HALF_FLOAT_BITS;
-    for (guint i = 0; i < ltn_vertex_count_inputs(members[m]); i++)
-      deep |=
-          members[m]->inputs[i].vertex && scene->facts[members[m]->inputs[i].vertex->index].deep;
+    const LtnFacts *facts = &scene->facts[members[m]->index];
+    deep |= facts->format.depth > LTN_HALF_FLOAT_BITS || members[m]->reduced ||
+            takes_arrays(facts->shader);
+    guessed |= facts->guessed;
+    for (guint i = 0; i < ltn_vertex_count_inputs(members[m]); i++) {
+      const LtnVertex *from = members[m]->inputs[i].vertex;
+      deep |= from && scene->facts[from->index].deep;
+      guessed |= from && scene->facts[from->index].guessed;
+    }
   }
-  for (guint m = 0; m < count; m++)
+  for (guint m = 0; m < count; m++) {
     scene->facts[members[m]->index].deep = deep;
+    scene->facts[members[m]->index].guessed = guessed;
+  }
 }
 
 static gboolean resolve_wires(LtnScene *scene, GError **error) {
@@ -198,24 +368,44 @@ static gboolean resolve_wires(LtnScene *scene, GError **error) {
   for (guint first = 0, end = 0; first < count; first = end) {
     while (end < count && order[end]->component == order[first]->component)
       end++;
-    spread_depth(scene, order + first, end - first);
-    if (!resolve_component(scene, order + first, end - first, error))
+    spread_descent(scene, order + first, end - first);
+    if (!is_sized_last(order[first]) &&
+        !resolve_component(scene, order + first, end - first, error))
       return FALSE;
   }
+  return resolve_carries(scene, error);
+}
+
+static gboolean make_constant(LtnScene *scene, const LtnVertex *vertex, GError **error) {
+  const LtnSettings *settings = &vertex->settings;
+  g_autoptr(JsonNode) json = ltn_param_write(ltn_unit_param(settings->unit, 0), settings->values);
+  LtnFrame *frame = ltn_constant_frame(json, ltn_settings_number(settings, "number"), error);
+  if (!frame) {
+    ltn_error_locate(error, ltn_scene_place(scene, vertex));
+    return FALSE;
+  }
+  LtnFacts *facts = &scene->facts[vertex->index];
+  g_clear_pointer(&facts->constant, ltn_frame_unref);
+  facts->constant = frame;
+  facts->format = frame->format;
   return TRUE;
 }
 
-static void gather_facts(LtnScene *scene, const GArray *formats) {
+static gboolean gather_facts(LtnScene *scene, const GArray *formats, GError **error) {
   scene->facts = g_new0(LtnFacts, scene->graph->vertices->len);
   for (guint i = 0; i < scene->graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(scene->graph, i);
     if (ltn_vertex_is(vertex, LTN_UNIT_SHADER))
       scene->facts[i].shader = g_hash_table_lookup(scene->shaders, ltn_node_type(vertex->node));
+    if (ltn_vertex_is(vertex, LTN_UNIT_CONSTANT) && !make_constant(scene, vertex, error))
+      return FALSE;
     if (!ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
       continue;
     const LtnParcel *given = ltn_parcels_find(formats, vertex->node->id);
+    scene->facts[i].guessed = !given;
     scene->facts[i].format = given ? given->format : ltn_format_packed(scene->graph->size, 4, 8);
   }
+  return TRUE;
 }
 
 LtnScene *ltn_scene_new(const char *closed_text, const GArray *formats, const LtnScene *previous,
@@ -232,15 +422,15 @@ LtnScene *ltn_scene_new(const char *closed_text, const GArray *formats, const Lt
     Loader loader = {scene, reuse ? previous->shaders : NULL};
     scene->graph = ltn_graph_new(scene->flow, describe, &loader, problems);
   }
-  if (scene->flow && problems->len == known) {
-    gather_facts(scene, formats);
+  if (scene->flow && problems->len == known && gather_facts(scene, formats, &error))
     resolve_wires(scene, &error);
-  }
   ltn_problems_take(problems, &error);
   return problems->len == known ? g_steal_pointer(&scene) : NULL;
 }
 
 void ltn_scene_free(LtnScene *scene) {
+  for (guint i = 0; scene->facts && i < scene->graph->vertices->len; i++)
+    g_clear_pointer(&scene->facts[i].constant, ltn_frame_unref);
   g_clear_pointer(&scene->graph, ltn_graph_free);
   g_clear_pointer(&scene->flow, ltn_flow_free);
   g_hash_table_unref(scene->shaders);
@@ -248,11 +438,23 @@ void ltn_scene_free(LtnScene *scene) {
   g_free(scene);
 }
 
+static gboolean is_settable(const LtnVertex *vertex, const char *param) {
+  if (ltn_vertex_is(vertex, LTN_UNIT_CONSTANT))
+    return g_str_equal(param, "values");
+  return ltn_vertex_is(vertex, LTN_UNIT_SHADER) || ltn_vertex_is(vertex, LTN_UNIT_REPEAT) ||
+         ltn_vertex_is(vertex, LTN_UNIT_REDUCE);
+}
+
+static gboolean resolve_again(LtnScene *scene, const LtnVertex *changed, GError **error) {
+  return (!ltn_vertex_is(changed, LTN_UNIT_CONSTANT) || make_constant(scene, changed, error)) &&
+         resolve_wires(scene, error);
+}
+
 gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, const char *json,
                        gboolean *resized, GError **error) {
   LtnVertex *vertex = ltn_graph_find(scene->graph, node);
   const LtnShader *shader = vertex ? scene->facts[vertex->index].shader : NULL;
-  if (!shader)
+  if (!vertex || !is_settable(vertex, param))
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "there is no shader node '%s'", node);
   g_auto(LtnSettings) before = {0};
   ltn_settings_copy(&vertex->settings, &before);
@@ -261,11 +463,12 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
     ltn_error_locate(error, ltn_scene_place(scene, vertex));
     return FALSE;
   }
-  *resized = ltn_shader_sizes_use(shader, ltn_unit_find_param(before.unit, param, NULL));
-  if (!*resized || resolve_wires(scene, error))
+  *resized = shader ? ltn_shader_sizes_use(shader, ltn_unit_find_param(before.unit, param, NULL))
+                    : !ltn_vertex_is(vertex, LTN_UNIT_REPEAT);
+  if (!*resized || resolve_again(scene, vertex, error))
     return TRUE;
   ltn_settings_clear(&vertex->settings);
   ltn_settings_copy(&before, &vertex->settings);
-  resolve_wires(scene, NULL);
+  resolve_again(scene, vertex, NULL);
   return FALSE;
 }

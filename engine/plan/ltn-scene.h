@@ -4,6 +4,7 @@
 
 #include "ltn-executor.h"
 #include "ltn-graph.h"
+#include "ltn-limits.h"
 #include "ltn-shader.h"
 
 enum {
@@ -17,6 +18,11 @@ typedef struct {
   LtnFormat format;        /* Of a source's frames. */
   LtnWire wire;            /* Of its first output, or of a sink's input. */
   gboolean deep;           /* It descends from an array, or a source of more than 10 bits. */
+  gboolean guessed;        /* It descends from a source whose format was not given. */
+  LtnFrame *constant;      /* Of an array constant. */
+  guint channels[LTN_MAX_UNIT_OUTPUTS];
+  /* The source whose last block, if it is only partly filled, leaves this wire so too. */
+  const LtnVertex *filler;
 } LtnFacts;
 
 typedef struct {
@@ -34,10 +40,19 @@ LtnScene *ltn_scene_new(const char *closed_text, const GArray *formats, const Lt
 void ltn_scene_free(LtnScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnScene, ltn_scene_free)
 
-/* Sets a shader's parameter, or changes nothing. *resized tells whether a size may have changed,
- * which outdates any plan. */
+/* Sets a parameter of a node that is no source or sink, or changes nothing. *resized tells whether
+ * a size may have changed, which outdates any plan. */
 gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, const char *json,
                        gboolean *resized, GError **error);
+
+/* @link, or if that is an output of a repeat, what gives it in each round. */
+LtnLink ltn_scene_follow(LtnLink link);
+
+/* What a carry is given after each round. */
+LtnLink ltn_scene_fed_back(const LtnVertex *carry);
+
+/* The length of each input of @vertex, as in LtnFormat, in a new array. */
+int *ltn_scene_input_lengths(const LtnScene *scene, const LtnVertex *vertex);
 
 /* The size of each input of @vertex, in a new array; @unwired where it has no wire. */
 LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, LtnSize unwired);

@@ -15,6 +15,12 @@ typedef enum {
   LTN_STEP_COPY,   /* Its one input, stretched if need be. */
   LTN_STEP_RECALL, /* Feedback from the frame before. It is drawn only to start from its input. */
   LTN_STEP_ENCODE, /* Its one input becomes an output's planes. */
+  LTN_STEP_CARRY,  /* Its one input starts a repeat, whose rounds then exchange it with its @store.
+                    */
+  LTN_STEP_TEST,   /* Finds where its one input is still zero. */
+  LTN_STEP_HELD,   /* An operand or the total of a reduce, which the executor lends. Never drawn. */
+  LTN_STEP_COMBINE, /* The sum, minimum or maximum of its two inputs. */
+  LTN_STEP_RESULT,  /* What a reduce gives of its total. */
 } LtnStepKind;
 
 typedef struct LtnStep LtnStep;
@@ -28,6 +34,8 @@ typedef struct {
   gboolean by_value; /* Only the reader's own pixel is needed. */
   LtnFilter filter;
   LtnWrap wrap;
+  int length; /* As in LtnFormat. */
+  const LtnVertex *filler;
 } LtnTap;
 
 struct LtnStep {
@@ -38,6 +46,15 @@ struct LtnStep {
   gboolean quantize; /* Its result is clamped and rounded to 8 bits. */
   GArray *taps;      /* LtnTap; of a shader, one for each of its images. */
   guint outputs;
+  LtnNumber numbers[LTN_MAX_UNIT_OUTPUTS]; /* What it draws is converted to these. */
+  guint channels[LTN_MAX_UNIT_OUTPUTS];
+  int length;
+  const LtnVertex *filler;
+
+  LtnLoop *loop;   /* In which it is drawn, or NULL. */
+  LtnLoop *varies; /* The innermost loop from one round of which to the next it may change. */
+  gboolean kept;   /* A loop takes its result, so it has a texture to itself. */
+  gboolean checks_only;
 
   const LtnShader *shader;
   guint shader_pass;
@@ -45,6 +62,7 @@ struct LtnStep {
   LtnPlanOutput *output;   /* Of an encode. */
   char *state;             /* Of a recall, which also has a @store. */
   LtnStep *store;
+  guint store_output;         /* Of a carry. */
   const LtnStep *recalled_by; /* Its result is next frame's feedback. */
 
   GPtrArray *readers; /* The live steps that tap it. */
@@ -57,6 +75,17 @@ struct LtnStep {
   guint unread; /* Taps from other passes that are still to come. */
 };
 
+typedef struct LtnLoopSteps {
+  GPtrArray *all;     /* In order, with those of the loops inside it. */
+  GPtrArray *carries; /* Or the operands. */
+  LtnStep *test;
+  LtnStep *frame, *combined, *total;
+  guint combined_output;
+  gboolean ended;
+  gboolean judged, steady; /* The second as in a step, once the first is set. */
+} LtnLoopSteps;
+
+gboolean ltn_step_is_drawn(const LtnStep *step);
 LtnTap *ltn_step_tap(const LtnStep *step, guint index);
 LtnStep *ltn_pass_step(const LtnPass *pass, guint index);
 LtnStep *ltn_pass_root(const LtnPass *pass);
@@ -67,7 +96,7 @@ LtnSize ltn_encode_block(const LtnFormat *format);
 /* The size of its code, in tokens. */
 guint ltn_step_weight(const LtnStep *step);
 
-/* Fills in plan->steps, each after those that it taps, for plan->outputs. */
+/* Fills in plan->steps, plan->order and plan->loops, for plan->outputs. */
 gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error);
 
 /* Fills in plan->passes, with their steps. */

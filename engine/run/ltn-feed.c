@@ -220,6 +220,13 @@ gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const G
   return ltn_ears_serve(feed->ears, sounds);
 }
 
+gboolean ltn_feed_moves(const LtnFeed *feed, const LtnVertex *source) {
+  const Track *track = find_track(feed, source);
+  return track && (ltn_source_info(track->source)->moving ||
+                   (ltn_settings_is(&track->settings, "end", "clear") &&
+                    ltn_settings_number(&track->settings, "start") > 0));
+}
+
 void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats) {
   ltn_parcels_append(formats, ltn_ears_parcels(feed->ears));
   for (guint i = 0; i < feed->tracks->len; i++) {

@@ -31,6 +31,9 @@ const LtnFeedInfo *ltn_feed_info(const LtnFeed *feed);
 /* Whether ltn_feed_new() would open the same sources in the same way. */
 gboolean ltn_feed_serves(const LtnFeed *feed, const LtnClosure *closure, const GPtrArray *ends);
 
+/* Whether the frame of @source may change as time goes by. */
+gboolean ltn_feed_moves(const LtnFeed *feed, const LtnVertex *source);
+
 /* Adds a parcel with each source's format. */
 void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats);
 

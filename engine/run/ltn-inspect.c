@@ -1,7 +1,7 @@
 /* What `lateen check` and `lateen plan` ask of an executor. */
 #include "ltn-inspect.h"
 
-#include "ltn-setup.h"
+#include "ltn-stills.h"
 
 #include <glib/gstdio.h>
 
@@ -68,9 +68,12 @@ static gboolean find_format(const LtnClosure *closure, const LtnVertex *vertex, 
 static LtnRequest *want_sinks(const LtnClosure *closure, const GPtrArray *ends, const LtnFeed *feed,
                               const LtnReply *loaded, GError **error) {
   g_autoptr(LtnRequest) request = ltn_request_new(LTN_REQUEST_PREPARE);
+  g_autoptr(LtnStills) stills = ltn_stills_new(closure, feed, ends, error);
+  if (!stills)
+    return NULL;
   for (guint i = 0; i < ends->len; i++) {
     const LtnVertex *end = ends->pdata[i];
-    if (!find_format(closure, end, ltn_setup_sink_input(feed, loaded, end),
+    if (!find_format(closure, end, ltn_stills_sink_input(stills, loaded, end),
                      &ltn_parcels_add(request->outputs, end->node->id)->format, error))
       return NULL;
   }

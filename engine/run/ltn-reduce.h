@@ -22,9 +22,9 @@ void ltn_reduce_add_folds(const LtnClosure *closure, GArray *folds);
 /* Adds some partial results to the empty @partials, or none once there are no more. */
 typedef gboolean (*LtnPartialsFunc)(GArray *partials, gpointer data, GError **error);
 
-/* Combines partial results, in any order, and writes the sinks that descend from a reduce, and no
- * others. Together they must hold each frame of one range once. It opens the sources, for their
- * formats and stills, and otherwise behaves as ltn_render() does, without a range. */
+/* Combines partial results, in any order, and writes the stills (ltn-stills.h), and no
+ * other sinks. Together they must hold each frame of one range once. It opens the sources, for
+ * their formats and stills, and otherwise behaves as ltn_render() does, without a range. */
 gboolean ltn_reduce_join(const LtnClosure *closure, LtnExecutor *executor,
                          const LtnRenderOptions *options, LtnPartialsFunc next, gpointer data,
                          LtnProblems *problems);

@@ -3,7 +3,8 @@
 
 #include "ltn-camera.h"
 #include "ltn-pack.h"
-#include "ltn-setup.h"
+#include "ltn-reduce.h"
+#include "ltn-stills.h"
 #include "ltn-text.h"
 
 typedef struct {
@@ -16,9 +17,11 @@ typedef struct {
   GCancellable *stop_reading;
   GCancellable *stop_writing; /* NULL in a live run, which a cancel only ends. */
   LtnFeed *feed;
-  GPtrArray *ends; /* LtnVertex */
-  GPtrArray *sinks;
+  GPtrArray *ends;  /* LtnVertex */
+  GPtrArray *sinks; /* Of the streams. */
   GArray *outputs;
+  LtnStills *stills;
+  GArray *folds;
   gint64 limit;   /* Frames to read at most, or -1. */
   gint64 reached; /* How many have been read, or left out to keep time. */
   gboolean live;
@@ -109,7 +112,8 @@ static gboolean open_sources(Render *render, GError **error) {
   LtnMediaContext reading = options->media;
   reading.cancellable = render->stop_reading;
   render->feed = ltn_feed_new(render->closure, render->ends, FALSE, &reading, error);
-  if (!render->feed)
+  if (!render->feed ||
+      !(render->stills = ltn_stills_new(render->closure, render->feed, render->ends, error)))
     return FALSE;
   LtnSource *clock = ltn_feed_info(render->feed)->clock;
   render->real_time = ltn_feed_info(render->feed)->has_camera || publishes_camera(render);
@@ -127,6 +131,8 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
   writing.cancellable = render->stop_writing;
   for (guint i = 0; i < render->ends->len; i++) {
     const LtnVertex *end = render->ends->pdata[i];
+    if (ltn_stills_has(render->stills, end))
+      continue;
     LtnSinkInput input = ltn_setup_sink_input(render->feed, loaded, end);
     input.moving |= render->options->has_range || render->live;
     input.live = render->live;
@@ -142,7 +148,9 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
     g_ptr_array_add(render->sinks, sink);
     ltn_parcels_add(render->outputs, end->node->id)->format = *ltn_sink_format(sink);
   }
-  return TRUE;
+  ltn_reduce_add_folds(render->closure, render->folds);
+  return render->options->partials ||
+         ltn_stills_open(render->stills, render->options, loaded, &writing, error);
 }
 
 static LtnReply *call(Render *render, LtnRequest *request) {
@@ -177,6 +185,8 @@ static gboolean send_frame(Render *render) {
     return FALSE;
   render->reached = stamp.index + 1 - render->options->first;
   ltn_parcels_append(request->outputs, render->outputs);
+  ltn_parcels_append(request->folds, render->folds);
+  request->fold_mode = stamp.index < render->options->first ? LTN_FOLD_PREROLL : LTN_FOLD_FRAME;
   ltn_executor_send(render->executor, request);
   g_async_queue_push(render->pending, g_memdup2(&stamp, sizeof stamp));
   return TRUE;
@@ -184,7 +194,9 @@ static gboolean send_frame(Render *render) {
 
 static gpointer read_frames(gpointer data) {
   Render *render = data;
-  if (ltn_feed_seek(render->feed, render->options->first, &render->read_error))
+  gint64 start = MAX(render->options->first - render->options->preroll, 0);
+  render->reached = start - render->options->first;
+  if (ltn_feed_seek(render->feed, start, &render->read_error))
     while (render->reached != render->limit && send_frame(render))
       continue;
   g_async_queue_push(render->pending, g_memdup2(&(LtnStamp){.index = -1}, sizeof(LtnStamp)));
@@ -207,6 +219,8 @@ static gboolean write_frame(Render *render, const LtnStamp *stamp, GError **erro
     return FALSE;
   if (render->real_time)
     g_async_queue_push(render->room, render);
+  if (stamp->index < render->options->first)
+    return TRUE;
   for (guint i = 0; i < render->sinks->len; i++)
     if (!ltn_sink_write(render->sinks->pdata[i], ltn_parcels_at(reply->outputs, i)->frame, stamp,
                         error))
@@ -265,6 +279,20 @@ static gboolean run(Render *render, GError **error) {
   return check_count(render, error);
 }
 
+static gboolean conclude_folds(Render *render) {
+  if (!render->options->partials)
+    return ltn_stills_write(render->stills, render->executor, render->stop_writing,
+                            render->problems);
+  if (render->folds->len == 0 || render->stats->frames == 0)
+    return TRUE;
+  LtnRequest *gather = ltn_request_new(LTN_REQUEST_GATHER);
+  ltn_parcels_append(gather->folds, render->folds);
+  g_autoptr(LtnReply) reply = call(render, gather);
+  if (reply)
+    ltn_parcels_append(render->options->partials, reply->outputs);
+  return reply != NULL;
+}
+
 static gboolean commit(Render *render, GError **error) {
   LtnSpool *spool = render->options->spool;
   gint64 frames = render->stats->frames;
@@ -278,7 +306,7 @@ static gboolean commit(Render *render, GError **error) {
   for (guint i = 0; i < render->sinks->len; i++)
     if (!ltn_sink_commit(render->sinks->pdata[i], error))
       return FALSE;
-  return TRUE;
+  return ltn_stills_commit(render->stills, error);
 }
 
 static void pass_on_cancel(GCancellable *from, GCancellable *to) {
@@ -290,6 +318,7 @@ gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
   g_autoptr(GCancellable) stop_reading = g_cancellable_new();
   g_autoptr(GPtrArray) ends = ltn_setup_find(closure, LTN_UNIT_SINK);
   g_autoptr(GArray) outputs = ltn_parcels_new();
+  g_autoptr(GArray) folds = ltn_parcels_new();
   g_autoptr(GAsyncQueue) room = g_async_queue_new();
   g_autoptr(GAsyncQueue) pending = g_async_queue_new();
   Render render = {closure,
@@ -301,6 +330,7 @@ gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
                    .ends = ends,
                    .sinks = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_sink_free),
                    .outputs = outputs,
+                   .folds = folds,
                    .room = room,
                    .pending = pending};
   GCancellable *cancellable = options->media.cancellable;
@@ -308,11 +338,13 @@ gboolean ltn_render(const LtnClosure *closure, LtnExecutor *executor,
                                                        stop_reading, NULL)
                                : 0;
   g_autoptr(GError) error = NULL;
-  gboolean whole = set_up(&render, &error) && run(&render, &error) && commit(&render, &error);
+  gboolean whole = set_up(&render, &error) && run(&render, &error) && conclude_folds(&render) &&
+                   commit(&render, &error);
   ltn_problems_take(problems, &error);
 
   g_cancellable_disconnect(cancellable, handler);
   g_ptr_array_unref(render.sinks);
+  g_clear_pointer(&render.stills, ltn_stills_free);
   stats->left_running = options->is_last && render.feed && ltn_feed_info(render.feed)->has_camera;
   if (!stats->left_running)
     g_clear_pointer(&render.feed, ltn_feed_free);

@@ -17,7 +17,8 @@ typedef struct {
   gint64 first;
   gint64 end;
   gint64 preroll; /* So many frames before @first are drawn too, but neither written nor folded. */
-  /* If set, the sinks after a reduce are left alone, and the partial results are added here. */
+  /* If set, stills (ltn-stills.h) are left to ltn_reduce_join(), and partial results are added
+   * here. */
   GArray *partials;
   /* For ltn-piece.h. If set, the frames from @first and before @end, of which there may be none,
    * are packed into this, and the sinks' paths are not touched. */
