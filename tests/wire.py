@@ -37,7 +37,8 @@ class Peer:
         """Sends a request with `frames`, which are (format, bytes) for its inputs, and gives the reply."""
         self.send({"type": "request", "kind": kind, "frames": len(frames), **members})
         for item, (form, samples) in enumerate(frames):
-            self.send({"type": "frame", "list": "inputs", "item": item, "coding": "raw", "format": form}, samples)
+            label = {"type": "frame", "list": "inputs", "item": item, "coding": "raw", "format": form}
+            self.send(label, samples)
         reply = self.receive()
         reply["frames"] = [self.receive() for _ in range(reply.get("frames", 0))]
         return reply
@@ -69,5 +70,6 @@ def say_hello(url, purpose="stream", **members):
 
 def closed_flow(shader, **node):
     """A source "in" and a node "unit", as the text of a load request."""
-    nodes = [{"id": "in", "type": "file-source"}, {"id": "unit", "type": "file:u.fs", "inputs": {"in": "in"}, **node}]
+    unit = {"id": "unit", "type": "file:u.fs", "inputs": {"in": "in"}, **node}
+    nodes = [{"id": "in", "type": "file-source"}, unit]
     return json.dumps({"lateen": 1, "nodes": nodes, "files": {"u.fs": shader}})

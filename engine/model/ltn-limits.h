@@ -66,7 +66,7 @@ enum {
   LTN_MAX_USER_CONNECTIONS = 32,
   LTN_MAX_CONNECTIONS = 128,
   /* What a server reads ahead of its replies, and a client keeps to rebuild feedback. */
-  LTN_MAX_REQUESTS_AHEAD = 32,
+  LTN_MAX_REQUESTS_AHEAD = 6,
   LTN_MAX_BYTES_AHEAD = 256 << 20,
 
   /* Entries along one axis of a .cube table, and bytes in one of its lines. */

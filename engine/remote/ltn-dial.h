@@ -1,13 +1,13 @@
 /* What the remote executor and the server share about reaching a worker. Private to this folder. */
 #pragma once
 
+#include "ltn-courier.h"
 #include "ltn-remote-executor.h"
-#include "ltn-share.h"
 
 typedef LtnConnection *(*LtnDialFunc)(gpointer data, GCancellable *cancellable, GError **error);
 
-/* An executor on the child processes that @dial starts. Frames from @share reach them uncopied. */
-LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, LtnShare *share,
+/* An executor on the child processes that @dial starts. Frames from the share of @carrying reach them uncopied. */
+LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, const LtnCourierOptions *carrying,
                                             double frame_timeout);
 
 /* Starts a program whose standard input and output are the channel. It does not see Ctrl-C. */

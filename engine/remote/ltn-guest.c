@@ -65,11 +65,10 @@ static gboolean pace(gboolean idle, gpointer data) {
 static GError *stream(Guest *guest) {
   const LtnHostOptions *options = &guest->host->options;
   g_autoptr(LtnShare) share = ltn_share_new();
-  g_autoptr(LtnCourier) courier = ltn_courier_new(
-      guest->channel, &(LtnCourierOptions){ltn_hello_has_zstd(&guest->hello), .share = share,
-                                           .most_bytes = options->memory / 2});
+  LtnCourierOptions carrying = {ltn_hello_has_zstd(&guest->hello), .share = share, .most_bytes = options->memory / 2};
+  g_autoptr(LtnCourier) courier = ltn_courier_new(guest->channel, &carrying);
   g_autoptr(LtnExecutor) executor =
-      ltn_remote_executor_new_dialed(dial_worker, guest, share, options->frame_timeout);
+      ltn_remote_executor_new_dialed(dial_worker, guest, &carrying, options->frame_timeout);
   return ltn_session_run(courier, executor, pace, guest);
 }
 

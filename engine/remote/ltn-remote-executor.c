@@ -16,6 +16,7 @@ enum {
   /* Frames in flight on a link with no delay, and the rate that more of them are to sustain. */
   NEAR_DEPTH = 4,
   FAR_RATE = 120,
+  MOST_DEPTH = 32,
   RETRY_MILLISECONDS = 400,
 };
 
@@ -35,7 +36,7 @@ struct _LtnRemoteExecutor {
   LtnRemoteOptions options;
   LtnDialFunc dial;
   gpointer dial_data;
-  LtnShare *share;
+  LtnCourierOptions carrying;
   GThread *pilot;
 
   GMutex lock;
@@ -256,9 +257,9 @@ static GError *explain_child(const LtnRemoteExecutor *self, LtnConnection *conne
 
 /* Uses @connection until it ends, and leaves what is unanswered waiting. */
 static GError *fly(LtnRemoteExecutor *self, LtnConnection *connection, GArray *inputs) {
-  g_autoptr(LtnCourier) courier = ltn_courier_new(
-      connection->channel,
-      &(LtnCourierOptions){connection->zstd, .shares = !self->address, .share = self->share});
+  self->carrying.zstd = connection->zstd;
+  self->carrying.shares = !self->address;
+  g_autoptr(LtnCourier) courier = ltn_courier_new(connection->channel, &self->carrying);
   Flight flight = {self, courier};
   GThread *receiver = g_thread_new("lateen-receive", receive, &flight);
   g_autoptr(GError) unsent = NULL;
@@ -419,7 +420,7 @@ static guint ltn_remote_executor_depth(LtnExecutor *executor) {
   /* One more each is being sent and received. */
   guint wanted = NEAR_DEPTH + 2 + (guint)lround(MIN(self->round_trip, 1) * FAR_RATE);
   guint room = LTN_MAX_BYTES_AHEAD / MAX(self->frame_bytes, 1);
-  return CLAMP(MIN(wanted, room), NEAR_DEPTH, LTN_MAX_REQUESTS_AHEAD);
+  return CLAMP(MIN(wanted, room), NEAR_DEPTH, MOST_DEPTH);
 }
 
 static void ltn_remote_executor_finalize(GObject *object) {
@@ -433,7 +434,7 @@ static void ltn_remote_executor_finalize(GObject *object) {
   g_queue_clear_full(&self->waiting, free_entry);
   g_clear_pointer(&self->recall, ltn_recall_free);
   g_clear_pointer(&self->address, ltn_address_unref);
-  g_clear_pointer(&self->share, ltn_share_unref);
+  ltn_share_unref(self->carrying.share);
   g_clear_object(&self->attempt);
   g_free(self->options.wish.device);
   g_free(self->renderer);
@@ -481,14 +482,15 @@ LtnExecutor *ltn_remote_executor_new(const LtnAddress *address, const LtnRemoteO
   self->options.wish.device = g_strdup(self->options.wish.device);
   if (address && address->kind != LTN_ADDRESS_LOCAL)
     self->address = ltn_address_ref(address);
-  self->share = ltn_share_new();
+  self->carrying.share = ltn_share_new();
   return start(self, dial_address, self);
 }
 
-LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, LtnShare *share,
+LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, const LtnCourierOptions *carrying,
                                             double frame_timeout) {
   LtnRemoteExecutor *self = g_object_new(LTN_TYPE_REMOTE_EXECUTOR, NULL);
   self->options.frame_timeout = frame_timeout;
-  self->share = ltn_share_ref(share);
+  self->carrying = *carrying;
+  ltn_share_ref(carrying->share);
   return start(self, dial, data);
 }

@@ -26,7 +26,7 @@ def run(lateen: Path, work: Path) -> bool:
                 times[name].append(measure(words + (["--server", address] if address else [])).seconds)
 
     seconds = {name: statistics.median(runs[1:]) for name, runs in times.items()}
-    print(f"Eight color steps, {FRAMES} frames of 1080p, with client and server on this machine; median of {ROUNDS}")
+    print(f"Eight color steps, {FRAMES} frames of 1080p, with the server on this machine; median of {ROUNDS}")
     for name, taken in seconds.items():
         print(f"  {name:<20}{taken:6.2f} s{FRAMES / taken:7.1f} fps")
     share = seconds["in this process"] / seconds["over TLS"]

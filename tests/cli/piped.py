@@ -33,7 +33,10 @@ class PipedRun:
         self.rest = b"".join(parts[half:])
         self.process.stdin.write(b"".join(parts[:half]))
         self.process.stdin.flush()
-        wait_for(lambda: len(self.output) > 2 * len(parts[1]) or self.process.poll() is not None, "two frames")
+        self.wait_for_frames(3)
+
+    def wait_for_frames(self, count):
+        wait_for(lambda: self.output.count(b"FRAME\n") >= count or self.process.poll() is not None, "frames")
 
     def read(self):
         while chunk := self.process.stdout.read1():

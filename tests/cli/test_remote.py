@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import ssl
 import stat
@@ -15,7 +16,7 @@ from PIL import Image
 import wire
 from footage import noise
 from piped import PipedRun, clip
-from servers import LATEEN, Relay, Server, Sshd, wait_for
+from servers import LATEEN, Relay, Server, Sshd, children, wait_for
 from support import node, write, write_flow, write_shader
 
 
@@ -120,6 +121,34 @@ def test_a_run_outlasts_a_restart_of_its_server(lateen, tmp_path):
         assert run.finish() == expected
 
 
+def test_a_run_outlasts_its_ssh(lateen, sshd):
+    parts = clip(20)
+    expected = lateen.run("-e trails -i - -o -", feed=b"".join(parts)).stdout
+    run = PipedRun(f"-e trails --server {sshd.url}", parts)
+    for ssh in children(run.process.pid):
+        os.kill(ssh, signal.SIGKILL)
+    assert run.finish() == expected and "trying again" in run.stderr
+
+
+def test_a_camera_here_is_drawn_there(lateen, server, pipewire):
+    pipewire.plug("Desk", yuv=[16, 128, 128])
+    with Relay(server, round_trip=0.05) as relay:
+        lateen.run(f"-e 'camera ! invert' --frames 0:10 -o out.npy --server {relay.url}")
+    frames = np.load("out.npy")
+    assert len(frames) >= 2 and np.abs(frames[:, -1] - 1).max() < 0.01
+
+
+@pytest.mark.slow
+def test_feedback_that_cannot_be_rebuilt_fails_the_run(lateen, server):
+    header, frame = clip(1, 2048, 2048)
+    with Relay(server) as relay:
+        run = PipedRun(f"-e 'resize width=8 height=8 ! trails' --server {relay.url}", [header, *[frame] * 100])
+        run.wait_for_frames(46)
+        relay.cut()
+        run.finish(status=1)
+    assert "too many to send again" in run.stderr
+
+
 @pytest.mark.slow
 def test_a_server_that_stays_away_fails_the_run(lateen, tmp_path):
     with Server(tmp_path / "server") as own:
@@ -131,7 +160,8 @@ def test_a_server_that_stays_away_fails_the_run(lateen, tmp_path):
 
 def test_an_error_names_file_line_node_and_renderer(lateen, server):
     write_shader("bad.fs", "float x = 1.0;\ngl_FragColor = nonsense;")
-    write_flow("a.flow", node("paint", "test-card"), node("mine", "./bad.fs", "paint"), node("out", "file-sink", "mine"))
+    nodes = node("paint", "test-card"), node("mine", "./bad.fs", "paint"), node("out", "file-sink", "mine")
+    write_flow("a.flow", *nodes)
     words = "bad.fs:4:", "node 'mine'", "nonsense", f"on server lateen://127.0.0.1:{server.port}, "
     done = lateen.refuse(f"run a.flow -o out.png --server {server.url}", *words)
     renderer = wire.say_hello(server.url, "status")[1]["offer"]["devices"][0]["renderer"]
@@ -144,14 +174,14 @@ def refuse_address(lateen, address, *words, **options):
 
 def test_each_way_of_not_getting_in_has_its_own_message(lateen, server, sshd):
     wrong = "0" * len(server.token)
-    assert wrong not in refuse_address(lateen, server.url.replace(server.token, wrong), "token", "revoked").stderr
+    assert wrong not in refuse_address(lateen, server.url.replace(server.token, wrong), "token", "wrong").stderr
     refuse_address(lateen, server.url[:-64] + "a" * 64, "certificate is not the one")
     assert server.token not in refuse_address(lateen, server.url[:-9], "not whole").stderr
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         port = unused.getsockname()[1]
-        refuse_address(lateen, server.url.replace(f":{server.port}/", f":{port}/"), "cannot be reached", "refused")
-        refuse_address(lateen, f"ssh://127.0.0.1:{port}", "cannot be reached", "refused")
+        for nobody in (server.url.replace(f":{server.port}/", f":{port}/"), f"ssh://127.0.0.1:{port}"):
+            refuse_address(lateen, nobody, "cannot be reached", "refused")
     refuse_address(lateen, f"{sshd.url}/no/such/lateen", "Lateen was not found there")
     refuse_address(lateen, "ssh://-oProxyCommand=touch%20x", "an ssh address is")
     refuse_address(lateen, "labb", "there is no server 'labb'")
@@ -161,7 +191,8 @@ def test_each_way_of_not_getting_in_has_its_own_message(lateen, server, sshd):
 def test_a_program_path_stays_one_word_for_the_remote_shell(lateen, sshd):
     Path("odd; $(touch x)").mkdir()
     Path("odd; $(touch x)/lateen").symlink_to(LATEEN)
-    lateen.run(f"-e test-card --size 8x8 -o out.png --server '{sshd.url}{Path.cwd()}/odd;%20$(touch%20x)/lateen'")
+    address = f"{sshd.url}{Path.cwd()}/odd;%20$(touch%20x)/lateen"
+    lateen.run(f"-e test-card --size 8x8 -o out.png --server '{address}'")
     assert Image.open("out.png").size == (8, 8)
 
 
@@ -189,7 +220,8 @@ def play_server(server, play):
 
 def test_ends_that_share_no_version_say_which_to_update(lateen, server):
     future = {"type": "welcome", "protocol": 9, "oldest": 7, "version": "9.0"}
-    refuse_address(lateen, play_server(server, lambda peer: peer.send(future)), "Lateen 9.0", "update the client")
+    address = play_server(server, lambda peer: peer.send(future))
+    refuse_address(lateen, address, "Lateen 9.0", "update the client")
     assert "update the client" in wire.say_hello(server.url, protocol=0, oldest=0)[1]["cause"]
     assert "update the server" in wire.say_hello(server.url, protocol=9, oldest=7)[1]["cause"]
     assert wire.say_hello(server.url, protocol=9, features=["new"], novelty=1)[1]["type"] == "welcome"
@@ -216,9 +248,9 @@ def test_servers_are_saved_shown_and_forgotten(lateen, server):
     lateen.call(f"servers add old {server.url[:-64]}{'b' * 64}")
     shown = lateen.call("servers").stdout.decode()
     device = wire.say_hello(server.url, "status")[1]["offer"]["devices"][0]
-    for words in (device["renderer"], f"OpenGL {device['gl'] / 10}", "of memory", "load ", "tags: lab", "certificate"):
+    for words in (device["renderer"], f"OpenGL {device['gl'] / 10}", "of memory", "load ", "tags: lab"):
         assert words in shown
-    assert server.token not in shown
+    assert "certificate is not the one" in shown and server.token not in shown
     saved = Path(os.environ["XDG_CONFIG_HOME"]) / "lateen/servers/lab"
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
 
@@ -242,7 +274,7 @@ def test_a_token_is_granted_and_revoked_while_the_server_runs(lateen, server):
 
     run = PipedRun(f"-e invert --server {address}", clip(12))
     server.manage("--revoke", "ada")
-    wait_for(lambda: "has been revoked" in server.log().split("ada from")[-1] and "ada from" in server.log(), "the end")
+    wait_for(lambda: "the user has been revoked" in server.log(), "the server to end the connection")
     run.finish(status=1)
     assert "revoked" in run.stderr
     lateen.run(f"-e test-card --size 8x8 -o out.png --server {server.url}")

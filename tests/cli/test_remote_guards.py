@@ -139,7 +139,7 @@ def test_garbage_and_oversized_messages_end_only_their_own_connection(lateen, se
             with wire.say_hello(server.url, features=["zstd"])[0] as peer:
                 abuse(peer)
                 assert words in peer.receive()["cause"]
-        with socket.create_connection(("127.0.0.1", server.port)) as plain, contextlib.suppress(ConnectionError):
+        with socket.create_connection(("127.0.0.1", server.port)) as plain, contextlib.suppress(OSError):
             plain.sendall(b"GET / HTTP/1.1\r\n\r\n" * 9)
             assert b"LATEEN" not in plain.makefile("rb").read()
         assert "past the limit" in wire.say_hello(server.url, padding="x" * 5000)[1]["cause"]
@@ -225,9 +225,9 @@ def test_a_server_that_cannot_confine_says_so_and_keeps_to_loopback(lateen, tmp_
     def listen(*options):
         command = [LATEEN, "serve", "--listen", "192.0.2.1:0", *options]
         environment = {**os.environ, **home_of(tmp_path / "server")}
-        done = subprocess.run(command, env=environment, preexec_fn=hide_landlock, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, preexec_fn=hide_landlock, capture_output=True)
         assert done.returncode == 1 and not done.stdout
-        return done.stderr
+        return done.stderr.decode()
 
     assert "add --allow-unconfined" in listen()
     assert "Error binding" in listen("--allow-unconfined")
