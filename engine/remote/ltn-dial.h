@@ -6,8 +6,10 @@
 
 typedef LtnConnection *(*LtnDialFunc)(gpointer data, GCancellable *cancellable, GError **error);
 
-/* An executor on the child processes that @dial starts. Frames from the share of @carrying reach them uncopied. */
-LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, const LtnCourierOptions *carrying,
+/* An executor on the child processes that @dial starts. Frames from the share of @carrying reach
+ * them uncopied. */
+LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data,
+                                            const LtnCourierOptions *carrying,
                                             double frame_timeout);
 
 /* Starts a program whose standard input and output are the channel. It does not see Ctrl-C. */

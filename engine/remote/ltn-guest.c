@@ -65,7 +65,8 @@ static gboolean pace(gboolean idle, gpointer data) {
 static GError *stream(Guest *guest) {
   const LtnHostOptions *options = &guest->host->options;
   g_autoptr(LtnShare) share = ltn_share_new();
-  LtnCourierOptions carrying = {ltn_hello_has_zstd(&guest->hello), .share = share, .most_bytes = options->memory / 2};
+  LtnCourierOptions carrying = {ltn_hello_has_zstd(&guest->hello), .share = share,
+                                .most_bytes = options->memory / 2};
   g_autoptr(LtnCourier) courier = ltn_courier_new(guest->channel, &carrying);
   g_autoptr(LtnExecutor) executor =
       ltn_remote_executor_new_dialed(dial_worker, guest, &carrying, options->frame_timeout);

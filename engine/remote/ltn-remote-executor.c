@@ -486,7 +486,8 @@ LtnExecutor *ltn_remote_executor_new(const LtnAddress *address, const LtnRemoteO
   return start(self, dial_address, self);
 }
 
-LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data, const LtnCourierOptions *carrying,
+LtnExecutor *ltn_remote_executor_new_dialed(LtnDialFunc dial, gpointer data,
+                                            const LtnCourierOptions *carrying,
                                             double frame_timeout) {
   LtnRemoteExecutor *self = g_object_new(LTN_TYPE_REMOTE_EXECUTOR, NULL);
   self->options.frame_timeout = frame_timeout;

@@ -131,7 +131,7 @@ def test_a_run_outlasts_its_ssh(lateen, sshd):
 
 
 def test_a_camera_here_is_drawn_there(lateen, server, pipewire):
-    pipewire.plug("Desk", yuv=[16, 128, 128])
+    pipewire.plug("Desk", color=(16, 128, 128))
     with Relay(server, round_trip=0.05) as relay:
         lateen.run(f"-e 'camera ! invert' --frames 0:10 -o out.npy --server {relay.url}")
     frames = np.load("out.npy")
