@@ -83,7 +83,7 @@ static gpointer look_out(gpointer data) {
   for (;;) {
     g_usleep(LOOK_MICROSECONDS);
     ltn_channel_lock(lookout->channel);
-    g_autofree char *node = NULL;
+    g_autofree char *node = ltn_gl_executor_busy_node(lookout->executor);
     g_autoptr(JsonNode) message = node ? ltn_message_new("busy") : NULL;
     if (message)
       json_object_set_string_member(json_node_get_object(message), "node", node);
