@@ -18,6 +18,7 @@ struct Half {
   LtnSink *real;
   const Packing *packing;
   LtnTrack track;
+  LtnHush hush;
   GPtrArray *files; /* LtnOutput of a sequence, whole but not yet under their names. */
 };
 
@@ -42,11 +43,15 @@ static gboolean unpack_samples(Half *self, const LtnRecord *record, GError **err
 }
 
 static gboolean pack_file(Half *self, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
-  LtnMediaContext context = {.cancellable = self->sink.context.cancellable};
-  g_autoptr(LtnSink) member = ltn_sink_open_member(self->real, self->real->path, &context, error);
+  g_autoptr(LtnSink) member =
+      ltn_sink_open_member(self->real, self->real->path, &self->hush.context, error);
+  if (!member)
+    return FALSE;
+  g_free(member->name);
+  member->name = g_strdup(self->sink.name);
   g_autofree char *data = NULL;
   gsize size = 0;
-  return member && ltn_sink_write(member, frame, stamp, error) && ltn_sink_finish(member, error) &&
+  return ltn_sink_write(member, frame, stamp, error) && ltn_sink_finish(member, error) &&
          g_file_get_contents(ltn_output_hidden_path(member->output), &data, &size, error) &&
          ltn_spool_put(self->track.spool, ltn_track_frame(&self->track, stamp), data, size, error);
 }
@@ -99,11 +104,13 @@ static char *describe(const Half *self) {
                          real->input.tick.num, real->input.tick.den);
 }
 
-static Half *new_half(const LtnSinkClass *class, LtnSink *real, const char *name) {
+static Half *new_half(const LtnSinkClass *class, LtnSink *real, const char *name,
+                      const LtnMediaContext *context) {
   Half *self = g_new0(Half, 1);
   self->sink = (LtnSink){.class = class, .name = g_strdup(name), .format = real->format};
   ltn_settings_copy(&real->settings, &self->sink.settings);
-  ltn_media_context_copy(&real->context, &self->sink.context);
+  ltn_media_context_copy(context, &self->sink.context);
+  ltn_hush_init(&self->hush, &self->sink.context, self->sink.name);
   self->real = real;
   self->packing = choose_packing(real);
   self->files = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_output_free);
@@ -142,12 +149,12 @@ LtnSink *ltn_pack_sink(LtnSpool *spool, guint track, const char *path, const Ltn
   static const LtnSinkClass class = {
       .write = write_packer, .finish = finish_packer, .clear = clear_half};
   g_autofree char *stand_in = stand_in_for(path, input, spool);
-  /* The join gives the warnings, and only once. */
+  /* The join warns of what it sees too, and only once. */
   LtnMediaContext quiet = {.cancellable = context->cancellable};
   LtnSink *real = ltn_sink_open(stand_in, settings, input, &quiet, error);
   if (!real)
     return NULL;
-  Half *self = new_half(&class, real, path);
+  Half *self = new_half(&class, real, path, context);
   g_autoptr(LtnSink) sink = &self->sink;
   self->track = (LtnTrack){spool, track};
   g_autofree char *words = describe(self);
@@ -190,7 +197,7 @@ static gboolean commit_unpacker(LtnSink *sink, GError **error) {
 LtnSink *ltn_unpacker_new(LtnSink *sink) {
   static const LtnSinkClass class = {
       .finish = finish_unpacker, .commit = commit_unpacker, .clear = clear_half};
-  return &new_half(&class, sink, sink->name)->sink;
+  return &new_half(&class, sink, sink->name, &sink->context)->sink;
 }
 
 static gboolean check_format(const Half *self, const LtnRecord *record, GError **error) {

@@ -156,14 +156,13 @@ static gboolean read_all(Join *join, const LtnClosure *closure, LtnExecutor *exe
   g_autoptr(GArray) none = ltn_parcels_new();
   LtnRenderOptions dated = *join->options;
   dated.date = join->piece.date;
-  dated.media.warn = NULL;
   gboolean whole = join->paths->len > 0 ||
                    ltn_fail(&error, LTN_ERROR_INVALID, LTN_NOWHERE, "there are no pieces to join");
   if (whole && !open_next(join, &error)) {
     ltn_error_locate(&error, LTN_IN_FILE(join->paths->pdata[0]));
     whole = FALSE;
   }
-  whole = whole && (join->folds->len > 0
+  whole = whole && (join->outputs->has_stills
                         ? ltn_reduce_join(closure, executor, &dated, read_on, join, problems)
                         : read_on(none, join, &error));
   for (guint i = 0; whole && i < join->outputs->sinks->len; i++)

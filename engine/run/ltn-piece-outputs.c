@@ -3,8 +3,8 @@
 
 #include "ltn-camera.h"
 #include "ltn-pack.h"
-#include "ltn-reduce.h"
 #include "ltn-scene.h"
+#include "ltn-stills.h"
 
 /* Cameras are refused before they are opened, and pipes before they are waited for. */
 static gboolean check_are_files(const LtnClosure *closure, const GPtrArray *ends, GError **error) {
@@ -38,20 +38,22 @@ static LtnReply *find_wires(const LtnClosure *closure, const LtnFeed *feed, LtnP
 
 static gboolean open_sinks(LtnOutputs *outputs, const LtnClosure *closure, const GPtrArray *ends,
                            const LtnRenderOptions *options, const LtnReply *wires, GError **error) {
+  /* These are opened only to refuse early what would be refused at the end. */
+  g_autoptr(LtnStills) stills = ltn_stills_new(closure, outputs->feed, ends, error);
+  if (!stills || !ltn_stills_open(stills, options, wires, &(LtnMediaContext){0}, error))
+    return FALSE;
   for (guint i = 0; i < ends->len; i++) {
     const LtnVertex *end = ends->pdata[i];
-    if (ltn_reduce_precedes(end))
+    if (ltn_stills_has(stills, end))
       continue;
-    LtnSinkInput input = ltn_setup_sink_input(outputs->feed, wires, end);
-    input.moving |= options->has_range;
-    input.frames = outputs->limit;
-    input.plain_name = ltn_setup_has_plain_name(options, end);
+    LtnSinkInput input = ltn_setup_stream_input(options, outputs->feed, wires, end, outputs->limit);
     LtnSink *sink = ltn_sink_open(ltn_closure_path(closure, end), &end->settings, &input,
                                   &options->media, error);
     if (!sink)
       return FALSE;
     g_ptr_array_add(outputs->sinks, ltn_unpacker_new(sink));
   }
+  outputs->has_stills = outputs->sinks->len < ends->len;
   return TRUE;
 }
 

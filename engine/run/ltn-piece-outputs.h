@@ -6,8 +6,9 @@
 
 typedef struct {
   LtnFeed *feed;
-  gint64 limit;     /* How many frames there are at most, or -1. */
-  GPtrArray *sinks; /* Unpackers, by track: for each sink that does not come after a reduce. */
+  gint64 limit;        /* How many frames there are at most, or -1. */
+  GPtrArray *sinks;    /* Unpackers, by track: for each sink of a stream. */
+  gboolean has_stills; /* Those are left to ltn_reduce_join(). */
 } LtnOutputs;
 
 LtnOutputs *ltn_outputs_open(const LtnClosure *closure, const LtnRenderOptions *options,

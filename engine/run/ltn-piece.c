@@ -4,6 +4,7 @@
 #include "ltn-pack.h"
 #include "ltn-piece-outputs.h"
 #include "ltn-reduce.h"
+#include "ltn-stills.h"
 
 #include <math.h>
 
@@ -49,8 +50,10 @@ static gint64 estimate_length(const LtnOutputs *outputs, gint64 first) {
 
 /* A range that starts and ends on a high power of two leaves few partial results. */
 static gint64 choose_grain(const LtnClosure *closure, gint64 length) {
+  g_autoptr(GArray) folds = ltn_parcels_new();
+  ltn_reduce_add_folds(closure, folds);
   gint64 grain = 1;
-  for (gboolean folds = ltn_piece_join_draws(closure); folds && grain <= length / 8;)
+  while (folds->len > 0 && grain <= length / 8)
     grain *= 2;
   return grain;
 }
@@ -132,7 +135,12 @@ gboolean ltn_piece_is_whole(const char *path) {
 }
 
 gboolean ltn_piece_join_draws(const LtnClosure *closure) {
-  g_autoptr(GArray) folds = ltn_parcels_new();
-  ltn_reduce_add_folds(closure, folds);
-  return folds->len > 0;
+  LtnMediaContext lenient = {.salvage = TRUE};
+  g_autoptr(GPtrArray) ends = ltn_setup_find(closure, LTN_UNIT_SINK);
+  g_autoptr(LtnFeed) feed = ltn_feed_new(closure, ends, FALSE, &lenient, NULL);
+  g_autoptr(LtnStills) stills = feed ? ltn_stills_new(closure, feed, ends, NULL) : NULL;
+  for (guint i = 0; stills && i < ends->len; i++)
+    if (ltn_stills_has(stills, ends->pdata[i]))
+      return TRUE;
+  return stills == NULL;
 }

@@ -33,7 +33,8 @@ gboolean ltn_piece_render(const LtnClosure *closure, LtnExecutor *executor,
 /* Whether @path is a whole piece of this version, as far as its two ends show. */
 gboolean ltn_piece_is_whole(const char *path);
 
-/* Whether the join draws, as it does after a `reduce`. If not, it needs no executor. */
+/* Whether the join draws, as it does for stills, such as what follows a `reduce`. If not, it needs
+ * no executor. It opens the sources, so ask after the cut. */
 gboolean ltn_piece_join_draws(const LtnClosure *closure);
 
 /* Writes the outputs, as ltn_render() would have, from the files @paths of all the pieces in order,

@@ -7,6 +7,10 @@
 #include "ltn-stills.h"
 #include "ltn-text.h"
 
+enum {
+  LOCAL_DEPTH = 4,
+};
+
 typedef struct {
   const LtnClosure *closure;
   const LtnRenderOptions *options;
@@ -133,11 +137,10 @@ static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **erro
     const LtnVertex *end = render->ends->pdata[i];
     if (ltn_stills_has(render->stills, end))
       continue;
-    LtnSinkInput input = ltn_setup_sink_input(render->feed, loaded, end);
-    input.moving |= render->options->has_range || render->live;
+    LtnSinkInput input =
+        ltn_setup_stream_input(render->options, render->feed, loaded, end, render->limit);
+    input.moving |= render->live;
     input.live = render->live;
-    input.frames = render->limit;
-    input.plain_name = ltn_setup_has_plain_name(render->options, end);
     const char *path = ltn_closure_path(render->closure, end);
     LtnSpool *spool = render->options->spool;
     LtnSink *sink = spool ? ltn_pack_sink(spool, render->sinks->len, path, &end->settings, &input,
@@ -197,7 +200,7 @@ static gpointer read_frames(gpointer data) {
   gint64 start = MAX(render->options->first - render->options->preroll, 0);
   render->reached = start - render->options->first;
   if (ltn_feed_seek(render->feed, start, &render->read_error))
-    while (render->reached != render->limit && send_frame(render))
+    while ((render->limit < 0 || render->reached < render->limit) && send_frame(render))
       continue;
   g_async_queue_push(render->pending, g_memdup2(&(LtnStamp){.index = -1}, sizeof(LtnStamp)));
   return NULL;
@@ -261,9 +264,15 @@ static gboolean check_count(const Render *render, GError **error) {
 }
 
 /* In real time a frame that waits is delay, so the next is read only when the last has been drawn.
+ * But what an executor wants beyond the usual is for a long link, on which a few must be under way.
  */
+static guint frames_in_flight(const Render *render) {
+  guint depth = ltn_executor_depth(render->executor);
+  return render->real_time ? 1 + (MAX(depth, LOCAL_DEPTH) - LOCAL_DEPTH) / 3 : depth;
+}
+
 static gboolean run(Render *render, GError **error) {
-  for (guint i = render->real_time ? 1 : ltn_executor_depth(render->executor); i > 0; i--)
+  for (guint i = frames_in_flight(render); i > 0; i--)
     g_async_queue_push(render->room, render);
   GThread *reader = g_thread_new("lateen-read", read_frames, render);
   gboolean written = write_frames(render, error);

@@ -84,3 +84,12 @@ gboolean ltn_setup_check_count(const LtnRenderOptions *options, const LtnFeed *f
   }
   return TRUE;
 }
+
+LtnSinkInput ltn_setup_stream_input(const LtnRenderOptions *options, const LtnFeed *feed,
+                                    const LtnReply *loaded, const LtnVertex *vertex, gint64 limit) {
+  LtnSinkInput input = ltn_setup_sink_input(feed, loaded, vertex);
+  input.moving |= options->has_range;
+  input.frames = limit;
+  input.plain_name = ltn_setup_has_plain_name(options, vertex);
+  return input;
+}

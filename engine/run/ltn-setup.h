@@ -32,3 +32,7 @@ gboolean ltn_setup_find_limit(const LtnRenderOptions *options, gboolean moving, 
 /* Refuses a render that found no frame, and warns of one that found fewer than its @limit. */
 gboolean ltn_setup_check_count(const LtnRenderOptions *options, const LtnFeed *feed, gint64 frames,
                                gint64 limit, GError **error);
+
+/* As ltn_setup_sink_input(), for the sink of a stream in a render of at most @limit frames. */
+LtnSinkInput ltn_setup_stream_input(const LtnRenderOptions *options, const LtnFeed *feed,
+                                    const LtnReply *loaded, const LtnVertex *vertex, gint64 limit);
