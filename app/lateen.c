@@ -21,6 +21,7 @@ static const struct {
     {"serve", ltn_command_serve, "Draw flows for other machines"},
     {"servers", ltn_command_servers, "Show, save or forget servers"},
     {"worker", ltn_command_worker},
+    {"slurm-task", ltn_command_slurm_task},
 };
 
 static void print_help(FILE *out) {

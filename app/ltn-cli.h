@@ -19,6 +19,7 @@ int ltn_command_servers(int argc, char **argv);
 int ltn_command_worker(int argc, char **argv);
 int ltn_command_devices(int argc, char **argv);
 int ltn_command_export(int argc, char **argv);
+int ltn_command_slurm_task(int argc, char **argv);
 
 typedef struct {
   const char *usage;

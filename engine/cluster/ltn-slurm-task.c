@@ -13,7 +13,8 @@ typedef struct {
 } Task;
 
 static gboolean render_item(Task *task, const char *mark, GError **error) {
-  g_autoptr(GHashTable) patterns = task->options.patterns = ltn_order_paths(task->order, -1);
+  g_autoptr(GHashTable) patterns = ltn_order_paths(task->order, -1);
+  task->options.patterns = patterns;
   ltn_batch_make_folders(&task->closure);
   return ltn_render(&task->closure, task->executor, &task->options, &task->stats, task->problems) &&
          g_file_set_contents(mark, "", 0, error);

@@ -3,7 +3,7 @@
 #include "ltn-slurm.h"
 
 #include "ltn-confine.h"
-#include "ltn-needs.h"
+#include "ltn-connection.h"
 #include "ltn-slurm-queue.h"
 
 #include <glib/gstdio.h>
@@ -74,23 +74,24 @@ static gboolean prepare(Submission *self, const LtnClosure *closure, LtnProblems
   g_autoptr(GError) error = NULL;
   if (check_options(self->options, &error))
     self->order = ltn_order_new(closure, self->options, problems);
+  if (self->order && strchr(self->order->folder, '\\'))
+    ltn_set_error(&error, LTN_ERROR_UNSUPPORTED, LTN_IN_FILE(self->order->output),
+                  "Slurm cannot write logs in a folder whose path has a backslash");
+  gboolean ready = self->order && !error;
   ltn_problems_take(problems, &error);
   ltn_needs_of_flow(closure->flow, &self->needs);
-  self->join_draws = !self->options->batch && ltn_piece_join_draws(closure);
-  return self->order != NULL;
+  self->join_draws = ready && !self->options->batch && ltn_piece_join_draws(closure);
+  return ready;
 }
 
 /* sbatch refuses two ways of asking for one thing, so the user's way stands alone. */
 static void append_needs(GString *script, const Submission *self) {
-  const LtnNeeds *needs = &self->needs;
-  if (needs->gpu && !FIND_OPTION(self->options, "--gpus", "-G"))
-    g_string_append(script, "#SBATCH --gres=gpu:1\n");
-  if (needs->memory && !FIND_OPTION(self->options, "--mem-per-"))
-    g_string_append_printf(script, "#SBATCH --mem=%" G_GUINT64_FORMAT "M\n",
-                           (needs->memory + (1 << 20) - 1) >> 20);
-  g_autofree char *tags = needs->tags ? g_strjoinv("&", needs->tags) : NULL;
-  if (tags && *tags)
-    g_string_append_printf(script, "#SBATCH --constraint=%s\n", tags);
+  LtnNeeds needs = self->needs;
+  needs.gpu &= !FIND_OPTION(self->options, "--gpus", "-G");
+  needs.memory = FIND_OPTION(self->options, "--mem-per-") ? 0 : needs.memory;
+  g_auto(GStrv) demands = ltn_slurm_demands(&needs);
+  for (char **demand = demands; *demand; demand++)
+    g_string_append_printf(script, "#SBATCH %s\n", *demand);
 }
 
 static void append_word(GString *line, const char *word) {
@@ -101,8 +102,7 @@ static void append_word(GString *line, const char *word) {
 
 static char *write_script(const Submission *self, gboolean join) {
   GString *script = g_string_new("#!/bin/sh\n");
-  g_string_append(script, join ? "#SBATCH --job-name=lateen-join\n#SBATCH --output=join.log\n"
-                               : "#SBATCH --job-name=lateen\n#SBATCH --output=chunk-%a.log\n");
+  g_string_append_printf(script, "#SBATCH --job-name=lateen%s\n", join ? "-join" : "");
   g_string_append(script, "#SBATCH --open-mode=truncate\n#SBATCH --requeue\n");
   if (!join || self->join_draws)
     append_needs(script, self);
@@ -127,6 +127,10 @@ static void add_option(GStrvBuilder *words, const char *name, const char *value)
 static GStrv write_command(const Submission *self, gboolean join, const char *array) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, "sbatch", "--parsable", NULL);
+  g_autoptr(GString) log = g_string_new(self->order->folder);
+  g_string_replace(log, "%", "%%", 0);
+  g_string_append(log, join ? "/join.log" : "/chunk-%a.log");
+  add_option(words, "--output=", log->str);
   if (self->options->sbatch)
     g_strv_builder_addv(words, (const char **)self->options->sbatch);
   add_option(words, "--chdir=", self->order->folder);
@@ -159,7 +163,7 @@ char *ltn_slurm_dry_run(const LtnClosure *closure, const LtnSlurmOptions *option
     show(text, &self, FALSE);
     g_string_append_c(text, '\n');
   }
-  g_string_append_printf(text, "# The %s.\n", self.join_draws ? "reduction" : "join");
+  g_string_append(text, "# The join.\n");
   show(text, &self, TRUE);
   return g_string_free(text, FALSE);
 }

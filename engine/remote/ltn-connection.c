@@ -28,20 +28,38 @@ static void add_ssh(GStrvBuilder *words, const LtnAddress *address) {
   g_strv_builder_add_many(words, "--", address->host, address->program ? program : "lateen", NULL);
 }
 
-static void add_srun(GStrvBuilder *words, const LtnAddress *address) {
+GStrv ltn_slurm_demands(const LtnNeeds *needs) {
+  GPtrArray *words = g_ptr_array_new_null_terminated(3, NULL, TRUE);
+  g_autofree char *tags = needs->tags ? g_strjoinv("&", needs->tags) : NULL;
+  if (needs->gpu)
+    g_ptr_array_add(words, g_strdup("--gres=gpu:1"));
+  if (needs->memory)
+    g_ptr_array_add(words, g_strdup_printf("--mem=%" G_GUINT64_FORMAT "M",
+                                           (needs->memory + (1 << 20) - 1) >> 20));
+  if (tags && *tags)
+    g_ptr_array_add(words, g_strconcat("--constraint=", tags, NULL));
+  return (GStrv)g_ptr_array_free(words, FALSE);
+}
+
+static void add_srun(GStrvBuilder *words, const LtnAddress *address, const LtnWish *wish) {
+  LtnNeeds needs = wish && wish->needs ? *wish->needs : (LtnNeeds){0};
+  /* The variable can name a kind of GPU, and an option would overrule it. */
+  needs.gpu &= !g_getenv("SLURM_GRES");
+  g_auto(GStrv) demands = ltn_slurm_demands(&needs);
   g_autofree char *partition = g_strconcat("--partition=", address->host, NULL);
   g_strv_builder_add_many(words, "srun", "--unbuffered", "--ntasks=1", "--job-name=lateen", NULL);
   if (*address->host)
     g_strv_builder_add(words, partition);
+  g_strv_builder_addv(words, (const char **)demands);
   g_strv_builder_add(words, ltn_program_path());
 }
 
-static LtnConnection *start_server(const LtnAddress *address, GError **error) {
+static LtnConnection *start_server(const LtnAddress *address, const LtnWish *wish, GError **error) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   if (address->kind == LTN_ADDRESS_SSH)
     add_ssh(words, address);
   else if (address->kind == LTN_ADDRESS_SLURM)
-    add_srun(words, address);
+    add_srun(words, address, wish);
   else
     g_strv_builder_add(words, ltn_program_path());
   g_strv_builder_add_many(words, "serve", "--stdio", NULL);
@@ -50,10 +68,10 @@ static LtnConnection *start_server(const LtnAddress *address, GError **error) {
   return ltn_connection_spawn(launcher, (const char *const *)argv, error);
 }
 
-static LtnConnection *open_transport(const LtnAddress *address, GCancellable *cancellable,
-                                     GError **error) {
+static LtnConnection *open_transport(const LtnAddress *address, const LtnWish *wish,
+                                     GCancellable *cancellable, GError **error) {
   if (address->kind != LTN_ADDRESS_TLS)
-    return start_server(address, error);
+    return start_server(address, wish, error);
   LtnConnection connection = {ltn_tls_connect(address, cancellable, error)};
   return connection.channel ? g_memdup2(&connection, sizeof connection) : NULL;
 }
@@ -109,7 +127,7 @@ static void explain(LtnConnection *connection, const LtnAddress *address, GError
 LtnConnection *ltn_connection_open(const LtnAddress *address, const LtnWish *wish,
                                    GCancellable *cancellable, GError **error) {
   g_autoptr(GError) fault = NULL;
-  g_autoptr(LtnConnection) connection = open_transport(address, cancellable, &fault);
+  g_autoptr(LtnConnection) connection = open_transport(address, wish, cancellable, &fault);
   if (connection) {
     ltn_channel_follow(connection->channel, cancellable);
     ltn_channel_set_deadline(connection->channel, patience_with(address),

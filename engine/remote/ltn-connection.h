@@ -4,15 +4,20 @@
 
 #include "ltn-address.h"
 #include "ltn-channel.h"
+#include "ltn-needs.h"
 #include "ltn-offer.h"
 
 /* What the client asks for. Zero is a good default for all but the purpose. */
 typedef struct {
-  char *purpose; /* "stream", "jobs" or "status". */
-  gboolean live; /* Someone is watching, so it goes ahead of batch work. */
-  gint64 memory; /* Bytes that the flow is expected to need. */
-  char *device;  /* A number in the offer, or a part of a renderer's name. */
+  char *purpose;         /* "stream", "jobs" or "status". */
+  gboolean live;         /* Someone is watching, so it goes ahead of batch work. */
+  gint64 memory;         /* Bytes that the flow is expected to need. */
+  char *device;          /* A number in the offer, or a part of a renderer's name. */
+  const LtnNeeds *needs; /* What Slurm is asked for. May be NULL. */
 } LtnWish;
+
+/* The options for sbatch or srun that ask for @needs. */
+GStrv ltn_slurm_demands(const LtnNeeds *needs);
 
 typedef struct {
   LtnChannel *channel;  /* It keeps itself alive. */
