@@ -42,6 +42,18 @@ def frame_times(path):
     return np.array([float(frame["best_effort_timestamp_time"]) for frame in frames])
 
 
+def all_but_coding(path):
+    """What a player is told of a clip whose first track is its video, but how the pictures are coded."""
+    tracks = "stream=codec_name,time_base,start_pts,duration_ts,nb_frames,pix_fmt"
+    entries = f"packet=stream_index,pts,dts,duration,data_hash:{tracks}:format=duration:format_tags"
+    facts = probe(path, f"-show_chapters -show_data_hash md5 -show_entries {entries}")
+    packets = facts.pop("packets")
+    shown = [packet for packet in packets if packet["stream_index"] == 0]
+    facts["times"] = [sorted(packet.get(kind, -1e9) for packet in shown) for kind in ("pts", "dts")]
+    facts["sound"] = [packet for packet in packets if packet["stream_index"] > 0]
+    return facts
+
+
 def tiles(width=96, height=64):
     """Three by two tiles of different colors, so that no turn or mirror image looks the same."""
     upper = [[190, 50, 40], [60, 170, 70], [40, 70, 200]]

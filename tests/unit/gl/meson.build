@@ -1,3 +1,7 @@
 foreach name : ['executor', 'fusion']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [gl_dep, flows_dep]))
 endforeach
+
+test('given-gpu', executable('test-given-gpu', 'test-given-gpu.c',
+  dependencies: [gl_dep, plan_dep, dependency('epoxy', include_type: 'system')],
+))
