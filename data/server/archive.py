@@ -58,9 +58,15 @@ def add_library(source: Path, folder: Path) -> None:
         call("patchelf", "--remove-rpath", copy)
 
 
+def packages_of(files: list[Path]) -> list[str]:
+    """A package may list its files with or without the /usr, so half of these are not found."""
+    paths = [str(file.resolve()).removeprefix(start) for file in files for start in ("", "/usr")]
+    owners = subprocess.run(["dpkg-query", "--search", *paths], capture_output=True, text=True).stdout
+    return sorted(set(re.findall(r"^(\S+): /", owners, re.MULTILINE)))
+
+
 def add_licenses(files: list[Path], folder: Path) -> None:
-    owners = call("dpkg-query", "--search", *(f"*/{file.resolve().name}" for file in files))
-    packages = sorted({line.split(": ")[0] for line in owners.splitlines() if " " not in line.split(": ")[0]})
+    packages = packages_of(files)
     place(HERE.parent.parent / "LICENSE", folder)
     for name in (package.split(":")[0] for package in packages):
         notice = Path("/usr/share/doc", name, "copyright")
@@ -68,7 +74,7 @@ def add_licenses(files: list[Path], folder: Path) -> None:
             shutil.copy(notice, folder / name)
     sources = call("dpkg-query", "--show", "--showformat=${source:Package} ${source:Version}\n", *packages)
     listing = "\n".join(sorted(set(sources.splitlines())))
-    (folder / "SOURCES").write_text(f"The libraries and fonts were built from these Debian sources:\n\n{listing}\n")
+    (folder / "SOURCES").write_text(f"These Debian sources made the libraries and fonts:\n\n{listing}\n")
 
 
 def fill(top: Path, program: Path) -> None:
