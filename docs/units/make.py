@@ -98,7 +98,7 @@ SHOWN: dict[str, Json] = {
 
 
 def has_picture(unit: Json) -> bool:
-    return unit["family"] not in TITLES or unit["name"] == "text"
+    return unit["family"] not in (*TITLES, "array") or unit["name"] == "text"
 
 
 def title(family: str) -> str:

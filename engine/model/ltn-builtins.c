@@ -258,6 +258,7 @@ static LtnUnit *repeat(void) {
 
 static LtnUnit *carry(void) {
   LtnUnit *unit = new_unit(LTN_UNIT_CARRY, "in", "out", NULL);
+  ((LtnPort *)unit->inputs->pdata[0])->unread = TRUE;
   add_bounded(unit, "port", LTN_PARAM_INT, LTN_MAX_UNIT_OUTPUTS - 1, NULL);
   return unit;
 }

@@ -35,7 +35,7 @@ typedef struct {
   LtnSupply supply;
   char *path;      /* Relative to the unit's file. */
   guint channels;  /* Of an output: 1 to 4. Of audio: the samples or bins wanted, or 0. */
-  gboolean unread; /* An input whose pixels the unit is known never to read. */
+  gboolean unread; /* An input that lacks nothing without a wire, as one that is never read. */
   LtnNumber number;
   char *follows; /* Of an output: the input whose count of channels it has instead, or NULL. */
 } LtnPort;

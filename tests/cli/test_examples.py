@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import test_loop_examples
 from support import ROOT, write
 from unit_cases import centers, flat, gaussian, luma, speckles
 
@@ -146,7 +147,10 @@ def with_files_for_cameras(flow):
     return flow
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.flow")), ids=lambda path: path.stem)
+PICTORIAL = [path for path in sorted(EXAMPLES.glob("*.flow")) if path.stem not in test_loop_examples.TESTED]
+
+
+@pytest.mark.parametrize("path", PICTORIAL, ids=lambda path: path.stem)
 def test_example(lateen, path):
     flow = json.loads(path.read_text())
     places = {tuple(node["position"]) for node in flow["nodes"]}
@@ -175,4 +179,6 @@ def test_the_manual_lists_each_example_with_settings_that_it_has(lateen):
         flow = json.loads((EXAMPLES / f"{name}.flow").read_text())
         types = {node["id"]: node["type"] for node in flow["nodes"]}
         for node, param in re.findall(r"`(\w+)\.(\w+)`", row):
-            assert param in [known["name"] for known in units[types[node]]["params"]]
+            unit = units.get(types[node])
+            unit = unit or json.loads(lateen.call(f"units --json '{EXAMPLES / types[node]}'").stdout)[0]
+            assert param in [known["name"] for known in unit["params"]]

@@ -1,4 +1,4 @@
-foreach name : ['executor', 'fusion']
+foreach name : ['executor', 'fold', 'fusion']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [gl_dep, flows_dep]))
 endforeach
 
