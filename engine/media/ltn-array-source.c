@@ -161,7 +161,7 @@ static gint64 choose_block(const LtnArraySource *array) {
 static gboolean lay_out(LtnArraySource *array, GError **error) {
   LtnSourceInfo *info = &array->source.info;
   gint64 block = choose_block(array);
-  array->block = block ?: array->rows;
+  array->block = block ?: MAX(array->rows, 1);
   array->facts.total = block ? array->rows : 0;
   array->facts.overlap = block ? ltn_settings_number(&array->source.settings, "overlap") : 0;
   gint64 extent = array->block + 2 * (gint64)array->facts.overlap;

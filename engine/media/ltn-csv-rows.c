@@ -198,8 +198,12 @@ static gboolean read_line(LtnCsvRows *rows) {
 
 gboolean ltn_csv_rows_next(LtnCsvRows *rows, GError **error) {
   rows->count = 0;
-  while (!rows->count && peek(rows, 0) != END)
+  rows->after_blank = rows->after_empty = FALSE;
+  while (!rows->count && peek(rows, 0) != END) {
     rows->count = read_line(rows) ? rows->starts->len : 0;
+    rows->after_blank |= !rows->count && rows->starts->len > 0;
+    rows->after_empty |= !rows->count && rows->starts->len > 1;
+  }
   if (rows->failure)
     g_propagate_error(error, g_error_copy(rows->failure));
   return !rows->failure && ltn_input_check(rows->input, error);

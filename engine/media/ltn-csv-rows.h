@@ -8,6 +8,8 @@ typedef struct {
   char separator; /* A space stands for any run of spaces and tabs. */
   int line;       /* Where the row starts. */
   guint count;    /* Its cells; 0 at the end of the file. */
+  /* Whether a line with no value was passed to get here, and whether that had separators. */
+  gboolean after_blank, after_empty;
 
   LtnInput *input;
   GIConv utf16;

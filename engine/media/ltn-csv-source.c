@@ -25,6 +25,7 @@ typedef struct {
   gint64 gaps;
   int gap_line;
   int rounded_line;
+  int hole_line; /* The first row of numbers that follows one of empty cells. */
 } Table;
 
 static const char *cell_at(const Table *table, guint column) {
@@ -84,14 +85,21 @@ static gboolean has_number(const Table *table) {
   return FALSE;
 }
 
-/* A row without a number or a word, such as "1.2.3" or "5%", is faulty data. */
+/* "x1" and "-" are names, but "1.2.3", "$5" and "#REF!" are faulty data. */
+static gboolean is_name(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  const char *at = valid;
+  while (*at && !g_unichar_isalnum(g_utf8_get_char(at)))
+    at = g_utf8_next_char(at);
+  return ltn_cell_read_either(text).kind == LTN_CELL_TEXT && *text != '#' &&
+         !g_unichar_isdigit(g_utf8_get_char(at));
+}
+
 static gboolean is_heading(const Table *table) {
-  gboolean worded = FALSE;
-  for (guint column = 0; column < table->rows->count; column++) {
-    const char *text = cell_at(table, column);
-    worded |= ltn_cell_read_either(text).kind == LTN_CELL_TEXT && !strchr("0123456789+-.$#", *text);
-  }
-  return worded && !has_number(table);
+  for (guint column = 0; column < table->rows->count; column++)
+    if (is_name(cell_at(table, column)))
+      return !has_number(table);
+  return FALSE;
 }
 
 /* Leaves the reader at the heading that has the names in `columns`, if there are any. */
@@ -254,6 +262,9 @@ static gboolean copy_numbers(Table *table, FILE *scratch, GError **error) {
       continue;
     if (!check_width(table, error))
       return FALSE;
+    gboolean hole = table->width == 1 ? table->rows->after_blank : table->rows->after_empty;
+    if (hole && table->array->rows > 0 && !table->hole_line)
+      table->hole_line = table->rows->line;
     for (guint i = 0; i < table->picked->len; i++)
       if (!read_cell(table, picked_at(table, i), &values[i], error))
         return FALSE;
@@ -295,6 +306,10 @@ static void warn_of_losses(const Table *table) {
     ltn_media_warn(&source->context, source->name,
                    "empty cells are read as NaN: %" G_GINT64_FORMAT " of them, from line %d",
                    table->gaps, table->gap_line);
+  if (table->hole_line)
+    ltn_media_warn(&source->context, source->name,
+                   "rows with no value are left out, the first of them before line %d",
+                   table->hole_line);
   if (table->rounded_line && source->info.format.number == LTN_NUMBER_FLOAT)
     ltn_media_warn(&source->context, source->name,
                    "some of its numbers, from line %d, have more digits than a wire holds, and are "

@@ -188,8 +188,8 @@ def test_bad_wav_files(lateen):
 
 @pytest.mark.parametrize(
     "code, order, dtype",
-    [(seismic.IBM, ">", "f4"), (seismic.IEEE, "<", "f4"), (seismic.INT32, ">", "i4"), (seismic.INT16, "<", "i2"),
-     (seismic.INT8, ">", "i1")],
+    [(seismic.IBM, ">", "f4"), (seismic.IEEE, "<", "f4"), (seismic.INT32, ">", "i4"),
+     (seismic.INT16, "<", "i2"), (seismic.INT8, ">", "i1")],
 )
 def test_segy_samples(lateen, code, order, dtype):
     traces = (np.round(numbers(21, 33) * 30) / (64 if dtype == "f4" else 1)).astype(dtype) + np.zeros(1, dtype)
@@ -207,8 +207,8 @@ def test_segy_headers_reach_the_wire_with_their_scalars(lateen, order):
         crossline=15,
     )
     run_with(lateen, "- headers=true", "out.npy", feed=Path("in.sgy").read_bytes())
-    rows = [[live, delay, 0.04, 150 * by, -250 * by, 3.5, 350 * by, 450 * by, 4.5, 550 * by, 650 * by, -11, 12, 13,
-             14, 15, first, first + 1]
+    rows = [[live, delay, 0.04, 150 * by, -250 * by, 3.5, 350 * by, 450 * by, 4.5, 550 * by, 650 * by, -11,
+             12, 13, 14, 15, first, first + 1]
             for live, delay, by, first in ((1, 0.025, 0.01, 1), (0, 0.0025, 1, 3), (1, 0.25, 10, 5))]
     assert_same("out.npy", np.float32(rows))
 
