@@ -5,10 +5,11 @@
 
 #include <math.h>
 
-static const char *const sides[] = {"WIDTH", "HEIGHT", "LENGTH"};
+static const char *const sides[] = {"WIDTH", "HEIGHT", "LENGTH", "TURNED"};
 
 enum {
   LENGTH = 2,
+  TURNED,
 };
 
 typedef struct {
@@ -181,7 +182,7 @@ static double whole(double value) {
 
 static gboolean find_size(const LtnShader *shader, const LtnFormulas *formulas,
                           const LtnSizeScope *scope, LtnSize *size, GError **error) {
-  double values[] = {scope->size.width, scope->size.height, 1};
+  double values[] = {scope->size.width, scope->size.height, 1, 0};
   if (!evaluate(&(Evaluation){shader, scope}, formulas, values, error))
     return FALSE;
   double width = whole(values[0]), height = whole(values[1]);
@@ -202,6 +203,16 @@ gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *s
     return FALSE;
   if (formulas[0] || formulas[1] || formulas[LENGTH])
     *length = formulas[LENGTH] ? (int)fmin(whole(values[LENGTH]), G_MAXINT) : 0;
+  return TRUE;
+}
+
+gboolean ltn_shader_output_aspect(const LtnShader *shader, const LtnSizeScope *scope,
+                                  LtnRatio *aspect, GError **error) {
+  double values[G_N_ELEMENTS(sides)] = {0};
+  if (!evaluate(&(Evaluation){shader, scope}, &shader->size, values, error))
+    return FALSE;
+  if (values[TURNED] != 0)
+    *aspect = (LtnRatio){aspect->den, aspect->num};
   return TRUE;
 }
 

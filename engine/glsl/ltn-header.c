@@ -375,7 +375,7 @@ static gboolean read_size(Header *header) {
   if (ltn_json_member(node, "LENGTH") &&
       (ltn_json_member(node, "WIDTH") || ltn_json_member(node, "HEIGHT")))
     return refuse(header, "X_SIZE has a LENGTH, so it can have no WIDTH or HEIGHT");
-  return check_keys(header, node, "", "WIDTH HEIGHT LENGTH") &&
+  return check_keys(header, node, "", "WIDTH HEIGHT LENGTH TURNED") &&
          ltn_formulas_read(header->shader, node, header->place, &header->shader->size,
                            header->error);
 }

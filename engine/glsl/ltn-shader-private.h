@@ -13,9 +13,9 @@ typedef struct {
   guint channels;
 } LtnSlot;
 
-/* A width, a height and a length, each finished tokens or NULL. */
+/* A width, a height, a length and whether pixels are turned, each finished tokens or NULL. */
 typedef struct {
-  LtnTokens *sides[3];
+  LtnTokens *sides[4];
 } LtnFormulas;
 
 typedef struct {

@@ -94,6 +94,10 @@ gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *sco
 gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *scope, int *length,
                                   GError **error);
 
+/* Inverts *aspect, that of a pixel, if the unit turns the picture on its side. */
+gboolean ltn_shader_output_aspect(const LtnShader *shader, const LtnSizeScope *scope,
+                                  LtnRatio *aspect, GError **error);
+
 /* The size of a pass (WIDTH and HEIGHT), given the node's. */
 gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSizeScope *scope,
                               LtnSize *size, GError **error);

@@ -206,6 +206,7 @@ static gboolean resolve_shader(LtnScene *scene, const LtnVertex *vertex, LtnWire
   gboolean unknown =
       facts->guessed || (ltn_vertex_count_inputs(vertex) > 0 && !input_wire(scene, vertex, 0));
   if ((unknown || ltn_shader_check_demands(facts->shader, &scope, error)) &&
+      ltn_shader_output_aspect(facts->shader, &scope, &wire->origin.aspect, error) &&
       (vertex->size.width > 0 ||
        (ltn_shader_output_size(facts->shader, &scope, &wire->size, error) &&
         ltn_shader_output_length(facts->shader, &scope, &wire->length, error))))

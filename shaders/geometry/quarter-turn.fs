@@ -6,7 +6,8 @@
     {"NAME": "turn", "TYPE": "long", "DEFAULT": 0, "VALUES": [0, 1, 2],
      "LABELS": ["clockwise", "half", "counterclockwise"], "DESCRIPTION": "Which way to turn."}
   ],
-  "X_SIZE": {"WIDTH": "$turn == 1 ? $WIDTH : $HEIGHT", "HEIGHT": "$turn == 1 ? $HEIGHT : $WIDTH"}
+  "X_SIZE": {"WIDTH": "$turn == 1 ? $WIDTH : $HEIGHT", "HEIGHT": "$turn == 1 ? $HEIGHT : $WIDTH",
+             "TURNED": "$turn != 1"}
 }*/
 
 void main() {

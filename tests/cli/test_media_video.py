@@ -36,6 +36,13 @@ def test_pixel_aspect_is_kept(lateen, name):
     assert video(name)["sample_aspect_ratio"] == "4:3"
 
 
+@pytest.mark.parametrize("turn, aspect", [("clockwise", "3:4"), ("half", "4:3")])
+def test_pixel_aspect_turns_with_the_picture(lateen, turn, aspect):
+    still_clip("in.mkv", tiles(), then="setsar=4/3")
+    lateen.run(f"-e 'quarter-turn turn={turn}' -i in.mkv -o out.y4m")
+    assert video("out.y4m")["sample_aspect_ratio"] == aspect
+
+
 @pytest.mark.parametrize(
     "sink, size", [("out.mp4", (100, 68)), ("out.webm", (99, 67)), ("out.mkv codec=ffv1", (99, 67))]
 )
