@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs", "loops", "camera", "remote", "cluster"]
+PARTS = ["video", "graphs", "loops", "camera", "remote", "cluster", "signals"]
 
 
 def main(names: list[str]) -> int:

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 import test_loop_examples
+import test_signal_examples
 from support import ROOT, write
 from unit_cases import centers, flat, gaussian, luma, speckles
 
@@ -147,7 +148,8 @@ def with_files_for_cameras(flow):
     return flow
 
 
-PICTORIAL = [path for path in sorted(EXAMPLES.glob("*.flow")) if path.stem not in test_loop_examples.TESTED]
+NUMERIC = test_loop_examples.TESTED | test_signal_examples.TESTED
+PICTORIAL = [path for path in sorted(EXAMPLES.glob("*.flow")) if path.stem not in NUMERIC]
 
 
 @pytest.mark.parametrize("path", PICTORIAL, ids=lambda path: path.stem)
