@@ -1,7 +1,7 @@
 /* The inspector's heading, its rows of parameters, and the keys that every node has. */
 #include "ltn-inspector.h"
 
-#include "ltn-commands.h"
+#include "ltn-node-options.h"
 #include "ltn-param-row.h"
 #include "ltn-widgets.h"
 
@@ -10,13 +10,12 @@
 struct _LtnInspector {
   AdwBin parent_instance;
   LtnDocument *document;
-  gboolean updating;
+  LtnPlayer *player;
 
-  GtkWidget *swatch, *node_buttons, *options, *bypass_row, *tips;
+  GtkWidget *swatch, *node_buttons, *edit_code, *tips;
   GtkLabel *title, *subtitle, *description, *problems;
   GtkListBox *params;
-  GtkSwitch *bypass;
-  GtkDropDown *precision;
+  LtnNodeOptions *options;
 };
 
 G_DEFINE_FINAL_TYPE(LtnInspector, ltn_inspector, ADW_TYPE_BIN)
@@ -27,6 +26,12 @@ static LtnParamRow *row_at(LtnInspector *self, guint index) {
 
 /* Rows are kept while they fit, so that a slider lives through the edits that it makes. */
 static void show_params(LtnInspector *self, const LtnVertex *vertex) {
+  /* Code that is being typed is broken every other moment, and its controls should not flicker. */
+  gboolean suspended = vertex && !vertex->settings.unit && row_at(self, 0) &&
+                       g_str_equal(ltn_param_row_node(row_at(self, 0)), vertex->node->id);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->params), !suspended);
+  if (suspended)
+    return;
   guint count = vertex && vertex->settings.unit ? vertex->settings.unit->params->len : 0, kept = 0;
   for (; kept < count && row_at(self, kept) && ltn_param_row_fits(row_at(self, kept), vertex, kept);
        kept++)
@@ -34,7 +39,7 @@ static void show_params(LtnInspector *self, const LtnVertex *vertex) {
   while (row_at(self, kept))
     gtk_list_box_remove(self->params, GTK_WIDGET(row_at(self, kept)));
   for (guint i = kept; i < count; i++)
-    gtk_list_box_append(self->params, ltn_param_row_new(self->document, vertex, i));
+    gtk_list_box_append(self->params, ltn_param_row_new(self->document, self->player, vertex, i));
   gtk_widget_set_visible(GTK_WIDGET(self->params), count > 0);
 }
 
@@ -47,9 +52,6 @@ static void show_node(LtnInspector *self, const LtnCard *card) {
   ltn_label_show(self->subtitle, g_strcmp0(type, card->id) == 0 ? family : type);
   ltn_label_show(self->description, unit ? unit->description : NULL);
   ltn_widget_set_family(self->swatch, family);
-  gtk_switch_set_active(self->bypass, vertex->bypass);
-  gtk_widget_set_visible(self->bypass_row, ltn_card_can_bypass(card));
-  gtk_drop_down_set_selected(self->precision, vertex->precision);
 }
 
 static void show_flow(LtnInspector *self) {
@@ -67,44 +69,30 @@ static void show_flow(LtnInspector *self) {
   ltn_label_show(self->description, ltn_json_string(ltn_flow_get(flow, "description", NULL)));
 }
 
-static gboolean has_options(const LtnCard *card) {
-  return card && (ltn_card_can_bypass(card) || ltn_vertex_is(card->vertex, LTN_UNIT_SHADER) ||
-                  ltn_vertex_is(card->vertex, LTN_UNIT_FLOW) ||
-                  card->vertex->precision != LTN_PRECISION_INHERIT);
-}
-
 static void update(LtnInspector *self) {
   const LtnCard *card = ltn_document_selected_card(self->document);
-  self->updating = TRUE;
   if (card)
     show_node(self, card);
   else
     show_flow(self);
-  self->updating = FALSE;
   ltn_label_show(self->problems, ltn_document_problems(self->document, card ? card->id : NULL));
   gtk_widget_set_visible(self->swatch, card != NULL);
   gtk_widget_set_visible(self->node_buttons, card != NULL);
-  gtk_widget_set_visible(self->options, has_options(card));
+  gtk_widget_set_visible(self->edit_code, card && ltn_document_texts(self->document, card).file);
   gtk_widget_set_visible(self->tips, card == NULL);
   show_params(self, card ? card->vertex : NULL);
 }
 
-static void on_bypass_switched(LtnInspector *self) {
-  if (!self->updating)
-    ltn_command_toggle_bypass(self->document);
+static void follow_time(LtnInspector *self) {
+  for (guint i = 0; row_at(self, i); i++)
+    ltn_param_row_follow_time(row_at(self, i));
 }
 
-static void on_precision_picked(LtnInspector *self) {
-  const LtnCard *card = self->updating ? NULL : ltn_document_selected_card(self->document);
-  if (!card)
-    return;
-  LtnPrecision precision = gtk_drop_down_get_selected(self->precision);
-  JsonNode *name = precision ? ltn_json_new_string(ltn_precision_name(precision)) : NULL;
-  ltn_document_apply(self->document, ltn_edit_set(card->id, "precision", NULL, name), NULL);
-}
-
-void ltn_inspector_bind(LtnInspector *self, LtnDocument *document) {
+void ltn_inspector_bind(LtnInspector *self, LtnDocument *document, LtnPlayer *player) {
   self->document = g_object_ref(document);
+  self->player = g_object_ref(player);
+  ltn_node_options_bind(self->options, document, player);
+  g_signal_connect_object(player, "frame", G_CALLBACK(follow_time), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "marked", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
   update(self);
 }
@@ -112,11 +100,13 @@ void ltn_inspector_bind(LtnInspector *self, LtnDocument *document) {
 static void dispose(GObject *object) {
   G_OBJECT_CLASS(ltn_inspector_parent_class)->dispose(object);
   g_clear_object(&LTN_INSPECTOR(object)->document);
+  g_clear_object(&LTN_INSPECTOR(object)->player);
 }
 
 static void ltn_inspector_class_init(LtnInspectorClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  g_type_ensure(LTN_TYPE_NODE_OPTIONS);
   gtk_widget_class_set_css_name(widget, "inspector");
   gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-inspector.ui");
   gtk_widget_class_bind_template_child(widget, LtnInspector, swatch);
@@ -128,11 +118,7 @@ static void ltn_inspector_class_init(LtnInspectorClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnInspector, description);
   gtk_widget_class_bind_template_child(widget, LtnInspector, problems);
   gtk_widget_class_bind_template_child(widget, LtnInspector, params);
-  gtk_widget_class_bind_template_child(widget, LtnInspector, bypass_row);
-  gtk_widget_class_bind_template_child(widget, LtnInspector, bypass);
-  gtk_widget_class_bind_template_child(widget, LtnInspector, precision);
-  gtk_widget_class_bind_template_callback(widget, on_bypass_switched);
-  gtk_widget_class_bind_template_callback(widget, on_precision_picked);
+  gtk_widget_class_bind_template_child(widget, LtnInspector, edit_code);
 }
 
 static void add_tip(LtnInspector *self, int row, const char *what, const char *how) {
@@ -153,7 +139,6 @@ static void ltn_inspector_init(LtnInspector *self) {
       {N_("Use your own"), N_("Drop a file")}, {N_("Pan"), N_("Scroll")},
       {N_("Zoom"), N_("Ctrl+scroll")},
   };
-  self->updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
   for (guint i = 0; i < G_N_ELEMENTS(tips); i++)
     add_tip(self, (int)i, _(tips[i][0]), _(tips[i][1]));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ltn-document.h"
+#include "ltn-player.h"
 
 #include <adwaita.h>
 
@@ -9,4 +10,4 @@
 G_DECLARE_FINAL_TYPE(LtnInspector, ltn_inspector, LTN, INSPECTOR, AdwBin)
 
 /* Call it once, before the inspector is shown. */
-void ltn_inspector_bind(LtnInspector *self, LtnDocument *document);
+void ltn_inspector_bind(LtnInspector *self, LtnDocument *document, LtnPlayer *player);

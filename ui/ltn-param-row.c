@@ -3,7 +3,7 @@
 
 #include "ltn-camera.h"
 #include "ltn-chooser.h"
-#include "ltn-commands.h"
+#include "ltn-keyframes.h"
 #include "ltn-slider.h"
 #include "ltn-text.h"
 #include "ltn-widgets.h"
@@ -18,11 +18,13 @@ enum {
 struct _LtnParamRow {
   GtkListBoxRow parent_instance;
   LtnDocument *document;
+  LtnPlayer *player;
   char *node;
   LtnParam *param;
   gboolean writes;    /* Its path is a sink's. */
   gboolean of_camera; /* Its text names a camera. */
   LtnValue value;
+  LtnCurve *curve;
   gboolean updating;
 
   GtkWidget *control; /* A switch, a menu or a color button. */
@@ -30,7 +32,10 @@ struct _LtnParamRow {
 
   GtkBox *lines, *first_line;
   GtkLabel *label;
-  GtkWidget *reset;
+  GtkWidget *reset, *key_line;
+  GtkButton *key;
+  GtkLabel *key_count;
+  GtkDropDown *ease;
 };
 
 G_DEFINE_FINAL_TYPE(LtnParamRow, ltn_param_row, GTK_TYPE_LIST_BOX_ROW)
@@ -46,9 +51,11 @@ static guint index_of(GtkWidget *const *widgets, gconstpointer widget) {
   return index;
 }
 
+#define KNOB(self) (&(LtnKnob){(self)->document, (self)->player, (self)->node, (self)->param})
+
 static void commit(LtnParamRow *self, JsonNode *json, gboolean dragging) {
   if (!self->updating)
-    ltn_command_set_param(self->document, self->node, self->param, json, dragging);
+    ltn_knob_set(KNOB(self), json, dragging);
   else if (json)
     json_node_unref(json);
 }
@@ -60,6 +67,30 @@ static void commit_value(LtnParamRow *self, const LtnValue *value, gboolean drag
 
 static void on_reset(LtnParamRow *self) {
   commit(self, NULL, FALSE);
+}
+
+static void on_key_clicked(LtnParamRow *self) {
+  LtnValue value = self->value;
+  ltn_knob_toggle_key(KNOB(self), &value);
+}
+
+static void go_to_key(LtnParamRow *self, int direction) {
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(gint64));
+  ltn_add_curve_frames(self->player, self->curve, frames);
+  ltn_go_to_key(self->player, frames, direction);
+}
+
+static void on_previous_key(LtnParamRow *self) {
+  go_to_key(self, -1);
+}
+
+static void on_next_key(LtnParamRow *self) {
+  go_to_key(self, 1);
+}
+
+static void on_ease_picked(LtnParamRow *self) {
+  if (!self->updating && self->curve)
+    ltn_knob_set_ease(KNOB(self), gtk_drop_down_get_selected(self->ease));
 }
 
 static void on_switched(LtnParamRow *self) {
@@ -310,15 +341,33 @@ static void show_control(LtnParamRow *self) {
   }
 }
 
-void ltn_param_row_update(LtnParamRow *self, const LtnVertex *vertex, guint index) {
-  const LtnValue *value = &vertex->settings.values[index];
-  gboolean is_set = ltn_node_get(vertex->node, "params", self->param->name) != NULL;
-  gtk_widget_set_sensitive(self->reset, is_set);
+static void show_keys(LtnParamRow *self, gboolean on_key) {
+  const char *icon = on_key ? "lateen-key-on-symbolic" : "lateen-key-symbolic";
+  guint count = self->curve->len;
+  ltn_widget_set_class(GTK_WIDGET(self->key), "keyed", count > 0);
+  gtk_widget_set_visible(self->key_line, count > 0);
+  if (count > 0)
+    gtk_drop_down_set_selected(
+        self->ease,
+        ltn_curve_key(self->curve, ltn_curve_stretch(self->curve, ltn_player_seconds(self->player)))
+            ->ease);
+  if (g_strcmp0(icon, gtk_button_get_icon_name(self->key)) == 0)
+    return;
+  g_autofree char *name =
+      g_strdup_printf(on_key ? _("Remove the Keyframe of %s") : _("Add a Keyframe of %s"),
+                      gtk_label_get_label(self->label));
+  gtk_button_set_icon_name(self->key, icon);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->key), name);
+  ltn_widget_set_accessible_label(GTK_WIDGET(self->key), name);
+}
+
+static void show_value(LtnParamRow *self, const LtnValue *value, gboolean on_key) {
   /* What is being typed survives edits elsewhere. */
   gboolean changed = !ltn_value_equal(value, &self->value);
   ltn_value_clear(&self->value);
   ltn_value_copy(value, &self->value);
   self->updating = TRUE;
+  show_keys(self, on_key);
   show_control(self);
   for (guint i = 0; i < MOST_NUMBERS && self->fields[i]; i++) {
     if (changed || !(gtk_widget_get_state_flags(self->fields[i]) & GTK_STATE_FLAG_FOCUS_WITHIN))
@@ -327,6 +376,46 @@ void ltn_param_row_update(LtnParamRow *self, const LtnVertex *vertex, guint inde
       ltn_slider_show(LTN_SLIDER(self->sliders[i]), value->numbers[i]);
   }
   self->updating = FALSE;
+}
+
+/* Between keys it has a few digits, which is what a new key there is given. */
+static double shortened(double number) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  return g_ascii_strtod(
+      g_ascii_formatd(text, sizeof text, fabs(number) < 1e3 ? "%.4g" : "%.0f", number), NULL);
+}
+
+void ltn_param_row_follow_time(LtnParamRow *self) {
+  double time = ltn_player_seconds(self->player);
+  gboolean on_key = FALSE;
+  if (self->curve->len == 0)
+    return;
+  ltn_curve_find(self->curve, time, &on_key);
+  LtnValue value = ltn_curve_at(self->curve, self->param, time);
+  for (guint i = 0; !on_key && self->param->type != LTN_PARAM_INT && i < self->param->size; i++)
+    value.numbers[i] = CLAMP(shortened(value.numbers[i]), self->param->min[i], self->param->max[i]);
+  show_value(self, &value, on_key);
+}
+
+void ltn_param_row_update(LtnParamRow *self, const LtnVertex *vertex, guint index) {
+  const char *name = self->param->name;
+  g_clear_pointer(&self->curve, g_array_unref);
+  self->curve = ltn_curve_of(vertex->node, self->param);
+  guint count = self->curve->len;
+  g_autofree char *keys = g_strdup_printf(ngettext("%u key", "%u keys", count), count);
+  gtk_label_set_label(self->key_count, keys);
+  gtk_widget_set_visible(GTK_WIDGET(self->key),
+                         ltn_curve_suits(vertex->settings.unit, self->param));
+  gtk_widget_set_sensitive(self->reset, ltn_node_get(vertex->node, "params", name) ||
+                                            ltn_node_get(vertex->node, "keys", name));
+  if (count > 0)
+    ltn_param_row_follow_time(self);
+  else
+    show_value(self, &vertex->settings.values[index], FALSE);
+}
+
+const char *ltn_param_row_node(LtnParamRow *self) {
+  return self->node;
 }
 
 static gboolean same_choices(const LtnParam *a, const LtnParam *b) {
@@ -361,16 +450,19 @@ static void set_labels(LtnParamRow *self) {
   gtk_widget_set_tooltip_markup(GTK_WIDGET(self->label), tip);
 }
 
-GtkWidget *ltn_param_row_new(LtnDocument *document, const LtnVertex *vertex, guint index) {
+GtkWidget *ltn_param_row_new(LtnDocument *document, LtnPlayer *player, const LtnVertex *vertex,
+                             guint index) {
   const LtnParam *param = ltn_unit_param(vertex->settings.unit, index);
   LtnParamRow *self = g_object_new(LTN_TYPE_PARAM_ROW, NULL);
   self->document = g_object_ref(document);
+  self->player = g_object_ref(player);
   self->node = g_strdup(vertex->node->id);
   self->param = ltn_param_copy(param, param->name);
   self->writes = ltn_vertex_is(vertex, LTN_UNIT_SINK);
   self->of_camera = is_camera(vertex);
   set_labels(self);
   add_controls(self);
+  gtk_widget_insert_before(self->key_line, GTK_WIDGET(self->lines), NULL);
   ltn_param_row_update(self, vertex, index);
   return GTK_WIDGET(self);
 }
@@ -378,6 +470,8 @@ GtkWidget *ltn_param_row_new(LtnDocument *document, const LtnVertex *vertex, gui
 static void finalize(GObject *object) {
   LtnParamRow *self = LTN_PARAM_ROW(object);
   g_object_unref(self->document);
+  g_object_unref(self->player);
+  g_array_unref(self->curve);
   g_free(self->node);
   ltn_param_free(self->param);
   ltn_value_clear(&self->value);
@@ -392,7 +486,15 @@ static void ltn_param_row_class_init(LtnParamRowClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnParamRow, first_line);
   gtk_widget_class_bind_template_child(widget, LtnParamRow, label);
   gtk_widget_class_bind_template_child(widget, LtnParamRow, reset);
+  gtk_widget_class_bind_template_child(widget, LtnParamRow, key);
+  gtk_widget_class_bind_template_child(widget, LtnParamRow, key_line);
+  gtk_widget_class_bind_template_child(widget, LtnParamRow, key_count);
+  gtk_widget_class_bind_template_child(widget, LtnParamRow, ease);
   gtk_widget_class_bind_template_callback(widget, on_reset);
+  gtk_widget_class_bind_template_callback(widget, on_key_clicked);
+  gtk_widget_class_bind_template_callback(widget, on_previous_key);
+  gtk_widget_class_bind_template_callback(widget, on_next_key);
+  gtk_widget_class_bind_template_callback(widget, on_ease_picked);
   gtk_widget_class_install_action(widget, "row.pick-camera", "s", pick_camera);
 }
 

@@ -55,8 +55,7 @@ static gboolean on_event(LtnSlider *self, GdkEvent *event) {
   return FALSE;
 }
 
-/* Scrolling through the inspector must not change the values that pass under the pointer. */
-static void ignore_scrolling(GtkWidget *widget) {
+void ltn_ignore_scrolling(GtkWidget *widget) {
   g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
   for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
     g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
@@ -78,7 +77,7 @@ static void ltn_slider_init(LtnSlider *self) {
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(events, "event", G_CALLBACK(on_event), self);
   gtk_widget_add_controller(GTK_WIDGET(self), events);
-  ignore_scrolling(GTK_WIDGET(self));
+  ltn_ignore_scrolling(GTK_WIDGET(self));
 }
 
 /* Where the unit gives no bound, the slider spans a few times the default. */

@@ -24,14 +24,6 @@ static void show_result(LtnWindow *self) {
   ltn_document_watch(self->document, NULL);
 }
 
-static void play(LtnWindow *self) {
-  ltn_viewer_toggle_playing(self->viewer);
-}
-
-static void rewind_viewer(LtnWindow *self) {
-  ltn_viewer_rewind(self->viewer);
-}
-
 static void edit_code(LtnWindow *self) {
   gtk_widget_show(GTK_WIDGET(self->code));
   gtk_widget_grab_focus(GTK_WIDGET(self->code));
@@ -151,8 +143,6 @@ static const Action actions[] = {
     {"undo", undo, can_undo, .keys = "<Control>z"},
     {"redo", redo, can_redo, .keys = "<Control><Shift>z|<Control>y"},
     {"show-result", show_result, .spare_keys = "<Shift>v"},
-    {"play", play, .canvas_keys = "space"},
-    {"rewind", rewind_viewer, .canvas_keys = "Home"},
     {"edit-code", edit_code},
     {"toggle-code", toggle_code, .keys = "<Control>e"},
     {"find", find, .keys = "<Control>f"},

@@ -175,9 +175,9 @@ static void ltn_window_init(LtnWindow *self) {
 static LtnWindow *new_window(GtkApplication *application) {
   g_autoptr(LtnExecutor) executor = ltn_window_new_executor(NULL, FALSE);
   LtnWindow *self = g_object_new(LTN_TYPE_WINDOW, "application", application, NULL);
-  ltn_inspector_bind(self->inspector, self->document);
   ltn_viewer_bind(self->viewer, self->document, executor);
   ltn_canvas_bind(self->canvas, self->document, ltn_viewer_player(self->viewer));
+  ltn_inspector_bind(self->inspector, self->document, ltn_viewer_player(self->viewer));
   ltn_code_pane_bind(self->code, self->document);
   ltn_window_set_up_places(self, executor);
   ltn_window_add_actions(self);

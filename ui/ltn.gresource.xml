@@ -14,6 +14,13 @@
     <file>canvas-dark.css</file>
     <file>viewer.css</file>
     <file>viewer-dark.css</file>
+    <file alias="icons/scalable/actions/lateen-histogram-symbolic.svg">lateen-histogram-symbolic.svg</file>
+    <file alias="icons/scalable/actions/lateen-wipe-symbolic.svg">lateen-wipe-symbolic.svg</file>
+    <file alias="icons/scalable/actions/lateen-step-symbolic.svg">lateen-step-symbolic.svg</file>
+    <file alias="icons/scalable/actions/lateen-step-back-symbolic.svg">lateen-step-back-symbolic.svg</file>
+    <file alias="icons/scalable/actions/lateen-key-symbolic.svg">lateen-key-symbolic.svg</file>
+    <file alias="icons/scalable/actions/lateen-key-on-symbolic.svg">lateen-key-on-symbolic.svg</file>
+    <file preprocess="xml-stripblanks">ltn-node-options.ui</file>
     <file preprocess="xml-stripblanks">ltn-code-pane.ui</file>
     <file preprocess="xml-stripblanks">ltn-find-bar.ui</file>
     <file preprocess="xml-stripblanks">ltn-missing.ui</file>

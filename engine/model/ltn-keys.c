@@ -126,6 +126,12 @@ int ltn_curve_find(const LtnCurve *curve, double time, gboolean *exact) {
   return (int)count - (*exact && until < since ? 0 : 1);
 }
 
+guint ltn_curve_stretch(const LtnCurve *curve, double time) {
+  gboolean exact = FALSE;
+  int index = ltn_curve_find(curve, time, &exact);
+  return CLAMP(index, 0, MAX((int)curve->len - 2, 0));
+}
+
 static double eased(LtnEase ease, double t) {
   switch (ease) {
   case LTN_EASE_IN:

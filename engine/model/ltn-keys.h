@@ -41,6 +41,9 @@ LtnKey *ltn_curve_key(const LtnCurve *curve, guint index);
  * timestamps of a file are. */
 int ltn_curve_find(const LtnCurve *curve, double time, gboolean *exact);
 
+/* The key whose ease counts at @time, or nearest to it, in a curve that has a key. */
+guint ltn_curve_stretch(const LtnCurve *curve, double time);
+
 /* The value at @time, of a curve that has a key. */
 LtnValue ltn_curve_at(const LtnCurve *curve, const LtnParam *param, double time);
 

@@ -137,6 +137,7 @@ static void post_view(const LtnShot *shot, const LtnPlayhead *head, gpointer dat
   view->rate = head->feed ? ltn_feed_info(head->feed)->rate : (LtnRatio){30, 1};
   view->frames = head->feed ? head->frames : -1;
   view->seekable = head->feed && head->seekable;
+  view->moves = shot && head->feed && ltn_playhead_moves(head, shot->excerpt);
   if (!shot || shot->reply)
     post_pictures(&self->news, shot);
   if (self->sketcher)
@@ -437,10 +438,24 @@ void ltn_player_set_exact(LtnPlayer *player, gboolean exact) {
   player->wishes.mode.exact = exact;
 }
 
+static void wish_playing(LtnPlayer *self, gboolean playing) {
+  WISHING(self);
+  self->status.playing = self->wishes.mode.playing = playing;
+  self->news.paused = FALSE;
+}
+
 void ltn_player_set_playing(LtnPlayer *player, gboolean playing) {
-  WISHING(player);
-  player->status.playing = player->wishes.mode.playing = playing;
-  player->news.paused = FALSE;
+  gboolean changed = playing != player->status.playing;
+  wish_playing(player, playing);
+  if (changed)
+    g_signal_emit(player, status_signal, 0);
+}
+
+void ltn_player_pause_here(LtnPlayer *player) {
+  gboolean overshoots = player->status.playing && player->view.seekable;
+  ltn_player_set_playing(player, FALSE);
+  if (overshoots)
+    ltn_player_seek(player, player->view.stamp.index);
 }
 
 void ltn_player_set_range(LtnPlayer *player, gint64 first, gint64 end, gboolean looping) {

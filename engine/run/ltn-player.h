@@ -50,7 +50,11 @@ void ltn_player_set_exact(LtnPlayer *player, gboolean exact);
 
 /* Time */
 
+/* "status" tells of a change at once. */
 void ltn_player_set_playing(LtnPlayer *player, gboolean playing);
+
+/* Pauses at the very frame of ltn_player_view(), though later ones may be on their way. */
+void ltn_player_pause_here(LtnPlayer *player);
 
 /* Plays the frames from @first and before @end, which may be -1 for all. After the last it starts
  * again if @looping, and otherwise pauses. */
@@ -89,6 +93,7 @@ typedef struct {
   LtnRatio rate;
   gint64 frames; /* How many the clock has, or -1 if there is no end to them. */
   gboolean seekable;
+  gboolean moves; /* Time changes the picture. If not, it goes on without anything being drawn. */
   guint reduction;
 } LtnView;
 

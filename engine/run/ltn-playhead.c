@@ -5,6 +5,11 @@ const char *ltn_playhead_clock(const LtnPlayhead *head) {
   return head->feed ? ltn_feed_info(head->feed)->clock_id : NULL;
 }
 
+gboolean ltn_playhead_moves(const LtnPlayhead *head, const LtnExcerpt *excerpt) {
+  const LtnFeedInfo *info = ltn_feed_info(head->feed);
+  return excerpt->moves || info->clock || info->has_camera;
+}
+
 void ltn_playhead_close(LtnPlayhead *head) {
   g_clear_pointer(&head->feed, ltn_feed_free);
   head->has_frame = FALSE;

@@ -33,5 +33,8 @@ gboolean ltn_playhead_advance(LtnPlayhead *head, gboolean *ended, GError **error
 /* A shot of the current frame, without outputs. */
 LtnShot *ltn_playhead_shoot(const LtnPlayhead *head, LtnExcerpt *excerpt);
 
+/* Whether time changes what @excerpt gives. */
+gboolean ltn_playhead_moves(const LtnPlayhead *head, const LtnExcerpt *excerpt);
+
 /* NULL if there is none. */
 const char *ltn_playhead_clock(const LtnPlayhead *head);

@@ -123,11 +123,8 @@ static LtnShot *shoot(LtnPreview *self, LtnExcerpt *excerpt, Purpose purpose) {
   return shot;
 }
 
-/* Whether time changes the picture. */
 static gboolean moves(const LtnPreview *self) {
-  const LtnFeedInfo *info = ltn_feed_info(self->head.feed);
-  return self->live->moves || info->clock || info->has_camera ||
-         !ltn_recorder_is_idle(self->recorder);
+  return ltn_playhead_moves(&self->head, self->live) || !ltn_recorder_is_idle(self->recorder);
 }
 
 /* Brings the wanted excerpt, whose sources are open, a step nearer to the screen. */
