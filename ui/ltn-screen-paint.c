@@ -12,7 +12,8 @@ enum {
   NUMBERED_ZOOM = 56,
   /* A plain picture that fills more screen pixels is left to the GPU. */
   MOST_DEVELOPED = 1 << 20,
-  LEGEND_STOPS = 9,
+  LEGEND_STOPS = 33,
+  TICK_PITCH = 36,
 };
 
 static const GdkRGBA white = {1, 1, 1, 1}, black = {0, 0, 0, 1};
@@ -124,7 +125,7 @@ static void paint_sheet(LtnScreen *self, GtkSnapshot *snapshot, LtnSheet *sheet,
 
 static void paint_wipe(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t seen) {
   GtkWidget *widget = GTK_WIDGET(self);
-  graphene_point_t at = {ltn_screen_wipe_x(self), seen.origin.y + seen.size.height / 2};
+  graphene_point_t at = {ltn_screen_wipe_x(self), seen.origin.y + seen.size.height / 4};
   graphene_rect_t left = seen;
   left.size.width = MAX(at.x - seen.origin.x, 0);
   paint_sheet(self, snapshot, &self->compared, seen, left);
@@ -144,6 +145,24 @@ static GdkRGBA heat_color(const LtnHeatScale *scale, double number) {
   return (GdkRGBA){(float)rgba[0] / 255, (float)rgba[1] / 255, (float)rgba[2] / 255, 1};
 }
 
+/* The least and the greatest are at the ends, with round numbers between. */
+static void paint_ticks(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t bar) {
+  const LtnHeatScale *scale = &self->look.scale;
+  double span = scale->high - scale->low, height = bar.size.height;
+  double step = span > 0 ? ltn_round_step(span * TICK_PITCH / height) : 1;
+  double first = floor(scale->low / step);
+  int last = span > 0 ? (int)(ceil(scale->high / step) - first) : 0;
+  for (int i = 0; i <= last; i++) {
+    double number = i == 0 ? scale->low : i == last ? scale->high : (first + i) * step;
+    double up = span > 0 ? (number - scale->low) / span * height : 0;
+    g_autofree char *text = ltn_number_to_text(self->watched.picture.frame, number, 4);
+    if (i == 0 || i == last || MIN(up, height - up) > TICK_PITCH / 2.0)
+      ltn_paint_text(GTK_WIDGET(self), snapshot, text,
+                     (graphene_point_t){bar.origin.x + 18, bar.origin.y + (float)(height - up)},
+                     (graphene_point_t){0, 0.5F}, &dim, NULL);
+  }
+}
+
 static void paint_legend(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t seen) {
   const LtnHeatScale *scale = &self->look.scale;
   const graphene_point_t align = {0, 0.5F};
@@ -154,15 +173,11 @@ static void paint_legend(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t
   GskColorStop stops[LEGEND_STOPS];
   for (int i = 0; i < LEGEND_STOPS; i++) {
     float part = (float)i / (LEGEND_STOPS - 1);
-    double number = scale->low + (scale->high - scale->low) * part;
-    stops[i] = (GskColorStop){part, heat_color(scale, number)};
-    g_autofree char *text = ltn_number_to_text(self->watched.picture.frame, number, 4);
-    if (i % (bar.size.height > 160 ? 2 : 4) == 0)
-      ltn_paint_text(GTK_WIDGET(self), snapshot, text,
-                     (graphene_point_t){foot.x + 18, foot.y - part * bar.size.height}, align, &dim,
-                     NULL);
+    stops[i] =
+        (GskColorStop){part, heat_color(scale, scale->low + (scale->high - scale->low) * part)};
   }
   gtk_snapshot_append_linear_gradient(snapshot, &bar, &foot, &bar.origin, stops, LEGEND_STOPS);
+  paint_ticks(self, snapshot, bar);
   if (scale->nans == 0)
     return;
   GdkRGBA color = heat_color(scale, NAN);

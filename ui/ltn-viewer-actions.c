@@ -62,13 +62,16 @@ static void zoom_by(LtnViewer *self, int direction) {
 static const char *find_compared(LtnViewer *self) {
   const LtnCard *watched = ltn_document_watched(self->document);
   const LtnCard *selected = ltn_document_selected_card(self->document);
-  if (selected && selected != watched && selected->known[LTN_SIDE_OUT] > 0)
-    return selected->id;
   const LtnVertex *vertex = watched ? watched->vertex : NULL;
+  if (vertex && watched->known[LTN_SIDE_OUT] == 0 && ltn_vertex_count_inputs(vertex) > 0)
+    vertex = vertex->inputs[0].vertex;
+  const LtnVertex *shown = vertex;
+  if (selected && selected->vertex != shown && selected->known[LTN_SIDE_OUT] > 0)
+    return selected->id;
   guint left = ltn_document_flow(self->document)->nodes->len;
   while (vertex && left-- > 0 && ltn_vertex_count_inputs(vertex) > 0 && vertex->inputs[0].vertex)
     vertex = vertex->inputs[0].vertex;
-  return vertex && vertex != watched->vertex ? vertex->node->id : NULL;
+  return vertex && vertex != shown ? vertex->node->id : NULL;
 }
 
 static void wipe(LtnViewer *self, int on) {
@@ -111,7 +114,7 @@ static gboolean has_range(LtnViewer *self) {
 
 static void full_screen(LtnViewer *self, int on);
 
-/* With a @state it is a switch, or with @keys for each value, a choice. */
+/* With a @state, in the text form of a GVariant, it is a switch or a choice. */
 typedef struct {
   const char *name;
   void (*run)(LtnViewer *self, int argument); /* May be NULL, if it has a state. */
@@ -135,7 +138,7 @@ static const Action actions[] = {
     {"loop", .keys = "<Shift>l", .state = "true"},
     {"fit", zoom_to, 0, "<Alt>0", has_picture},
     {"actual-pixels", zoom_to, 1, "<Alt>9", has_picture},
-    {"zoom-in", zoom_by, 1, "<Alt>plus|<Alt>equal", has_picture},
+    {"zoom-in", zoom_by, 1, "<Alt>plus", has_picture},
     {"zoom-out", zoom_by, -1, "<Alt>minus", has_picture},
     {"probe", .keys = "p", .state = "false"},
     {"histogram", .keys = "h", .state = "false"},
@@ -211,6 +214,7 @@ static GtkEventController *serve_window(LtnViewer *self, GtkWidget *window) {
       add_shortcut(shortcuts, actions[i].keys, actions[i].name, NULL);
   for (int i = 0; i < (int)G_N_ELEMENTS(channel_keys); i++)
     add_shortcut(shortcuts, channel_keys[i], "channel", g_variant_new_int32(i + LTN_ALL_CHANNELS));
+  add_shortcut(shortcuts, "<Alt>equal", "zoom-in", NULL);
   g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), NULL);
   gtk_widget_insert_action_group(window, "viewer", G_ACTION_GROUP(self->actions));
   gtk_widget_add_controller(window, shortcuts);
