@@ -63,8 +63,7 @@ static gboolean moves(const LtnGraph *graph) {
   for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     const LtnUnit *unit = vertex->settings.unit;
-    if (unit->kind == LTN_UNIT_SHADER || unit->remembers || unit->delays ||
-        ltn_node_get(vertex->node, "keys", NULL))
+    if (unit->timed || unit->remembers || unit->delays || ltn_node_get(vertex->node, "keys", NULL))
       return TRUE;
   }
   return FALSE;

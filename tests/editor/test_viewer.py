@@ -116,7 +116,7 @@ def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     editor.wait_for_text("Frame 18")
     editor.wait_for_color([72] * 3)
     editor.press("ctrl+shift+p")
-    editor.choose("Choose Where to Write", "still.png")
+    editor.choose("Choose Where to Render", "still.png")
     editor.wait_for_text("Saved “still.png”")
     assert (np.asarray(Image.open("still.png").convert("RGB")) == 72).all()
     assert not Path("o.y4m").exists()
