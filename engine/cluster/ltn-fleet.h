@@ -13,8 +13,10 @@ typedef struct {
   /* One of these is set, but neither for Slurm, which has no machine until it has work. */
   LtnOffer *offer;
   GError *error;
-  int frames;   /* Atomic: those of its frames that were used. */
-  int troubled; /* Atomic: it failed or stalled when it last had work. */
+  /* These are atomic. */
+  int frames;        /* Those of its frames that were used. */
+  int milliseconds;  /* That a frame has lately taken it. */
+  int shunned_until; /* In seconds of the monotonic clock, after it failed or stalled. */
 } LtnServer;
 
 /* What it points to must outlive the fleet. */

@@ -177,7 +177,7 @@ static gboolean refuse_stage(const LtnPlacement *placement, const LtnStagePlan *
                   is_all ? "the flow" : "its stage", stage->refusals->str);
 }
 
-static gboolean place_stage(LtnPlacement *placement, guint index, gint64 preroll,
+static gboolean place_stage(LtnPlacement *placement, guint index,
                             LtnProblems *problems, GError **error) {
   LtnStagePlan *stage = ltn_placement_stage(placement, index);
   LtnCutting cutting = {placement->scene, placement->stage_of};
@@ -199,8 +199,56 @@ static gboolean place_stage(LtnPlacement *placement, guint index, gint64 preroll
     return refuse_stage(placement, stage, said_fits, error);
   g_array_sort(stage->sites, compare_sites);
   find_past(placement, index);
-  guint64 bytes = (bytes_of(load->inputs) + bytes_of(outputs) + 1) * placement->stages->len;
-  choose_chunks(stage, preroll, MIN(LTN_MAX_SPREAD_BYTES / bytes, G_MAXUINT16));
+  stage->frame_bytes = bytes_of(load->inputs) + bytes_of(outputs) + 1;
+  return TRUE;
+}
+
+static gboolean has_site(const LtnStagePlan *stage, LtnSite site) {
+  for (guint i = 0; i < stage->sites->len; i++)
+    if (g_array_index(stage->sites, LtnSite, i).server == site.server &&
+        g_array_index(stage->sites, LtnSite, i).device == site.device)
+      return TRUE;
+  return FALSE;
+}
+
+/* Drops the sites at which the first @count of @stages leave the next too little memory. */
+static void drop_crowded_sites(LtnStagePlan **stages, guint count) {
+  LtnStagePlan *stage = stages[count];
+  for (guint s = stage->sites->len; s-- > 0;) {
+    LtnSite site = g_array_index(stage->sites, LtnSite, s);
+    guint64 memory = stage->needs.memory;
+    for (guint i = 0; i < count; i++)
+      memory += has_site(stages[i], site) ? stages[i]->needs.memory : 0;
+    if (!site.server->offer || memory <= (guint64)ltn_site_device(site)->memory)
+      continue;
+    g_autofree char *amount = ltn_memory_to_string(memory);
+    g_string_append_printf(stage->refusals, "\n  %s lacks %s of memory for this stage and its others",
+                           site.server->address->name, amount);
+    g_array_remove_index(stage->sites, s);
+  }
+}
+
+static int compare_choices(gconstpointer a, gconstpointer b) {
+  return (int)(*(LtnStagePlan *const *)a)->sites->len -
+         (int)(*(LtnStagePlan *const *)b)->sites->len;
+}
+
+/* Stages must run at once, so one may never wait in line behind another. Those with the least choice
+ * choose first. */
+static gboolean share_sites(LtnPlacement *placement, gint64 preroll, GError **error) {
+  g_autoptr(GPtrArray) stages = g_ptr_array_new();
+  for (guint i = 0; i < placement->stages->len; i++)
+    if (ltn_placement_stage(placement, i)->first)
+      g_ptr_array_add(stages, ltn_placement_stage(placement, i));
+  g_ptr_array_sort(stages, compare_choices);
+  for (guint i = 0; i < stages->len; i++) {
+    LtnStagePlan *stage = stages->pdata[i];
+    drop_crowded_sites((LtnStagePlan **)stages->pdata, i);
+    if (stage->sites->len == 0)
+      return refuse_stage(placement, stage, TRUE, error);
+    choose_chunks(stage, preroll,
+                  MIN(LTN_MAX_SPREAD_BYTES / stage->frame_bytes / stages->len, G_MAXUINT16));
+  }
   return TRUE;
 }
 
@@ -226,7 +274,8 @@ LtnPlacement *ltn_placement_new(LtnFleet *fleet, const LtnRequest *load, gint64 
   gboolean ok = placement->scene && find_stages(placement, &error);
   for (guint i = 0; ok && i < placement->stages->len; i++)
     ok = !ltn_placement_stage(placement, i)->first ||
-         place_stage(placement, i, preroll, problems, &error);
+         place_stage(placement, i, problems, &error);
+  ok = ok && share_sites(placement, preroll, &error);
   ltn_problems_take(problems, &error);
   return ok ? g_steal_pointer(&placement) : NULL;
 }

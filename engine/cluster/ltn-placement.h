@@ -15,6 +15,7 @@ typedef struct {
   char *past_reason;      /* Why it depends on earlier frames, or NULL. */
   int past;
   gboolean preroll_refused; /* Its frames would not fit in memory. */
+  guint64 frame_bytes; /* Of its inputs and outputs together. */
   LtnChunking chunking;
   guint depth; /* Frames that it needs in flight. */
 } LtnStagePlan;

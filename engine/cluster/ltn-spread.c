@@ -13,12 +13,15 @@ enum {
   /* The rest of a site that has failed, which doubles with each failure in a row. */
   FIRST_REST = G_USEC_PER_SEC / 2,
   MOST_DOUBLINGS = 6,
+  /* How long a batch gives no clip to a server that has failed or stalled. */
+  SHUN_SECONDS = 30,
 };
 
 /* A request that a lane has yet to answer. Its LOAD has no chunk. */
 typedef struct {
   LtnChunk *chunk;
   guint step;
+  gboolean holds; /* It is the chunk's last, and counts among the holders in place of its hand. */
 } Debt;
 
 typedef struct {
@@ -47,10 +50,18 @@ struct LtnSpread {
   guint count;
 };
 
+static int seconds_now(void) {
+  return (int)(g_get_monotonic_time() / G_USEC_PER_SEC);
+}
+
+static void shun(const Hand *hand) {
+  g_atomic_int_set(&hand->site.server->shunned_until, seconds_now() + SHUN_SECONDS);
+}
+
 static Hand *first_untroubled(LtnSpread *spread, guint from) {
   for (guint i = 0; i < spread->count; i++) {
     Hand *hand = &spread->hands[(from + i) % spread->count];
-    if (!g_atomic_int_get(&hand->site.server->troubled))
+    if (g_atomic_int_get(&hand->site.server->shunned_until) <= seconds_now())
       return hand;
   }
   return &spread->hands[from % spread->count];
@@ -73,25 +84,25 @@ LtnSpread *ltn_spread_new(LtnLanes *lanes, const LtnStagePlan *stage, LtnRequest
 
 static void free_debt(gpointer data) {
   Debt *debt = data;
+  if (debt->holds)
+    debt->chunk->holders--;
   g_clear_pointer(&debt->chunk, ltn_chunk_unref);
   g_free(debt);
 }
 
 static void stop_sending(Hand *hand) {
+  if (!hand->chunk)
+    return;
+  Debt *last = g_queue_peek_tail(&hand->debts);
+  if (!hand->chunk->open && last && last->chunk == hand->chunk &&
+      last->step + 1 == hand->chunk->length)
+    last->holds = TRUE;
+  else
+    hand->chunk->holders--;
   g_clear_pointer(&hand->chunk, ltn_chunk_unref);
 }
 
-/* The debts for a chunk stand together, and begin before the hand moves on to another. */
 static void dismiss(Hand *hand) {
-  const LtnChunk *last = NULL;
-  for (GList *link = hand->debts.head; link; link = link->next) {
-    LtnChunk *chunk = ((Debt *)link->data)->chunk;
-    if (chunk && chunk != last && chunk != hand->chunk && chunk->holders > 0)
-      chunk->holders--;
-    last = chunk;
-  }
-  if (hand->chunk && hand->chunk->holders > 0)
-    hand->chunk->holders--;
   stop_sending(hand);
   g_queue_clear_full(&hand->debts, free_debt);
   g_clear_pointer(&hand->lane, ltn_lane_free);
@@ -160,7 +171,7 @@ static gboolean take_failure(LtnSpread *spread, Hand *hand, const LtnReply *repl
   hand->rests_until =
       g_get_monotonic_time() + ((gint64)FIRST_REST << MIN(hand->failures, MOST_DOUBLINGS));
   hand->failures++;
-  g_atomic_int_set(&hand->site.server->troubled, TRUE);
+  shun(hand);
   dismiss(hand);
   const LtnChunk *oldest = g_queue_peek_head((GQueue *)ltn_chunks_list(spread->chunks));
   if (oldest && oldest->forgotten > 0 && oldest->holders == 0)
@@ -197,6 +208,16 @@ static gboolean holds_others_up(const LtnSpread *spread, const Hand *hand, const
   return FALSE;
 }
 
+/* A hand that is behind on a chunk, and not clearly faster, would only draw all of it twice. */
+static void call_off_followers(LtnSpread *spread, const Hand *leader, const LtnChunk *chunk) {
+  for (Hand *hand = spread->hands; leader->chunk == chunk && hand < spread->hands + spread->count;
+       hand++)
+    if (hand != leader && hand->chunk == chunk && PATIENCE_FACTOR * hand->pace > leader->pace) {
+      stop_sending(hand);
+      hand->stands_by = spread->stage->chunking.whole;
+    }
+}
+
 static void take_step(LtnSpread *spread, Hand *hand, const Debt *debt, LtnReply *reply) {
   gint64 now = g_get_monotonic_time(), took = MAX(now - hand->busy_since, 1);
   if (reply->kind == LTN_REQUEST_SUBMIT) {
@@ -205,10 +226,12 @@ static void take_step(LtnSpread *spread, Hand *hand, const Debt *debt, LtnReply 
                                                                  : hand->allowance + 1;
     hand->allowance = MIN(hand->allowance, ltn_lane_depth(hand->lane));
     hand->failures = 0;
-    g_atomic_int_set(&hand->site.server->troubled, FALSE);
+    g_atomic_int_set(&hand->site.server->shunned_until, 0);
+    g_atomic_int_set(&hand->site.server->milliseconds, (int)(hand->pace / 1000));
   }
   hand->busy_since = now;
-  ltn_chunks_meet(spread->chunks, debt->chunk, debt->step, reply, hand->site.server);
+  if (ltn_chunks_meet(spread->chunks, debt->chunk, debt->step, reply, hand->site.server))
+    call_off_followers(spread, hand, debt->chunk);
 }
 
 static gboolean take_replies(LtnSpread *spread, Hand *hand, LtnProblems *problems) {
@@ -233,16 +256,22 @@ static gboolean holds(const Hand *hand, const LtnChunk *chunk) {
   return hand->chunk == chunk;
 }
 
+/* A hand that has not drawn this flow goes by what its server did for the clip before. */
+static gint64 pace_of(const Hand *hand) {
+  return hand->pace ?: (gint64)g_atomic_int_get(&hand->site.server->milliseconds) * 1000;
+}
+
 static gboolean is_overdue(const LtnSpread *spread, const LtnChunk *chunk, const Hand *taker,
                            gint64 now) {
-  gint64 patience = PATIENCE;
-  for (const Hand *hand = spread->hands; hand < spread->hands + spread->count; hand++)
+  gint64 patience = PATIENCE, waited = chunk->met < chunk->length ? now - chunk->moved : 0;
+  for (const Hand *hand = spread->hands; waited > patience && hand < spread->hands + spread->count;
+       hand++)
     if (holds(hand, chunk)) {
-      gint64 pace = taker->pace ?: hand->pace;
+      gint64 pace = pace_of(taker) ?: pace_of(hand);
       patience = MAX(patience, hand->pace && taker->pace ? PATIENCE : FIRST_PATIENCE);
       patience = MAX(patience, PATIENCE_FACTOR * pace * (chunk->met + 1));
     }
-  return chunk->met < chunk->length && now - chunk->moved > patience;
+  return waited > patience;
 }
 
 static gboolean is_anyone_at_work(const LtnSpread *spread) {
@@ -275,13 +304,11 @@ static void relieve(LtnSpread *spread, const LtnChunk *chunk, const Hand *relief
       continue;
     hand->allowance = 1;
     hand->stands_by |= relief->stands_by;
-    g_atomic_int_set(&hand->site.server->troubled, TRUE);
+    shun(hand);
   }
 }
 
 static void take_chunk(LtnSpread *spread, Hand *hand, LtnChunk *chunk, gint64 now) {
-  if (hand->chunk)
-    hand->chunk->holders--;
   stop_sending(hand);
   relieve(spread, chunk, hand);
   if (!hand->lane)
@@ -301,8 +328,6 @@ static gboolean feed(LtnSpread *spread, Hand *hand, gint64 now) {
       (hand->lane && hand->debts.length >= hand->allowance))
     return FALSE;
   LtnChunk *chunk = hand->chunk;
-  if (chunk && hand->next < chunk->forgotten)
-    chunk->holders--;
   if (chunk && (hand->next < chunk->forgotten ||
                 (!chunk->open && MAX(hand->next, chunk->met) == chunk->length)))
     stop_sending(hand);

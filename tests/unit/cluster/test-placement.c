@@ -96,6 +96,7 @@ static void test_every_device_that_fits_is_used(void) {
       {"{}", "{\"gl\": \"4.3\", \"memory\": \"1G\"}", "small large cpu"},
       {"{}", "{\"gpu\": true}", "small large cpu | small large"},
       {"{\"memory\": \"9G\"}", "{\"gpu\": true, \"memory\": \"2049M\"}", "cpu | large"},
+      {"{\"memory\": \"5G\"}", "{\"gpu\": true, \"memory\": \"5G\"}", "cpu | large"},
       {"{}", "{\"gpu\": true, \"memory\": \"9G\"}", ""},
   };
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
