@@ -5,7 +5,7 @@ enum {
   /* A chunk is at most this part of what each worker has had so far, so all end close together. */
   GROWTH = 4,
   /* New partial results that make a chunk of merging worth its transfers. */
-  MERGE_AFTER = 16,
+  MERGE_AFTER = 8,
 };
 
 typedef struct {

@@ -3,6 +3,8 @@
 
 #include "ltn-limits.h"
 
+#define LOST "what the flow remembers was lost with its server, too late to draw it all again"
+
 enum {
   /* Microseconds without progress after which a chunk is overdue, at the least. A worker that has
    * just started must also connect and compile. */
@@ -152,8 +154,16 @@ static gboolean have_all_failed(const LtnSpread *spread) {
   return TRUE;
 }
 
+static gboolean is_lost(const LtnSpread *spread) {
+  const GList *oldest = ltn_chunks_list(spread->chunks)->head;
+  const LtnChunk *chunk = oldest ? oldest->data : NULL;
+  return chunk && chunk->forgotten > 0 && chunk->holders == 0;
+}
+
+/* @reply and @why may each be NULL. */
 static gboolean give_up(const LtnReply *reply, const char *why, LtnProblems *problems) {
-  ltn_problems_extend(problems, reply->problems);
+  if (reply)
+    ltn_problems_extend(problems, reply->problems);
   if (why)
     g_ptr_array_add(problems, ltn_error_new(LTN_ERROR_IO, LTN_NOWHERE, "%s", why));
   return FALSE;
@@ -173,9 +183,8 @@ static gboolean take_failure(LtnSpread *spread, Hand *hand, const LtnReply *repl
   hand->failures++;
   shun(hand);
   dismiss(hand);
-  const LtnChunk *oldest = g_queue_peek_head((GQueue *)ltn_chunks_list(spread->chunks));
-  if (oldest && oldest->forgotten > 0 && oldest->holders == 0)
-    return give_up(reply, "what the flow remembered was lost, too late to draw it again", problems);
+  if (is_lost(spread))
+    return give_up(reply, LOST, problems);
   if (have_all_failed(spread))
     return give_up(reply, "every server has failed", problems);
   if (hand->failures == 1)
@@ -212,7 +221,7 @@ static gboolean holds_others_up(const LtnSpread *spread, const Hand *hand, const
 static void call_off_followers(LtnSpread *spread, const Hand *leader, const LtnChunk *chunk) {
   for (Hand *hand = spread->hands; leader->chunk == chunk && hand < spread->hands + spread->count;
        hand++)
-    if (hand != leader && hand->chunk == chunk && PATIENCE_FACTOR * hand->pace > leader->pace) {
+    if (hand != leader && hand->chunk == chunk && hand->next <= leader->next && PATIENCE_FACTOR * hand->pace > leader->pace) {
       stop_sending(hand);
       hand->stands_by = spread->stage->chunking.whole;
     }
@@ -364,5 +373,5 @@ gboolean ltn_spread_work(LtnSpread *spread, LtnProblems *problems) {
     if (!take_replies(spread, &spread->hands[i], problems))
       return FALSE;
   hand_out(spread);
-  return TRUE;
+  return !is_lost(spread) || give_up(NULL, LOST, problems);
 }
