@@ -319,3 +319,68 @@ def test_work_that_does_not_fit_yet_waits_with_its_place_in_line(lateen, tmp_pat
         for run in runs:
             run.finish()
     assert same("0.y4m", "1.y4m") and same("0.y4m", "2.y4m")
+
+
+def write_sums(**places):
+    """A sum and a fold that is not commutative, of values whose rounding shows their order."""
+    np.save("in.npy", (np.random.default_rng(3).normal(size=(77, 6, 8)) ** 5).astype(np.float32))
+    write_shader("map.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage) * (1.0 + TIME);")
+    later = "gl_FragColor = IMG_THIS_PIXEL(inputImage) * 0.75 + IMG_THIS_PIXEL(later);"
+    write_shader("op.fs", later, images=("inputImage", "later"))
+    keys = {name: {"server": server} for name, server in places.items()}
+    write_flow(
+        "a.flow",
+        node("in", "file-source", path="in.npy", stream=True),
+        node("map", "./map.fs", "in", keys=keys.get("map")),
+        node("mean", "reduce", "map", op="mean"),
+        node("fold", "reduce", "map", op="./op.fs"),
+        node("after", "invert", "mean", keys=keys.get("after")),
+        *(node(f"{name}-out", "file-sink", name) for name in ("map", "after", "fold")),
+    )
+
+
+def run_sums(lateen, flow, tag, options=""):
+    lateen.run(f"{flow} -o map-out={tag}0.npy -o after-out={tag}1.npy -o fold-out={tag}2.npy {options}")
+    return [Path(f"{tag}{number}.npy").read_bytes() for number in range(3)]
+
+
+def test_a_reduce_over_several_servers_has_the_local_bits(farm):
+    write_sums()
+    here = run_sums(farm, "a.flow", "here", "--frames 3:")
+    assert here == run_sums(farm, "a.flow", "there", "--frames 3: --server a --server b --stats stats.json")
+    assert sum(shares().values()) == 74
+    assert np.allclose(np.load("there1.npy"), 1 - np.load("there0.npy").mean(0), atol=1e-3)
+
+
+def test_the_map_the_reduce_and_what_follows_may_be_stages(farm):
+    write_sums(map="a", after="b")
+    without_places("a.flow", "plain.flow")
+    assert run_sums(farm, "plain.flow", "here") == run_sums(farm, "a.flow", "there", "--server a --server b")
+
+
+def test_a_reduce_counts_a_dead_servers_frames_once(farm, tmp_path):
+    write_chain(node("total", "reduce", op="sum"))
+    write_clip("in.y4m", 60)
+    farm.run("a.flow -i in.y4m -o here.npy")
+    clip = frames(60)
+    with Server(tmp_path / "doomed") as doomed:
+        with Fed(f"a.flow -o there.npy --server {doomed.url} --server a") as run:
+            run.give(clip[:31])
+            wait_for(lambda: f"{doomed.port} has no GPU" in run.log.read_text(), "its worker")
+            doomed.stop()
+            run.finish(clip[31:])
+    assert same("here.npy", "there.npy")
+
+
+def test_a_repeat_stays_in_one_stage(farm):
+    write_clip("in.y4m", 3)
+    lab = {"needs": {"tags": ["lab"]}}
+    inner = node("soft", "sobel", "i"), node("dark", "invert", "soft", keys=lab)
+    write_flow("sub.flow", node("i", "input"), *inner, node("o", "output", "dark"))
+    write_chain(node("loop", "./sub.flow", keys={"repeat": {"count": 3}}), node("last", "vignette"))
+    plan = farm.call("plan a.flow --server a --server b").stdout.decode()
+    assert "stage 1: loop/soft, loop/dark\n" in plan and "stage 2: last, out\n" in plan
+    farm.run("a.flow -i in.y4m -o there.y4m --server a --server b")
+    without_places("sub.flow", "sub.flow")
+    farm.run("a.flow -i in.y4m -o here.y4m")
+    assert same("here.y4m", "there.y4m")
