@@ -166,6 +166,7 @@ static gboolean find_fleet(Run *run) {
 static gboolean render(Run *run, GError **error) {
   LtnRenderOptions *options = &run->options.render;
   *options = run->job.render;
+  options->preroll = MAX(run->job.preroll, 0);
   options->media.cancellable = ltn_cli_interrupt();
   options->media.warn = ltn_progress_warn;
   options->media.warn_data = options->progress_data = &run->progress;

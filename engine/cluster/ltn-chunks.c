@@ -29,7 +29,8 @@ struct LtnChunks {
   guint open_frames;
   guint open_most;
 
-  GArray *folds; /* The reduce nodes, once a frame has been folded. */
+  GArray *folds;  /* The reduce nodes, once a frame has been folded. */
+  GArray *inputs; /* The latest, since an op may read a picture of its own. */
   GArray *partials;
   guint new_partials;
   Step last; /* The request for what descends from them, until every other chunk is finished. */
@@ -63,6 +64,7 @@ LtnChunks *ltn_chunks_new(const LtnChunking *chunking) {
   LtnChunks *chunks = g_new0(LtnChunks, 1);
   chunks->chunking = *chunking;
   chunks->folds = ltn_parcels_new();
+  chunks->inputs = ltn_parcels_new();
   chunks->partials = ltn_parcels_new();
   return chunks;
 }
@@ -78,6 +80,7 @@ void ltn_chunks_free(LtnChunks *chunks) {
   g_queue_clear_full(&chunks->answers, free_answer);
   g_queue_clear_full(&chunks->recent, (GDestroyNotify)ltn_request_free);
   g_array_unref(chunks->folds);
+  g_array_unref(chunks->inputs);
   g_array_unref(chunks->partials);
   clear_step(&chunks->last);
   g_free(chunks);
@@ -112,6 +115,7 @@ static LtnChunk *add_merging_chunk(LtnChunks *chunks) {
   for (guint i = 0; i < chunks->partials->len; i++) {
     const LtnParcel *partial = ltn_parcels_at(chunks->partials, i);
     LtnRequest *merge = ltn_request_new(LTN_REQUEST_MERGE);
+    ltn_parcels_append(merge->inputs, chunks->inputs);
     LtnParcel *copy = ltn_parcels_add(merge->folds, partial->node);
     copy->format = partial->format;
     copy->frame = ltn_frame_ref(partial->frame);
@@ -170,6 +174,8 @@ static void add_frame(LtnChunks *chunks, LtnRequest *request, Answer *answer) {
     open_chunk(chunks);
   if (chunks->folds->len == 0)
     ltn_parcels_append(chunks->folds, request->folds);
+  g_array_set_size(chunks->inputs, 0);
+  ltn_parcels_append(chunks->inputs, request->inputs);
   g_queue_push_tail(&chunks->recent, ltn_request_copy(request));
   if (chunks->recent.length > chunks->chunking.preroll)
     ltn_request_free(g_queue_pop_head(&chunks->recent));

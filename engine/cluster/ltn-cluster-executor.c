@@ -105,9 +105,11 @@ static void take_off(Desk *desk, LtnRequest *request) {
 
 static void pass_leg(Desk *desk, Flight *flight, const LtnReply *reply, LtnServer *maker) {
   const GArray *asked = g_array_index(desk->route, LtnLeg, flight->legs).outputs;
-  for (guint i = 0; i < MIN(asked->len, reply->outputs->len); i++)
-    put_frame(flight->frames, ltn_parcels_at(asked, i)->node,
-              ltn_parcels_at(reply->outputs, i)->frame);
+  for (guint i = 0; i < asked->len; i++) {
+    g_autoptr(LtnFrame) frame = ltn_cut_pass(
+        ltn_parcels_at(asked, i), ltn_parcels_at(reply->outputs, i)->frame, flight->frames);
+    put_frame(flight->frames, ltn_parcels_at(asked, i)->node, frame);
+  }
   ltn_parcels_append(flight->reply->timings, reply->timings);
   flight->reply->passes += reply->passes;
   if (!g_ptr_array_find(flight->makers, maker, NULL))

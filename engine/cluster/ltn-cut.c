@@ -34,23 +34,40 @@ static char *id_of(LtnLink link) {
 }
 
 static gboolean holds_bytes(const LtnScene *scene, LtnLink link) {
-  const LtnFacts *facts = &scene->facts[link.vertex->index];
-  return facts->shader && facts->wire.number == LTN_NUMBER_FLOAT && link.output == 0 &&
-         (link.vertex->precision ?: scene->graph->precision) == LTN_PRECISION_BYTE;
+  const LtnVertex *giver = ltn_scene_follow(link).vertex;
+  LtnWire wire = ltn_scene_wire(scene, link);
+  return giver && ltn_vertex_is(giver, LTN_UNIT_SHADER) && wire.number == LTN_NUMBER_FLOAT &&
+         wire.channels == 4 && wire.length == 0 &&
+         (giver->precision ?: scene->graph->precision) == LTN_PRECISION_BYTE;
 }
 
 void ltn_cut_add(const LtnCutting *cutting, LtnLink link, GArray *parcels) {
   g_autofree char *id = id_of(link);
   if (ltn_parcels_find(parcels, id))
     return;
-  const LtnWire *wire = &cutting->whole->facts[link.vertex->index].wire;
+  const LtnVertex *giver = ltn_scene_follow(link).vertex ?: link.vertex;
+  const LtnVertex *filler = cutting->whole->facts[giver->index].filler;
+  LtnWire wire = ltn_scene_wire(cutting->whole, link);
   gboolean bytes = holds_bytes(cutting->whole, link);
-  LtnFormat format = ltn_format_packed(wire->size, 4, bytes ? 8 : 32);
-  format.array = !bytes;
-  format.transfer = wire->origin.transfer;
-  format.number = wire->number;
-  format.length = wire->length;
-  ltn_parcels_add(parcels, id)->format = format;
+  LtnParcel *parcel = ltn_parcels_add(parcels, id);
+  parcel->format = ltn_format_packed(wire.size, wire.channels, bytes ? 8 : 32);
+  parcel->format.array = !bytes;
+  parcel->format.transfer = wire.origin.transfer;
+  parcel->format.number = wire.number;
+  parcel->format.length = wire.length;
+  parcel->param = filler ? g_strdup(filler->node->id) : NULL;
+}
+
+LtnFrame *ltn_cut_pass(const LtnParcel *cut, LtnFrame *frame, const GArray *frames) {
+  const LtnParcel *filler = cut->param ? ltn_parcels_find(frames, cut->param) : NULL;
+  if (!filler || !filler->frame || filler->frame->format.filled == 0)
+    return ltn_frame_ref(frame);
+  LtnFrame *part =
+      ltn_frame_wrap(&frame->format, ltn_frame_ref(frame), (GDestroyNotify)ltn_frame_unref);
+  part->format.filled = filler->frame->format.filled;
+  part->planes[0] = frame->planes[0];
+  part->strides[0] = frame->strides[0];
+  return part;
 }
 
 static LtnNode *add_node(LtnFlow *flow, const char *id, const char *type, const char *input) {

@@ -90,7 +90,7 @@ void ltn_lane_free(LtnLane *lane) {
 
 void ltn_lane_send(LtnLane *lane, const LtnRequest *request) {
   LtnRequest *copy = ltn_request_copy(request);
-  for (guint i = copy->inputs->len; request->kind == LTN_REQUEST_SUBMIT && i-- > 0;) {
+  for (guint i = copy->inputs->len; request->kind != LTN_REQUEST_LOAD && i-- > 0;) {
     const LtnParcel *input = ltn_parcels_at(copy->inputs, i);
     LtnParcel *held = ltn_parcels_find(lane->held, input->node);
     if (held && held->frame == input->frame) {

@@ -177,8 +177,8 @@ static gboolean refuse_stage(const LtnPlacement *placement, const LtnStagePlan *
                   is_all ? "the flow" : "its stage", stage->refusals->str);
 }
 
-static gboolean place_stage(LtnPlacement *placement, guint index,
-                            LtnProblems *problems, GError **error) {
+static gboolean place_stage(LtnPlacement *placement, guint index, LtnProblems *problems,
+                            GError **error) {
   LtnStagePlan *stage = ltn_placement_stage(placement, index);
   LtnCutting cutting = {placement->scene, placement->stage_of};
   g_autoptr(LtnRequest) load = ltn_cut_load(&cutting, (int)index, placement->load);
@@ -222,7 +222,8 @@ static void drop_crowded_sites(LtnStagePlan **stages, guint count) {
     if (!site.server->offer || memory <= (guint64)ltn_site_device(site)->memory)
       continue;
     g_autofree char *amount = ltn_memory_to_string(memory);
-    g_string_append_printf(stage->refusals, "\n  %s lacks %s of memory for this stage and its others",
+    g_string_append_printf(stage->refusals,
+                           "\n  %s lacks %s of memory for this stage and its others",
                            site.server->address->name, amount);
     g_array_remove_index(stage->sites, s);
   }
@@ -233,8 +234,8 @@ static int compare_choices(gconstpointer a, gconstpointer b) {
          (int)(*(LtnStagePlan *const *)b)->sites->len;
 }
 
-/* Stages must run at once, so one may never wait in line behind another. Those with the least choice
- * choose first. */
+/* Stages must run at once, so one may never wait in line behind another. Those with the least
+ * choice choose first. */
 static gboolean share_sites(LtnPlacement *placement, gint64 preroll, GError **error) {
   g_autoptr(GPtrArray) stages = g_ptr_array_new();
   for (guint i = 0; i < placement->stages->len; i++)
@@ -273,8 +274,7 @@ LtnPlacement *ltn_placement_new(LtnFleet *fleet, const LtnRequest *load, gint64 
   g_autoptr(GError) error = NULL;
   gboolean ok = placement->scene && find_stages(placement, &error);
   for (guint i = 0; ok && i < placement->stages->len; i++)
-    ok = !ltn_placement_stage(placement, i)->first ||
-         place_stage(placement, i, problems, &error);
+    ok = !ltn_placement_stage(placement, i)->first || place_stage(placement, i, problems, &error);
   ok = ok && share_sites(placement, preroll, &error);
   ltn_problems_take(problems, &error);
   return ok ? g_steal_pointer(&placement) : NULL;

@@ -15,7 +15,7 @@ typedef struct {
   char *past_reason;      /* Why it depends on earlier frames, or NULL. */
   int past;
   gboolean preroll_refused; /* Its frames would not fit in memory. */
-  guint64 frame_bytes; /* Of its inputs and outputs together. */
+  guint64 frame_bytes;      /* Of its inputs and outputs together. */
   LtnChunking chunking;
   guint depth; /* Frames that it needs in flight. */
 } LtnStagePlan;
@@ -24,7 +24,7 @@ typedef struct {
   LtnFleet *fleet;
   LtnRequest *load;
   LtnScene *scene;
-  int *stage_of;  /* By vertex index. Only sources have none. */
+  int *stage_of;  /* By vertex index. Only sources and constants have none. */
   GArray *stages; /* LtnStagePlan */
 } LtnPlacement;
 

@@ -146,12 +146,7 @@ static gboolean append_leg(const LtnPlacement *placement, const LtnLeg *leg, GSt
   g_autoptr(LtnRequest) load = ltn_leg_load(placement, leg);
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(LtnScene) scene = ltn_scene_new(load->text, load->inputs, placement->scene, problems);
-  g_autoptr(GArray) wanted = ltn_parcels_new();
-  ltn_parcels_append(wanted, leg->outputs);
-  for (guint i = 0; i < leg->folds->len; i++)
-    ltn_parcels_add(wanted, ltn_parcels_at(leg->folds, i)->node)->format =
-        ltn_format_packed((LtnSize){0}, 4, 32);
-  g_autoptr(LtnPlan) plan = ltn_implied_plan(scene, wanted, load->no_fuse, error);
+  g_autoptr(LtnPlan) plan = ltn_implied_plan(scene, leg->outputs, load->no_fuse, error);
   if (!plan)
     return FALSE;
   g_autofree char *passes = ltn_plan_to_text(plan);

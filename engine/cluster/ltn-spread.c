@@ -221,7 +221,8 @@ static gboolean holds_others_up(const LtnSpread *spread, const Hand *hand, const
 static void call_off_followers(LtnSpread *spread, const Hand *leader, const LtnChunk *chunk) {
   for (Hand *hand = spread->hands; leader->chunk == chunk && hand < spread->hands + spread->count;
        hand++)
-    if (hand != leader && hand->chunk == chunk && hand->next <= leader->next && PATIENCE_FACTOR * hand->pace > leader->pace) {
+    if (hand != leader && hand->chunk == chunk && hand->next <= leader->next &&
+        PATIENCE_FACTOR * hand->pace > leader->pace) {
       stop_sending(hand);
       hand->stands_by = spread->stage->chunking.whole;
     }

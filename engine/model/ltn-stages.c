@@ -9,7 +9,7 @@ static gboolean is_end(const LtnVertex *vertex) {
 
 gboolean ltn_stages_hold(const LtnVertex *vertex) {
   return vertex && !is_end(vertex) && !ltn_vertex_is(vertex, LTN_UNIT_SOURCE) &&
-         !ltn_vertex_is(vertex, LTN_UNIT_INPUT);
+         !ltn_vertex_is(vertex, LTN_UNIT_INPUT) && !ltn_vertex_is(vertex, LTN_UNIT_CONSTANT);
 }
 
 gboolean *ltn_stages_needed(const LtnGraph *graph) {
@@ -24,15 +24,28 @@ static const LtnVertex *in_order(const LtnGraph *graph, guint index) {
   return graph->order->pdata[index];
 }
 
+/* Equal for the vertices that cannot be parted: those of a cycle, a repeat or a reduce's op. */
+static guint group_of(const LtnVertex *vertex) {
+  while (vertex->loop)
+    vertex = vertex->loop;
+  return vertex->component;
+}
+
+/* One that comes after the end of its loop feeds nothing. */
+static gboolean has_say(const LtnVertex *vertex) {
+  return ltn_stages_hold(vertex) && vertex->component <= group_of(vertex);
+}
+
 static gboolean join_demand(const LtnGraph *graph, const LtnVertex *vertex, LtnDemand *demand,
                             const LtnVertex **named_by, GError **error) {
   const char *server = ltn_json_string(ltn_node_get(vertex->node, "server", NULL));
   ltn_needs_read(ltn_node_get(vertex->node, "needs", NULL), &demand->needs, NULL);
   if (server && *named_by && g_strcmp0(server, demand->server) != 0)
     return ltn_fail(error, LTN_ERROR_INVALID, ltn_flow_place(graph->flow, vertex->node),
-                    "it is to run on '%s' and node '%s' on '%s', but they are in one cycle, which "
-                    "would have to cross the network in every frame; give them one server",
-                    server, (*named_by)->node->id, demand->server);
+                    "it is to run on '%s' and node '%s' on '%s', but they are in one %s, which "
+                    "would have to cross the network in every %s; give them one server",
+                    server, (*named_by)->node->id, demand->server,
+                    vertex->in_cycle ? "cycle" : "loop", vertex->in_cycle ? "frame" : "round");
   if (server) {
     demand->server = server;
     *named_by = vertex;
@@ -63,33 +76,33 @@ GArray *ltn_stages_demands(const LtnGraph *graph, guint *kinds, GError **error) 
   g_array_set_clear_func(demands, clear_demand);
   g_autoptr(GHashTable) indices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   intern_demand(demands, indices, &(LtnDemand){0});
-  for (guint first = 0, end = 0; first < graph->order->len; first = end) {
-    LtnDemand demand = {0};
-    const LtnVertex *named_by = NULL;
-    gboolean ok = TRUE;
-    guint component = in_order(graph, first)->component;
-    for (; ok && end < graph->order->len && in_order(graph, end)->component == component; end++)
-      ok = !ltn_stages_hold(in_order(graph, end)) ||
-           join_demand(graph, in_order(graph, end), &demand, &named_by, error);
-    guint kind = intern_demand(demands, indices, &demand);
-    if (!ok)
-      return NULL;
-    for (guint i = first; i < end; i++)
-      kinds[in_order(graph, i)->index] = kind;
+  guint count = graph->vertices->len;
+  g_autofree LtnDemand *groups = g_new0(LtnDemand, count + 1);
+  g_autofree const LtnVertex **named_by = g_new0(const LtnVertex *, count + 1);
+  gboolean ok = TRUE;
+  for (guint i = 0; ok && i < count; i++) {
+    const LtnVertex *vertex = in_order(graph, i);
+    ok = !ltn_stages_hold(vertex) ||
+         join_demand(graph, vertex, &groups[group_of(vertex)], &named_by[group_of(vertex)], error);
   }
-  return g_steal_pointer(&demands);
+  g_autofree guint *group_kinds = g_new(guint, count + 1);
+  for (guint i = 0; i < count; i++)
+    group_kinds[i] = intern_demand(demands, indices, &groups[i]);
+  for (guint i = 0; i < count; i++)
+    kinds[i] = group_kinds[group_of(ltn_graph_vertex(graph, i))];
+  return ok ? g_steal_pointer(&demands) : NULL;
 }
 
-/* @levels are by component. */
+/* @levels are by group. */
 static void find_earliest(const LtnGraph *graph, const guint *kinds, guint *levels) {
   for (guint v = 0; v < graph->order->len; v++) {
     const LtnVertex *vertex = in_order(graph, v);
-    for (guint i = 0; ltn_stages_hold(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
+    for (guint i = 0; has_say(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
       const LtnVertex *from = vertex->inputs[i].vertex;
       if (ltn_stages_hold(from))
-        levels[vertex->component] =
-            MAX(levels[vertex->component],
-                levels[from->component] + (kinds[from->index] != kinds[vertex->index]));
+        levels[group_of(vertex)] =
+            MAX(levels[group_of(vertex)],
+                levels[group_of(from)] + (kinds[from->index] != kinds[vertex->index]));
     }
   }
 }
@@ -101,14 +114,14 @@ static void put_off(const LtnGraph *graph, const guint *kinds, guint *levels) {
   memset(latest, 0xff, graph->order->len * sizeof *latest);
   for (guint v = graph->order->len; v-- > 0;) {
     const LtnVertex *vertex = in_order(graph, v);
-    if (latest[vertex->component] != G_MAXUINT)
-      levels[vertex->component] = latest[vertex->component];
-    for (guint i = 0; ltn_stages_hold(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
+    if (latest[group_of(vertex)] != G_MAXUINT)
+      levels[group_of(vertex)] = latest[group_of(vertex)];
+    for (guint i = 0; has_say(vertex) && i < ltn_vertex_count_inputs(vertex); i++) {
       const LtnVertex *from = vertex->inputs[i].vertex;
-      if (ltn_stages_hold(from) && from->component != vertex->component)
-        latest[from->component] =
-            MIN(latest[from->component],
-                levels[vertex->component] - (kinds[from->index] != kinds[vertex->index]));
+      if (ltn_stages_hold(from) && group_of(from) != group_of(vertex))
+        latest[group_of(from)] =
+            MIN(latest[group_of(from)],
+                levels[group_of(vertex)] - (kinds[from->index] != kinds[vertex->index]));
     }
   }
 }
@@ -133,7 +146,7 @@ int *ltn_stages_cut(const LtnGraph *graph, const guint *kinds, guint *count) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     stages[i] = LTN_NO_STAGE;
     if (ltn_stages_hold(vertex))
-      g_array_append_vals(ranks, &(Rank){levels[vertex->component], kinds[i], i}, 1);
+      g_array_append_vals(ranks, &(Rank){levels[group_of(vertex)], kinds[i], i}, 1);
   }
   g_array_sort(ranks, compare_ranks);
   *count = 0;

@@ -1,6 +1,7 @@
 /* Cuts a graph, closed or not, into stages that can run on different machines. Wires between stages
- * lead only from a lower number to a higher, and a cycle is never cut. Sources belong to no stage,
- * since any stage can be sent their frames. A sink or a viewer is in the stage of what feeds it. */
+ * lead only from a lower number to a higher, and no cycle or loop is cut. Sources and constants
+ * belong to no stage, since any stage can be sent their frames. A sink or a viewer is in the stage
+ * of what feeds it. */
 #pragma once
 
 #include "ltn-graph.h"
@@ -19,11 +20,11 @@ gboolean *ltn_stages_needed(const LtnGraph *graph);
 /* Where a node may run. Nodes that ask for the same share one. */
 typedef struct {
   const char *server; /* The flow's string, or NULL for any. */
-  LtnNeeds needs;     /* Those of its whole cycle, but not the flow's. */
+  LtnNeeds needs;     /* Those of its whole cycle or loop, but not the flow's. */
 } LtnDemand;
 
 /* The different demands (LtnDemand), of which the first is to ask for nothing. It sets @kinds, by
- * vertex index, to indices into them. It refuses a cycle that names two servers. */
+ * vertex index, to indices into them. It refuses a cycle or loop that names two servers. */
 GArray *ltn_stages_demands(const LtnGraph *graph, guint *kinds, GError **error);
 
 /* The stage of each vertex, by index, in a new array. Only vertices of equal @kinds share one. */

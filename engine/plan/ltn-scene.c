@@ -473,3 +473,7 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
   resolve_again(scene, vertex, NULL);
   return FALSE;
 }
+
+LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link) {
+  return wire_of(scene, ltn_scene_follow(link));
+}

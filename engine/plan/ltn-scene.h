@@ -48,6 +48,9 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
 /* @link, or if that is an output of a repeat, what gives it in each round. */
 LtnLink ltn_scene_follow(LtnLink link);
 
+/* The wire of any output. */
+LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link);
+
 /* What a carry is given after each round. */
 LtnLink ltn_scene_fed_back(const LtnVertex *carry);
 

@@ -349,7 +349,7 @@ def test_a_reduce_over_several_servers_has_the_local_bits(farm):
     here = run_sums(farm, "a.flow", "here", "--frames 3:")
     assert here == run_sums(farm, "a.flow", "there", "--frames 3: --server a --server b --stats stats.json")
     assert sum(shares().values()) == 74
-    assert np.allclose(np.load("there1.npy"), 1 - np.load("there0.npy").mean(0), atol=1e-3)
+    assert np.allclose(np.load("there1.npy")[..., 0], 1 - np.load("there0.npy")[..., 0].mean(0), atol=1e-3)
 
 
 def test_the_map_the_reduce_and_what_follows_may_be_stages(farm):
@@ -384,3 +384,17 @@ def test_a_repeat_stays_in_one_stage(farm):
     without_places("sub.flow", "sub.flow")
     farm.run("a.flow -i in.y4m -o here.y4m")
     assert same("here.y4m", "there.y4m")
+
+
+def test_integers_and_a_short_last_block_cross_a_cut(farm):
+    numbers = np.arange(20, dtype=np.int32) + (1 << 30)
+    np.save("in.npy", numbers)
+    port = {"NAME": "x", "TYPE": "image", "X_FORMAT": "int"}
+    whole = {"NAME": "whole", "FORMAT": "int", "CHANNELS": 1}
+    write_shader("first.fs", "whole = X_AT(x, X_INDEX) + 1;", header={"INPUTS": [port], "X_OUTPUTS": [whole]})
+    header = {"INPUTS": [port], "X_OUTPUTS": [{"NAME": "out", "FORMAT": "int", "CHANNELS": "x"}]}
+    write_shader("second.fs", "gl_FragColor = X_AT(x, X_INDEX) + X_LENGTH(x);", header=header)
+    second = node("second", "./second.fs", "first.whole", keys={"server": "b"})
+    write_chain(node("first", "./first.fs", keys={"server": "a"}), second)
+    farm.run("a.flow -i in.npy --set in.block=8 -o out.npy")
+    assert np.array_equal(np.load("out.npy"), numbers + 1 + np.repeat([8, 4], [16, 4]))
