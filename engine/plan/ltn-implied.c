@@ -8,6 +8,8 @@ enum {
   WORKER_BYTES = 128 << 20,
   /* Frames on their way in or out, for each texture that takes or gives them. */
   FRAMES_IN_FLIGHT = 4,
+  /* What a reduce holds after some thousands of frames. */
+  PARTIAL_RESULTS = 12,
 };
 
 /* A unit is compiled at the device's own version, which must be at least the one that it names. */
@@ -42,6 +44,14 @@ gboolean ltn_implied_needs(const LtnScene *scene, const GArray *wanted, LtnNeeds
     guint copies = slot->kind == LTN_SLOT_TRANSFER ? 1 + FRAMES_IN_FLIGHT : 1;
     implied.memory += copies * ltn_slot_bytes(slot);
     implied.side = MAX(implied.side, MAX(slot->size.width, slot->size.height));
+  }
+  for (guint i = 0; i < plan->loops->len; i++) {
+    const LtnLoop *loop = plan->loops->pdata[i];
+    LtnSize size = scene->facts[loop->vertex->index].wire.size;
+    if (ltn_loop_is_reduce(loop))
+      implied.memory +=
+          PARTIAL_RESULTS *
+          ltn_slot_bytes(&(LtnSlot){.size = size, .channels = 4, .texel = LTN_TEXEL_FLOAT});
   }
   for (guint p = 0; p < plan->passes->len; p++)
     for (guint i = 0; i < ltn_pass_count_shares(plan->passes->pdata[p]); i++) {
