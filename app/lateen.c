@@ -20,6 +20,11 @@ static const struct {
     {"export", ltn_command_export, "Write a flow that holds all its files"},
     {"serve", ltn_command_serve, "Draw flows for other machines"},
     {"servers", ltn_command_servers, "Show, save or forget servers"},
+    {"submit", ltn_command_submit, "Have servers or Slurm do a render on their own"},
+    {"jobs", ltn_command_jobs, "Show how submitted jobs stand"},
+    {"fetch", ltn_command_fetch, "Wait for a job, and get its outputs"},
+    {"cancel", ltn_command_cancel, "Stop a job"},
+    {"job-runner", ltn_command_job_runner},
     {"worker", ltn_command_worker},
     {"slurm-task", ltn_command_slurm_task},
 };

@@ -170,7 +170,7 @@ static void listen_until_stopped(const Serve *serve, LtnHost *host, GError **err
   }
   GCancellable *stop = ltn_cli_interrupt();
   guint16 port = ltn_server_start(host, address, log_line, error);
-  if (!port || !print_address(LTN_OWNER, name, port, error))
+  if (!port || !ltn_job_resume(host, error) || !print_address(LTN_OWNER, name, port, error))
     return;
   describe(host, loopback);
   g_cancellable_connect(stop, G_CALLBACK(wake), NULL, NULL);

@@ -74,6 +74,7 @@ static gboolean read_numbers(LtnJob *job, GError **error) {
   if (job->preroll_word &&
       !g_ascii_string_to_signed(job->preroll_word, 10, 0, G_MAXINT, &job->preroll, NULL))
     return wrong_call(error, "--preroll takes a number of frames, not '%s'", job->preroll_word);
+  job->render.preroll = MAX(job->preroll, 0);
   return TRUE;
 }
 

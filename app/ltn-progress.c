@@ -42,13 +42,16 @@ void ltn_progress_show(gint64 done, gint64 total, gpointer data) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
   gint64 now = g_get_monotonic_time();
   /* The rate is counted from the first frame, which also waits for the compiler. */
-  if (done == 1)
+  if (done == 1 || progress->first == 0) {
     progress->started = now;
-  if (done == 1 || now - progress->drawn < REDRAW_INTERVAL || !isatty(STDERR_FILENO))
+    progress->first = done;
+  }
+  if (done <= progress->first || now - progress->drawn < REDRAW_INTERVAL || !isatty(STDERR_FILENO))
     return;
   progress->drawn = now;
 
-  double rate = (double)(done - 1) * G_USEC_PER_SEC / (double)MAX(now - progress->started, 1);
+  double rate =
+      (double)(done - progress->first) * G_USEC_PER_SEC / (double)MAX(now - progress->started, 1);
   g_autoptr(GString) line = g_string_new(NULL);
   if (total >= done) {
     g_string_printf(line, "%3d%%  %" G_GINT64_FORMAT "/%" G_GINT64_FORMAT " frames  %.1f fps  ",
@@ -59,6 +62,18 @@ void ltn_progress_show(gint64 done, gint64 total, gpointer data) {
   } else {
     g_string_printf(line, "%" G_GINT64_FORMAT " frames  %.1f fps", done, rate);
   }
+  fprintf(stderr, ERASE_LINE "%s", line->str);
+}
+
+void ltn_progress_show_bytes(LtnProgress *progress, const char *verb, gint64 done, gint64 total) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress->lock);
+  gint64 now = g_get_monotonic_time();
+  if (now - progress->drawn < REDRAW_INTERVAL || !isatty(STDERR_FILENO))
+    return;
+  progress->drawn = now;
+  g_autoptr(GString) line = g_string_new(NULL);
+  g_string_printf(line, "%s %.1f of %.1f MB", verb, (double)done / 1e6, (double)total / 1e6);
+  prepend_bar(line, (double)done / (double)MAX(total, 1));
   fprintf(stderr, ERASE_LINE "%s", line->str);
 }
 

@@ -33,8 +33,14 @@ const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *
 /* The definition of a built-in shader file, without starting a round. */
 const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file);
 
-/* Whether a vertex's path parameter is that of a source, perhaps one inside sub-flows. */
-gboolean ltn_library_param_is_read(LtnLibrary *library, const LtnVertex *vertex, guint param);
+/* A parameter where it is used, which is inside the sub-flows that expose it. */
+typedef struct {
+  const LtnFlow *flow;
+  const LtnVertex *vertex;
+  guint param;
+} LtnParamUse;
+
+LtnParamUse ltn_library_follow_param(LtnLibrary *library, LtnParamUse use);
 
 /* The value of a vertex's parameter, with a path made into one that can be opened. */
 void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,

@@ -52,9 +52,15 @@ static char *pack_definition(Exporter *exporter, const LtnDefinition *definition
 }
 
 static const char *name_of(Exporter *exporter, const LtnDefinition *definition, GError **error) {
-  char *name = g_hash_table_lookup(exporter->names, definition);
-  if (!name && (name = pack_definition(exporter, definition, error)))
+  char *name = NULL;
+  if (!g_hash_table_lookup_extended(exporter->names, definition, NULL, (gpointer *)&name)) {
+    g_hash_table_insert(exporter->names, (gpointer)definition, NULL);
+    name = pack_definition(exporter, definition, error);
     g_hash_table_insert(exporter->names, (gpointer)definition, name);
+  } else if (!name) {
+    ltn_set_error(error, LTN_ERROR_INVALID, LTN_IN_FILE(definition->file),
+                  "it is used inside itself");
+  }
   return name;
 }
 
@@ -115,7 +121,8 @@ static gboolean convert_path(Exporter *exporter, const LtnFlow *flow, const LtnV
   const char *path = resolved.text;
   if (!written || !written[0] || ltn_media_is_stream(written))
     return TRUE;
-  gboolean read = ltn_library_param_is_read(exporter->library, vertex, index);
+  LtnParamUse use = ltn_library_follow_param(exporter->library, (LtnParamUse){flow, vertex, index});
+  gboolean read = !ltn_vertex_is(use.vertex, LTN_UNIT_SINK);
   if (read)
     ltn_packer_note_input(exporter->packer, path);
   if (!read || !(exporter->options->with_media || ltn_embedded_name(flow->embedded, written) ||
@@ -139,12 +146,31 @@ static gboolean convert_path(Exporter *exporter, const LtnFlow *flow, const LtnV
   return TRUE;
 }
 
+/* The op of a reduce names a unit, as a type does. */
+static gboolean convert_op(Exporter *exporter, const LtnFlow *flow, const LtnVertex *vertex,
+                           guint index, LtnNode *node, GError **error) {
+  const char *param = ltn_unit_param(vertex->settings.unit, index)->name;
+  const char *op = ltn_json_string(ltn_node_get(node, "params", param));
+  LtnParamUse use = ltn_library_follow_param(exporter->library, (LtnParamUse){flow, vertex, index});
+  if (!op || !ltn_vertex_is(use.vertex, LTN_UNIT_REDUCE) || ltn_builtin_is_operation(op))
+    return TRUE;
+  /* The flow closes, so an op that is no unit is one that is not used. */
+  g_autoptr(GError) unused = NULL;
+  g_autoptr(LtnUnit) unit = ltn_library_describe_op(exporter->library, use.flow, op, &unused);
+  const LtnDefinition *definition = ltn_library_definition(exporter->library, unit);
+  const char *name = definition ? name_of(exporter, definition, error) : NULL;
+  if (name)
+    set_reference(node, "params", param, name);
+  return name || !definition;
+}
+
 static gboolean convert_node(Exporter *exporter, const LtnFlow *flow, const LtnVertex *vertex,
                              LtnNode *node, GError **error) {
   const LtnUnit *unit = vertex->settings.unit;
   for (guint i = 0; i < unit->params->len; i++)
-    if (ltn_unit_param(unit, i)->type == LTN_PARAM_PATH &&
-        !convert_path(exporter, flow, vertex, i, node, error))
+    if (ltn_unit_param(unit, i)->type == LTN_PARAM_PATH
+            ? !convert_path(exporter, flow, vertex, i, node, error)
+            : !convert_op(exporter, flow, vertex, i, node, error))
       return FALSE;
   return convert_type(exporter, vertex, node, error);
 }

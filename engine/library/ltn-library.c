@@ -169,12 +169,13 @@ void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, gui
   }
 }
 
-gboolean ltn_library_param_is_read(LtnLibrary *library, const LtnVertex *vertex, guint param) {
-  if (!ltn_vertex_is(vertex, LTN_UNIT_FLOW))
-    return !ltn_vertex_is(vertex, LTN_UNIT_SINK);
-  const LtnGraph *graph = ltn_library_definition(library, vertex->settings.unit)->graph;
-  const LtnExposed *exposed = &g_array_index(graph->exposed, LtnExposed, param);
-  return ltn_library_param_is_read(library, exposed->vertex, exposed->param);
+LtnParamUse ltn_library_follow_param(LtnLibrary *library, LtnParamUse use) {
+  while (ltn_vertex_is(use.vertex, LTN_UNIT_FLOW)) {
+    const LtnGraph *graph = ltn_library_definition(library, use.vertex->settings.unit)->graph;
+    const LtnExposed *exposed = &g_array_index(graph->exposed, LtnExposed, use.param);
+    use = (LtnParamUse){graph->flow, exposed->vertex, exposed->param};
+  }
+  return use;
 }
 
 static gboolean unpack_media(LtnLibrary *library, const LtnFlow *flow, const LtnVertex *vertex,
@@ -184,7 +185,7 @@ static gboolean unpack_media(LtnLibrary *library, const LtnFlow *flow, const Ltn
     const char *name = ltn_embedded_name(flow->embedded, vertex->settings.values[i].text);
     if (!name || ltn_unit_param(unit, i)->type != LTN_PARAM_PATH)
       continue;
-    if (!ltn_library_param_is_read(library, vertex, i))
+    if (ltn_vertex_is(ltn_library_follow_param(library, (LtnParamUse){flow, vertex, i}).vertex, LTN_UNIT_SINK))
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                       "a sink cannot write to an embedded file");
     if (!ltn_unpack(flow->embedded, name, error))

@@ -69,6 +69,17 @@ enum {
   LTN_MAX_REQUESTS_AHEAD = 6,
   LTN_MAX_BYTES_AHEAD = 256 << 20,
 
+  /* Of one job: servers, tasks (chunks or inputs), and files that it reads or a task writes. */
+  LTN_MAX_JOB_SERVERS = 64,
+  LTN_MAX_JOB_TASKS = 10000,
+  LTN_MAX_JOB_FILES = 100000,
+  /* Workers that may die on one task, and servers on which it may fail. */
+  LTN_MAX_JOB_TRIES = 3,
+  /* How long a job may decode or encode without drawing a frame. */
+  LTN_MAX_JOB_SILENCE_SECONDS = 600,
+  /* A user's unfinished jobs on one server. */
+  LTN_MAX_USER_JOBS = 32,
+
   /* Entries along one axis of a .cube table, and bytes in one of its lines. */
   LTN_MAX_LUT_1D_SIZE = 65536,
   LTN_MAX_LUT_3D_SIZE = 144,

@@ -45,9 +45,7 @@ static LtnConnection *dial_worker(gpointer data, GCancellable *cancellable, GErr
   const LtnHost *host = guest->host;
   if (!guest->ticket && !wait_in_line(guest, cancellable, error))
     return NULL;
-  /* One user's worker must not be able to leave code for another's. */
-  g_autofree char *cache =
-      g_build_filename(g_get_user_cache_dir(), "lateen", "shaders", guest->user, NULL);
+  g_autofree char *cache = ltn_worker_cache(guest->user);
   return ltn_worker_start(
       &(LtnWorkerOptions){host->device_numbers[ltn_ticket_device(guest->ticket)],
                           host->offer->confined, host->options.memory, cache},
@@ -115,7 +113,7 @@ static void serve(Guest *guest, LtnIdentifyFunc identify, gpointer data, GError 
   if (g_str_equal(guest->hello.wish.purpose, "stream"))
     g_propagate_error(error, stream(guest));
   else
-    ltn_set_error(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE, "this server takes no jobs");
+    ltn_job_serve(guest->host, guest->channel, guest->user, error);
 }
 
 static void say_why(LtnChannel *channel, const GError *fault) {

@@ -24,11 +24,12 @@ typedef struct {
   char *output;  /* The first. */
   char *servers; /* Their names, for people. */
   LtnJobState state;
-  char *reason;     /* Why it failed or is unknown, or NULL. */
-  gint64 frames;    /* Rendered so far. */
-  gint64 total;     /* An estimate, or -1. */
-  int place;        /* In the server's line, from 1, or 0. */
-  gint64 submitted; /* In seconds since 1970. */
+  char *reason;            /* Why it failed or is unknown, or NULL. */
+  gint64 frames;           /* Rendered so far. */
+  gint64 total;            /* An estimate, or -1. */
+  int place;               /* In the server's line, from 1, or 0. */
+  int chunks, chunks_done; /* Or the inputs of a batch. */
+  gint64 submitted;        /* In seconds since 1970. */
 } LtnJobStatus;
 
 void ltn_job_status_free(LtnJobStatus *status);
@@ -54,7 +55,7 @@ typedef struct {
   const char *const *servers; /* Saved names or addresses; at least one. */
   const char *device;         /* May be NULL. */
   LtnRenderOptions render;    /* Its range, no_fuse and salvage count. */
-  gint64 preroll;             /* -1 or 0 if none was asked for. */
+  gint64 preroll;             /* -1 if none was asked for. */
   guint chunks;               /* How many at most, or 0 to choose. */
   const GPtrArray *batch;     /* LtnBatchItem, of which those that wait are rendered; or NULL. */
 } LtnJobOptions;
@@ -72,7 +73,6 @@ GPtrArray *ltn_jobs_list(const char *server, GCancellable *cancellable, GError *
 typedef struct {
   const char *server;         /* Where a job is that was submitted from elsewhere. */
   const char *const *outputs; /* [NODE=]PATH, in place of those that were submitted. */
-  gboolean no_wait;           /* Refuse a job that has not ended. */
 } LtnFetchOptions;
 
 typedef struct {
@@ -81,8 +81,16 @@ typedef struct {
 } LtnJobShare;
 
 typedef struct {
+  gboolean done;
+  gint64 frames;
+  char *error; /* If it failed. */
+} LtnJobOutcome;
+
+/* The arrays are NULL until the servers are asked. */
+typedef struct {
   LtnRenderStats render;
-  GArray *shares; /* LtnJobShare, for each server in the order given. */
+  GArray *shares;   /* LtnJobShare, for each server in the order given. */
+  GArray *outcomes; /* LtnJobOutcome, for each chunk, or each input of a batch. */
 } LtnJobStats;
 
 void ltn_job_stats_clear(LtnJobStats *stats);

@@ -4,6 +4,7 @@
 #include "ltn-confine.h"
 #include "ltn-dial.h"
 #include "ltn-gl-executor.h"
+#include "ltn-job-worker.h"
 #include "ltn-session.h"
 
 #include <sys/resource.h>
@@ -21,8 +22,15 @@ static const LtnField option_fields[] = {
     LTN_FIELD(LtnWorkerOptions, cache, TEXT),
     LTN_FIELD(LtnWorkerOptions, background, BOOL),
     LTN_FIELD(LtnWorkerOptions, describe, BOOL),
+    LTN_FIELD(LtnWorkerOptions, job.folder, TEXT),
+    LTN_FIELD(LtnWorkerOptions, job.files, TEXT),
+    LTN_FIELD(LtnWorkerOptions, job.quota, INT64, 0, LTN_FIELD_HUGE),
     {0},
 };
+
+char *ltn_worker_cache(const char *user) {
+  return g_build_filename(g_get_user_cache_dir(), "lateen", "shaders", user, NULL);
+}
 
 static GSubprocessLauncher *new_launcher(const LtnWorkerOptions *options) {
   if (!options->confined)
@@ -139,7 +147,10 @@ void ltn_worker_main(const char *argument) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   LtnChannel *channel =
       ltn_channel_new(G_IO_STREAM(g_socket_connection_factory_create_connection(socket)));
-  work(channel, &options, &error);
+  if (options.job.folder)
+    ltn_job_work(channel, &options, &error);
+  else
+    work(channel, &options, &error);
   if (error)
     ltn_channel_send_error(channel, error);
   /* A driver's exit handlers would wait for a draw that is still going on. */

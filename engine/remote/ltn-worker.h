@@ -10,7 +10,16 @@ typedef struct {
   char *cache;   /* The folder of the driver's compiled shaders, if confined. May be NULL. */
   gboolean background;
   gboolean describe; /* It sends an offer, with all its devices, and ends. */
+  /* If this has a folder, it does that job's tasks: see ltn-job-worker.h. */
+  struct {
+    char *folder;
+    char *files; /* Where its user's uploads are. */
+    gint64 quota;
+  } job;
 } LtnWorkerOptions;
+
+/* The cache of @user's workers. One user's must not be able to leave code for another's. */
+char *ltn_worker_cache(const char *user);
 
 LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error);
 

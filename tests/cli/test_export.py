@@ -124,6 +124,16 @@ def test_sequences_and_exposed_paths(lateen):
         assert np.allclose(np.load(path)[..., :3], frames, atol=1e-3)
 
 
+def test_the_op_of_a_reduce_comes_along(lateen):
+    frames = [write_picture(f"f{number}.ppm", number) for number in range(3)]
+    write_shader("ops/times.fs", "gl_FragColor = IMG_THIS_PIXEL(a) * IMG_THIS_PIXEL(b);", images=("a", "b"))
+    write_flow("main.flow", *chain(("reduce", {}, {"op": "./ops/times.fs"}), source="f%d.ppm"))
+    lateen.call("export main.flow -o one.flow --with-media")
+    leave_only("one.flow")
+    lateen.run("one.flow")
+    assert np.allclose(np.load("out.npy")[..., :3], np.prod(frames, axis=0), atol=1e-3)
+
+
 def test_media_may_pass_the_limit_on_text(lateen):
     picture = write_picture("in.ppm", 4, side=2100)
     write_flow("main.flow", *chain())
