@@ -22,7 +22,7 @@ static void add_filter(GtkFileChooser *chooser, const char *name, const char *co
 
 /* Media have no filter, since an input is known by its content. */
 static void add_filters(GtkFileChooser *chooser, LtnChooseKind kind) {
-  if (kind == LTN_CHOOSE_INPUT || kind == LTN_CHOOSE_OUTPUT)
+  if (kind == LTN_CHOOSE_INPUT || kind == LTN_CHOOSE_OUTPUT || kind == LTN_CHOOSE_FRAME)
     return;
   if (kind == LTN_CHOOSE_UNIT || kind == LTN_CHOOSE_NEW_SHADER)
     add_filter(chooser, _("Shaders and Flows"), ltn_unit_extensions());
@@ -51,6 +51,7 @@ void ltn_choose_file(GtkWidget *owner, LtnChooseKind kind, const char *near, con
       [LTN_CHOOSE_NEW_SHADER] = N_("Save Shader"),
       [LTN_CHOOSE_INPUT] = N_("Choose a Video or Picture"),
       [LTN_CHOOSE_OUTPUT] = N_("Choose Where to Render"),
+      [LTN_CHOOSE_FRAME] = N_("Save This Frame"),
   };
   gboolean creates = name != NULL && kind != LTN_CHOOSE_INPUT;
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new(

@@ -11,6 +11,7 @@ typedef enum {
   LTN_CHOOSE_NEW_SHADER,
   LTN_CHOOSE_INPUT,
   LTN_CHOOSE_OUTPUT,
+  LTN_CHOOSE_FRAME,
 } LtnChooseKind;
 
 /* @path is absolute. It is not called if the user cancels. */

@@ -96,7 +96,7 @@ static void save_frame(LtnViewer *self, int unused) {
   g_autofree char *name = g_strdup_printf(
       "%s-%04d.%s", self->shown, (int)view_of(self)->stamp.index, self->shows_data ? "npy" : "png");
   ltn_player_set_playing(self->player, FALSE);
-  ltn_choose_file(GTK_WIDGET(self), LTN_CHOOSE_OUTPUT, ltn_document_path(self->document), name,
+  ltn_choose_file(GTK_WIDGET(self), LTN_CHOOSE_FRAME, ltn_document_path(self->document), name,
                   save_frame_as);
 }
 

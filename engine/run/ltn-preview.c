@@ -3,6 +3,7 @@
 #include "ltn-preview.h"
 
 #include "ltn-setup.h"
+#include "ltn-stills.h"
 
 enum {
   MEASURE_INTERVAL = 500 * G_TIME_SPAN_MILLISECOND,
@@ -164,6 +165,13 @@ static gboolean open_sources(LtnPreview *self, const LtnExcerpt *excerpt, GError
   return opened;
 }
 
+/* What a render would refuse must not look as if it worked. */
+static gboolean check_stills(const LtnPreview *self, const LtnExcerpt *excerpt, GError **error) {
+  g_autoptr(GPtrArray) ends = ltn_excerpt_list_ends(excerpt);
+  g_autoptr(LtnStills) stills = ltn_stills_new(excerpt->closure, self->head.feed, ends, error);
+  return stills != NULL;
+}
+
 static LtnExcerpt *cut(LtnPreview *self, const LtnFlow *flow, const char *compared,
                        const char *const *armed, LtnProblems *problems) {
   g_autoptr(GError) error = NULL;
@@ -174,7 +182,8 @@ static LtnExcerpt *cut(LtnPreview *self, const LtnFlow *flow, const char *compar
   g_autoptr(LtnExcerpt) excerpt = ltn_flow_require(flow, self->watched, &error)
                                       ? ltn_excerpt_new(self->library, flow, ids, armed, problems)
                                       : NULL;
-  gboolean ok = excerpt && is_fed(excerpt, &error) && open_sources(self, excerpt, &error);
+  gboolean ok = excerpt && is_fed(excerpt, &error) && open_sources(self, excerpt, &error) &&
+                check_stills(self, excerpt, &error);
   ltn_problems_take(problems, &error);
   return ok ? g_steal_pointer(&excerpt) : NULL;
 }

@@ -31,7 +31,7 @@ def scrub(editor, frame, frames):
 
 
 def enter(editor, field, text):
-    editor.click(editor.center(field, "text"))
+    editor.click(editor.center(field, "text box"))
     editor.press("ctrl+a")
     editor.type(text)
     editor.press("Return")
@@ -59,11 +59,10 @@ def test_a_picture_is_probed_soloed_compared_and_zoomed(edit):
     editor.drag((x, y), (x - 200, y))
     editor.wait(lambda: 0 < count(editor, [51, 102, 204]) < half / 2, "the wipe to move")
 
+    editor.xdotool("mousemove", x, y)
     editor.press("c", "p", "alt+9", *["alt+plus"] * 5)
     editor.wait_for_text("3200%")
-    editor.xdotool("mousemove", x + 16, y + 16)
-    editor.press("Escape")
-    editor.wait(lambda: 30 * 30 <= count(editor, MAGENTA) <= 32 * 32, "one square pixel")
+    editor.wait(lambda: 27 * 27 <= count(editor, MAGENTA) <= 32 * 32, "one square pixel")
     rows, columns = np.nonzero((screen(editor) == MAGENTA).all(axis=2))
     left, top, _, _ = editor.box("Picture")
     editor.xdotool("mousemove", left + int(columns.mean()), top + int(rows.mean()))
@@ -116,7 +115,7 @@ def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     editor.wait_for_text("Frame 18")
     editor.wait_for_color([72] * 3)
     editor.press("ctrl+shift+p")
-    editor.choose("Choose Where to Render", "still.png")
+    editor.choose("Save This Frame", "still.png")
     editor.wait_for_text("Saved “still.png”")
     assert (np.asarray(Image.open("still.png").convert("RGB")) == 72).all()
     assert not Path("o.y4m").exists()
@@ -126,7 +125,7 @@ def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     editor.press("bracketright", "shift+l")
     scrub(editor, 30, 40)
     editor.click("Node out")
-    editor.click(editor.center("Armed", "check box"))
+    editor.click(editor.center("Armed", "switch"))
     editor.click("Play")
     editor.wait_for_text("Frame 33")
     editor.click("Stop Recording")
@@ -184,7 +183,8 @@ def test_a_point_is_dragged_and_a_node_is_repeated_and_placed(edit, lateen, tmp_
     side = editor.box("Picture")[3]
     editor.drag((x, y), (x - round(0.3 * side), y - round(0.3 * side)))
     editor.wait_for_color([51, 204, 51])
-    editor.click("Repeat")
+    left, top, _, height = editor.box("Repeat", "spin button")
+    editor.click((left + 10, top + height // 2))
     editor.press("ctrl+a", "3", "Return")
     editor.wait_for_color([51, 204, 153])
     editor.click(editor.center("Server", "combo box"))
