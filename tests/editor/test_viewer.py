@@ -239,8 +239,8 @@ def test_the_preview_outlives_its_workers_and_fills_the_screen(edit, blinking):
 
 @pytest.mark.slow
 def test_a_runaway_shader_is_marked_and_the_flow_before_it_plays(edit, blinking):
-    write_flow("a.flow", node("busy", "./busy.fs"), node("flip", "flip", "busy"), size=[1920, 1080])
-    editor = edit("a.flow")
+    write_flow("a.flow", node("busy", "./busy.fs"), node("flip", "flip", "busy"), size=[960, 540])
+    editor = edit("a.flow", LIBGL_ALWAYS_SOFTWARE="1")
     wait_for_motion(editor)
     editor.click("Node busy")
     enter(editor, "Load", "60000")
