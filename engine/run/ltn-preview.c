@@ -9,6 +9,8 @@ enum {
   MEASURE_INTERVAL = 500 * G_TIME_SPAN_MILLISECOND,
   /* After so many frames, a worker that dies again is not taken to have died of the same cause. */
   FRAMES_TO_TRUST = 60,
+  /* By then the editor has started, and the understudy can do so without being in the way. */
+  FRAMES_TO_REHEARSAL = 20,
 };
 
 typedef enum {
@@ -29,7 +31,7 @@ struct LtnPreview {
   LtnRig *rig, *understudy;
   gboolean distant;
   guint epoch; /* Rises with each change of executor. */
-  guint flying;
+  guint flying, frames_drawn;
   gboolean trying;
 
   LtnExcerpt *wanted, *live, *good;
@@ -128,14 +130,20 @@ static gboolean moves(const LtnPreview *self) {
   return ltn_playhead_moves(&self->head, self->live) || !ltn_recorder_is_idle(self->recorder);
 }
 
+static void try_out(LtnPreview *self, LtnExcerpt *excerpt) {
+  if (self->understudy && !self->trying) {
+    self->trying = TRUE;
+    ltn_rig_draw(self->understudy, shoot(self, excerpt, PURPOSE_TRIAL));
+  }
+}
+
 /* Brings the wanted excerpt, whose sources are open, a step nearer to the screen. */
 static void promote(LtnPreview *self) {
   gboolean plays_on = is_running(self) && self->head.has_frame && self->mode.playing && moves(self);
   if (!self->understudy || !plays_on || ltn_excerpt_alike(self->wanted, self->live)) {
     go_live(self, self->wanted);
-  } else if (!self->trying) {
-    self->trying = TRUE;
-    ltn_rig_draw(self->understudy, shoot(self, self->wanted, PURPOSE_TRIAL));
+  } else {
+    try_out(self, self->wanted);
   }
 }
 
@@ -335,7 +343,7 @@ static void drop_rigs(LtnPreview *self) {
   g_clear_pointer(&self->understudy, ltn_rig_free);
   g_clear_pointer(&self->renderer, g_free);
   self->epoch++;
-  self->flying = 0;
+  self->flying = self->frames_drawn = 0;
   self->trying = FALSE;
 }
 
@@ -446,6 +454,8 @@ static void draw(LtnPreview *self, gint64 now, gboolean moved) {
   self->stale = self->reset = FALSE;
   self->flying++;
   ltn_rig_draw(self->rig, shot);
+  if (++self->frames_drawn == FRAMES_TO_REHEARSAL && self->mode.playing && moves(self))
+    try_out(self, self->live);
 }
 
 static void save_frame(LtnPreview *self) {

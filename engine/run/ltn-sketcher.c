@@ -13,8 +13,9 @@ enum {
   REST_FACTOR = 5,
   SHORTEST_REST = 125 * G_TIME_SPAN_MILLISECOND,
   LONGEST_REST = 2 * G_TIME_SPAN_SECOND,
-  /* An edit reaches the main picture first. */
-  EDIT_DELAY = 150 * G_TIME_SPAN_MILLISECOND,
+  /* An edit, and a flow that was just opened, reach the main picture first. */
+  EDIT_DELAY = 300 * G_TIME_SPAN_MILLISECOND,
+  FIRST_DELAY = 700 * G_TIME_SPAN_MILLISECOND,
 };
 
 typedef struct {
@@ -356,6 +357,7 @@ LtnSketcher *ltn_sketcher_new(LtnExecutor *executor, LtnSketchedFunc sketched, g
   LtnSketcher *self = g_new0(LtnSketcher, 1);
   self->sketched = sketched;
   self->data = data;
+  self->not_before = g_get_monotonic_time() + FIRST_DELAY;
   self->quit = g_cancellable_new();
   self->drawn = g_async_queue_new();
   self->rig = ltn_rig_new(executor, on_drawn, self->drawn);
@@ -399,7 +401,7 @@ void ltn_sketcher_set_flow(LtnSketcher *sketcher, const LtnFlow *flow, const cha
   ltn_flow_set(copy, "clock", NULL, NULL);
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sketcher->lock);
   if (!sketcher->news.flow)
-    sketcher->not_before = g_get_monotonic_time() + EDIT_DELAY;
+    sketcher->not_before = MAX(sketcher->not_before, g_get_monotonic_time() + EDIT_DELAY);
   SWAP(sketcher->news.flow, copy);
   g_free(sketcher->news.watched);
   sketcher->news.watched = g_strdup(watched);

@@ -175,7 +175,7 @@ static void test_the_old_plan_plays_during_a_trial(Fixture *f, gconstpointer unu
 
   g_mutex_lock(&understudy->gate);
   ltn_player_show(f->player, f->flow, "minus");
-  UNTIL(g_atomic_int_get(&understudy->loads) == 2);
+  play_some(f);
   play_some(f);
   g_assert_cmpfloat(number(f, 0, 0), >, 0);
   g_mutex_unlock(&understudy->gate);
