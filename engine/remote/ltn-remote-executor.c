@@ -34,6 +34,7 @@ struct _LtnRemoteExecutor {
   LtnExecutor parent;
   LtnAddress *address; /* NULL for a child. */
   LtnRemoteOptions options;
+  LtnNeeds needs; /* Those of the flow that a node is asked of Slurm for. */
   LtnDialFunc dial;
   gpointer dial_data;
   LtnCourierOptions carrying;
@@ -358,6 +359,17 @@ static GError *travel(LtnRemoteExecutor *self) {
   }
 }
 
+static void note_needs(LtnRemoteExecutor *self, const LtnRequest *request) {
+  if (!self->address || self->address->kind != LTN_ADDRESS_SLURM ||
+      request->kind != LTN_REQUEST_LOAD)
+    return;
+  g_autoptr(LtnFlow) flow = ltn_flow_parse_closed(request->text, NULL);
+  ltn_needs_clear(&self->needs);
+  if (flow)
+    ltn_needs_of_flow(flow, &self->needs);
+  self->options.wish.needs = &self->needs;
+}
+
 static gpointer pilot(gpointer data) {
   LtnRemoteExecutor *self = data;
   g_autoptr(GError) fault = NULL;
@@ -371,6 +383,7 @@ static gpointer pilot(gpointer data) {
     } else {
       g_clear_error(&fault);
       next->tried = TRUE;
+      note_needs(self, next->request);
       fault = travel(self);
       /* What was under way fails, though it be a LOAD, so that a bad flow is not tried for ever. */
       Entry *head = g_queue_peek_head(&self->waiting);
@@ -437,6 +450,7 @@ static void ltn_remote_executor_finalize(GObject *object) {
   ltn_share_unref(self->carrying.share);
   g_clear_object(&self->attempt);
   g_free(self->options.wish.device);
+  ltn_needs_clear(&self->needs);
   g_free(self->renderer);
   g_free(self->suspect);
   g_cond_clear(&self->changed);
