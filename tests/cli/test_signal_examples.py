@@ -150,3 +150,10 @@ def test_long_exposure(lateen, op):
     light = getattr(np, op)(np.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4), 0)
     got = run(lateen, "long-exposure", f"-i in.mkv --set stack.op={op}")
     assert_close(got[..., :3], 1.055 * light ** (1 / 2.4) - 0.055, 1e-4)
+
+
+@pytest.mark.parametrize("name", sorted(TESTED))
+def test_an_example_opens_with_files_of_its_own(name):
+    nodes = json.loads((EXAMPLES / f"{name}.flow").read_text())["nodes"]
+    paths = [node["params"]["path"] for node in nodes if node["type"] == "file-source"]
+    assert paths and all((EXAMPLES / path).is_file() for path in paths)
