@@ -30,7 +30,7 @@ def test_each_unit_has_a_test(library):
 
 def test_each_unit_and_parameter_is_named_and_described_alike(library):
     for unit in library:
-        assert re.fullmatch(r"[a-z]+(-[a-z]+)*", unit["name"])
+        assert re.fullmatch(r"[a-z]+(-[a-z0-9]+)*", unit["name"])
         for part in [unit, *unit["params"], *unit["inputs"][1:]]:
             assert part["description"].endswith("."), unit["name"]
         for param in unit["params"]:
