@@ -15,7 +15,7 @@
 typedef struct {
   LtnWish wish; /* But for the purpose. A live executor starts feedback afresh after a drop. */
   double frame_timeout; /* Seconds, for a child. 0 is no limit. A server has its own. */
-  gboolean background;  /* A child then runs at the lowest priority. */
+  gboolean background;  /* A child then runs at a lower priority. */
   gboolean no_retry;    /* Fail at the first drop, for a caller that has other servers. */
   /* Told, on any thread, of a place in line, and of a link that is being tried again. It must
    * not call the executor. */

@@ -12,7 +12,8 @@
 enum {
   /* How often it looks at what is being drawn. */
   LOOK_MICROSECONDS = 200000,
-  LOWEST_PRIORITY = 19,
+  /* Any nicer, and a busy CPU renderer beside it would starve it into its watchdog. */
+  BACKGROUND_NICENESS = 5,
 };
 
 static const LtnField option_fields[] = {
@@ -123,7 +124,7 @@ static void work(LtnChannel *channel, const LtnWorkerOptions *options, GError **
   const char *const writable[] = {options->cache, NULL};
   LtnConfinement confinement = {.memory = options->memory, .writable = writable};
   if (options->background)
-    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
   if (options->confined && !ltn_confine_files(&confinement, error))
     return;
   if (options->describe)

@@ -232,7 +232,7 @@ static void add_sketches(const LtnSketcher *self, const LtnShot *shot, GArray *s
 }
 
 /* Tells whether to try again. */
-static gboolean try_sketch(LtnSketcher *self, GArray *sketches) {
+static gboolean try_sketch(LtnSketcher *self, GArray *sketches, gboolean first) {
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   if (!self->excerpt && !(self->excerpt = cut_excerpt(self, problems)))
     return blame(self, problems);
@@ -251,6 +251,10 @@ static gboolean try_sketch(LtnSketcher *self, GArray *sketches) {
     return FALSE;
   }
   g_clear_pointer(&self->excerpt, ltn_excerpt_unref);
+  /* A worker that died is started again by the next try, and no node is to blame until it dies
+   * twice. */
+  if (whole && first && g_error_matches(shot->problems->pdata[0], LTN_ERROR, LTN_ERROR_DEVICE))
+    return TRUE;
   return blame(self, shot->problems) || !whole;
 }
 
@@ -262,7 +266,7 @@ static void sketch(LtnSketcher *self) {
   GArray *sketches = ltn_parcels_new();
   self->round++;
   for (guint i = 0; i < MOST_TRIES && !g_cancellable_is_cancelled(self->quit); i++)
-    if (!try_sketch(self, sketches))
+    if (!try_sketch(self, sketches, i == 0))
       break;
   g_hash_table_foreach_remove(self->spares, is_unneeded, self);
   LtnProblems *problems = ltn_problems_new();
