@@ -65,6 +65,21 @@ static inline guint32 average(const Block *block, gboolean plain) {
          (guint32)((float)blue * each + 0.5F);
 }
 
+/* The same for 2x2 opaque pixels of 8 bits, two channels at a time; otherwise 0. */
+static inline guint32 average_four(const Block *block) {
+  const guint32 lanes = 0x00ff00ff;
+  guint32 even = 0x00020002, odd = 0x00020002;
+  for (guint i = 0; i < 4; i++) {
+    const guint8 *row = block->frame->planes[0] + block->rows[i / 2] * block->frame->strides[0];
+    guint32 pixel = GUINT32_FROM_LE(((const guint32 *)row)[block->columns[i % 2]]);
+    even += pixel & lanes;
+    odd += pixel >> 8 & lanes;
+  }
+  even = even >> 2 & lanes;
+  odd = odd >> 2 & lanes;
+  return odd >> 16 == 255 ? odd << 8 | even << 16 | even >> 16 : 0;
+}
+
 static int *spread(double start, double length, int count, int limit) {
   int *places = g_new0(int, count);
   for (int i = 0; i < count; i++)
@@ -78,10 +93,12 @@ static guint32 develop_row(Block block, guint32 *out, int width) {
                    block.look->channel == LTN_ALL_CHANNELS;
   guint32 all = G_MAXUINT32;
   for (int x = 0; x < width; x++, block.columns += block.taps) {
+    guint32 pixel = plain && block.taps == 2 ? average_four(&block) : 0;
     if (block.taps == 1 && x > 0 && block.columns[0] == block.columns[-1])
-      out[x] = out[x - 1];
-    else
-      out[x] = plain ? average(&block, TRUE) : average(&block, FALSE);
+      pixel = out[x - 1];
+    else if (!pixel)
+      pixel = plain ? average(&block, TRUE) : average(&block, FALSE);
+    out[x] = pixel;
     all &= out[x];
   }
   return all;
