@@ -65,8 +65,8 @@ static const LtnFlow *with_only(Survey *survey, const LtnNode *node) {
     ltn_flow_set(survey->bare, "clock", NULL, NULL);
     ltn_flow_set(survey->bare, "expose", NULL, NULL);
   }
-  g_hash_table_remove_all(survey->bare->by_id);
-  g_ptr_array_set_size(survey->bare->nodes, 0);
+  while (survey->bare->nodes->len > 0)
+    ltn_node_free(ltn_flow_steal(survey->bare, survey->bare->nodes->len - 1));
   LtnNode *copy = ltn_node_new(node->id, NULL);
   for (guint i = 0; i < G_N_ELEMENTS(kept); i++)
     ltn_node_set(copy, kept[i], NULL, ltn_json_copy(ltn_node_get(node, kept[i], NULL)));

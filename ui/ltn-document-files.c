@@ -2,6 +2,7 @@
  * comes in from disk is an edit like any other, so that undo brings back what it replaced. */
 #include "ltn-document-private.h"
 
+#include "ltn-catalog.h"
 #include "ltn-paths.h"
 #include "ltn-text.h"
 #include "ltn-unsaved.h"
@@ -14,12 +15,12 @@ enum {
 };
 
 gboolean ltn_document_load(LtnDocument *self, const char *path, GError **error) {
-  g_autofree char *text = ltn_text_read(path, FALSE, error);
-  LtnFlow *flow = text ? ltn_flow_parse(text, path, error) : NULL;
+  g_autofree char *stamp = ltn_catalog_stamp(path);
+  LtnFlow *flow = ltn_flow_load(path, error);
   if (!flow)
     return FALSE;
   ltn_document_take(self, flow, NULL, NULL);
-  self->on_disk = g_steal_pointer(&text);
+  self->stamp = g_steal_pointer(&stamp);
   return TRUE;
 }
 
@@ -99,8 +100,8 @@ gboolean ltn_document_save(LtnDocument *self, const char *path, const char *cloc
   g_free(self->path);
   self->path = new_path;
   self->moved = moved;
-  g_free(self->on_disk);
-  self->on_disk = ltn_text_read(new_path, FALSE, NULL);
+  g_free(self->stamp);
+  self->stamp = ltn_catalog_stamp(new_path);
   if (!self->flow->path)
     self->flow->path = g_strdup(new_path);
   ltn_consent_remember(self->consent, new_path);
@@ -156,18 +157,30 @@ static void take_changed_shaders(LtnDocument *self) {
   }
 }
 
+static gboolean is_same_flow(const LtnFlow *a, const LtnFlow *b) {
+  g_autofree char *first = ltn_flow_to_text(a), *second = ltn_flow_to_text(b);
+  return g_str_equal(first, second);
+}
+
+/* An edit reaches neither the folder that paths start from, nor embedded files. */
+static gboolean can_become(LtnDocument *self, const LtnFlow *flow) {
+  g_autofree char *from = ltn_path_folder(self->flow->path), *to = ltn_path_folder(flow->path);
+  return g_str_equal(from, to) && !flow->embedded && !self->flow->embedded;
+}
+
 static void take_changed_flow(LtnDocument *self, gboolean was_saved) {
-  g_autofree char *text = self->on_disk ? ltn_text_read(self->path, FALSE, NULL) : NULL;
-  if (!text || g_str_equal(text, self->on_disk))
+  g_autofree char *stamp = self->stamp ? ltn_catalog_stamp(self->path) : NULL;
+  if (!stamp || !stamp[0] || g_str_equal(stamp, self->stamp))
     return;
-  g_autoptr(LtnFlow) flow = ltn_flow_parse(text, self->path, NULL);
-  g_autofree char *from = ltn_path_folder(self->flow->path), *to = ltn_path_folder(self->path);
-  if (!flow || !was_saved || !g_str_equal(from, to))
-    tell_of_change(self, self->path, FALSE);
-  else
+  g_free(self->stamp);
+  self->stamp = g_steal_pointer(&stamp);
+  g_autoptr(LtnFlow) flow = ltn_flow_load(self->path, NULL);
+  if (flow && is_same_flow(flow, self->flow))
+    return;
+  if (flow && was_saved && can_become(self, flow))
     ltn_history_apply(self->history, edit_into(self, flow), NULL, NULL);
-  g_free(self->on_disk);
-  self->on_disk = g_steal_pointer(&text);
+  else
+    tell_of_change(self, self->path, FALSE);
 }
 
 void ltn_document_reload(LtnDocument *self) {
@@ -233,8 +246,8 @@ gboolean ltn_document_recover(LtnDocument *self, const char *draft_name, GError 
     return FALSE;
   if (!work.path || !ltn_document_load(self, work.path, NULL)) {
     LtnFlow *empty = ltn_flow_copy(work.flow);
-    g_hash_table_remove_all(empty->by_id);
-    g_ptr_array_set_size(empty->nodes, 0);
+    while (empty->nodes->len > 0)
+      ltn_node_free(ltn_flow_steal(empty, empty->nodes->len - 1));
     ltn_unsaved_drop(empty);
     ltn_document_take(self, empty, NULL, NULL);
   }

@@ -20,8 +20,8 @@ struct _LtnDocument {
   gboolean in_step;
   LtnConsent *consent;
 
-  char *on_disk;       /* The text of its file, when that was last read or written. */
-  GHashTable *shaders; /* The same for each shader file that was edited here, by its flow key. */
+  char *stamp; /* Of its file, when that was last read or written. */
+  GHashTable *shaders; /* What is on disk of each shader that was edited, by its flow key. */
   LtnWatcher *watcher;
   LtnDraft *draft;
   guint draft_timer;

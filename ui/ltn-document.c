@@ -95,7 +95,7 @@ static void forget_flow(LtnDocument *self) {
   g_clear_pointer(&self->consent, ltn_consent_free);
   g_clear_pointer(&self->path, g_free);
   g_clear_pointer(&self->title, g_free);
-  g_clear_pointer(&self->on_disk, g_free);
+  g_clear_pointer(&self->stamp, g_free);
   g_hash_table_remove_all(self->shaders);
   g_clear_pointer(&self->watched, g_free);
   g_hash_table_remove_all(self->places);

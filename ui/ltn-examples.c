@@ -16,7 +16,7 @@ const LtnExample *ltn_examples(void) {
       {"old-television", N_("Old Television")},
       {"shadertoy-buffers", N_("Rain on Water")},
       {"motion-highlight", N_("Motion Highlight")},
-      {"watermark", N_("Watermark")},
+      {"hide-region", N_("Hide a Region")},
       {NULL},
   };
   return examples;
@@ -89,11 +89,15 @@ static void hold_shader(LtnNode *node, const char *type) {
   ltn_node_set(node, "type", NULL, NULL);
 }
 
-static void draw_scene(LtnNode *node, gboolean on_green) {
-  hold_shader(node, "scene/scene.fs");
+static void draw_clip(LtnNode *node, gboolean on_green) {
+  gboolean is_main = g_str_equal(node->id, "in");
+  if (is_main)
+    hold_shader(node, "scene/scene.fs");
+  else
+    ltn_node_set(node, "type", NULL, ltn_json_new_string("plasma"));
   ltn_node_set(node, "params", NULL, NULL);
   ltn_node_set(node, "size", NULL, ltn_json_new_numbers((const double[]){960, 540}, 2));
-  if (on_green)
+  if (is_main && on_green)
     ltn_node_set(node, "params", "backdrop", ltn_json_new_string("green"));
 }
 
@@ -107,7 +111,7 @@ LtnFlow *ltn_example_load(const char *name) {
     if (strchr(ltn_node_type(node), '/'))
       hold_shader(node, ltn_node_type(node));
     else if (g_str_equal(ltn_node_type(node), "file-source"))
-      draw_scene(node, g_str_equal(name, "green-screen") && g_str_equal(node->id, "in"));
+      draw_clip(node, g_str_equal(name, "green-screen"));
   }
   return flow;
 }

@@ -39,7 +39,7 @@
     <file>examples/motion-highlight.flow</file>
     <file>examples/old-television.flow</file>
     <file>examples/shadertoy-buffers.flow</file>
-    <file>examples/watermark.flow</file>
+    <file>examples/hide-region.flow</file>
     <file>examples/webcam.flow</file>
     <file>examples/pictures/film-look.jpg</file>
     <file>examples/pictures/first-light.jpg</file>
@@ -47,7 +47,7 @@
     <file>examples/pictures/motion-highlight.jpg</file>
     <file>examples/pictures/old-television.jpg</file>
     <file>examples/pictures/shadertoy-buffers.jpg</file>
-    <file>examples/pictures/watermark.jpg</file>
+    <file>examples/pictures/hide-region.jpg</file>
     <file>examples/pictures/webcam.jpg</file>
     <file>examples/rain/buffer-a.glsl</file>
     <file>examples/rain/buffer-b.glsl</file>

@@ -24,7 +24,7 @@ FRAMES = {
     "old-television": 0,
     "shadertoy-buffers": 90,
     "motion-highlight": 16,
-    "watermark": 160,
+    "hide-region": 12,
 }
 FEEDBACK = {"shadertoy-buffers", "motion-highlight"}
 
@@ -33,8 +33,10 @@ def stand_in(name: str, node: Json) -> Json:
     """The node as the editor opens it, with no clip or camera."""
     if node["type"] == "camera":
         return {"id": node["id"], "type": "test-card"}
+    if node["type"] == "file-source" and node["id"] != "in":
+        return {"id": node["id"], "type": "plasma"}
     if node["type"] == "file-source":
-        backdrop = "green" if (name, node["id"]) == ("green-screen", "in") else "sea"
+        backdrop = "green" if name == "green-screen" else "sea"
         return {"id": node["id"], "type": str(EXAMPLES / "scene/scene.fs"), "params": {"backdrop": backdrop}}
     return {**node, "type": str(EXAMPLES / node["type"])} if "/" in node["type"] else node
 
@@ -43,8 +45,12 @@ def draw(lateen: str, name: str, work: Path) -> None:
     flow = json.loads((EXAMPLES / f"{name}.flow").read_text())
     *nodes, sink = (stand_in(name, node) for node in flow["nodes"])
     size = {"width": 432, "height": 243, "mode": "cover"}
+    if name == "green-screen":
+        both = {"in": "in", "layer": sink["inputs"]["in"]}
+        nodes.append({"id": "both", "type": "split-screen", "params": {"position": 0.47}, "inputs": both})
+        sink = {"inputs": {"in": "both"}}
     nodes.append({"id": "small", "type": "fit", "params": size, "inputs": sink["inputs"]})
-    file = {"path": "f%d.jpg", "quality": 70}
+    file = {"path": "f%d.jpg", "quality": 50}
     nodes.append({"id": "out", "type": "file-sink", "params": file, "inputs": {"in": "small"}})
     flow.pop("clock", None)
     (work / "a.flow").write_text(json.dumps({**flow, "size": [640, 360], "nodes": nodes}))
