@@ -20,7 +20,7 @@ struct _LtnDocument {
   gboolean in_step;
   LtnConsent *consent;
 
-  char *stamp; /* Of its file, when that was last read or written. */
+  char *stamp;         /* Of its file, when that was last read or written. */
   GHashTable *shaders; /* What is on disk of each shader that was edited, by its flow key. */
   LtnWatcher *watcher;
   LtnDraft *draft;

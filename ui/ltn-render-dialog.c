@@ -3,11 +3,10 @@
 
 #include "ltn-chooser.h"
 #include "ltn-chore.h"
-#include "ltn-commands.h"
 #include "ltn-jobs.h"
+#include "ltn-paths.h"
 #include "ltn-remote-executor.h"
 #include "ltn-sequence.h"
-#include "ltn-text.h"
 #include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
@@ -259,22 +258,26 @@ static gboolean is_movie(const char *path) {
 }
 
 /* The whole path is shown, since starting is how the user agrees to have it written. */
+static GtkWidget *new_file_row(const char *path) {
+  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *folder = ltn_path_folder_for_people(path);
+  g_autofree char *place = g_build_filename(folder, name, NULL);
+  g_autofree char *warning = g_strdup_printf(_("Replaces %s"), place);
+  return ltn_row_new(name, g_file_test(path, G_FILE_TEST_EXISTS) ? warning : place);
+}
+
 static void add_sink_row(LtnRenderDialog *self, const LtnClosure *closure, const LtnVertex *sink) {
   const char *path = ltn_closure_path(closure, sink), *id = sink->node->id;
-  gboolean is_file = path && !ltn_media_is_stream(path),
-           lacking = ltn_closure_lacks_path(closure, sink);
-  g_autofree char *place = is_file ? g_canonicalize_filename(path, NULL) : g_strdup(path);
-  g_autofree char *name = is_file ? g_filename_display_basename(path) : g_strdup(id);
-  gboolean exists = is_file && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-  g_autofree char *subtitle = exists    ? g_strdup_printf(_("Replaces %s"), place)
-                              : lacking ? g_strdup(_("It has no file yet"))
-                                        : g_strdup(place ?: _("A camera for other programs"));
-  GtkWidget *row = ltn_row_new(name, subtitle);
+  gboolean lacking = ltn_closure_lacks_path(closure, sink);
+  g_autofree char *file =
+      path && !ltn_media_is_stream(path) ? g_canonicalize_filename(path, NULL) : NULL;
+  const char *other = lacking ? _("It has no file yet") : _("A camera for other programs");
+  GtkWidget *row = file ? new_file_row(file) : ltn_row_new(id, path ? path : other);
   if ((path || lacking) && ltn_flow_find(ltn_document_flow(self->document), id))
-    add_chooser(self, row, id, is_file ? place : NULL);
+    add_chooser(self, row, id, file);
   gtk_list_box_append(self->files, row);
-  if (is_file && !self->first_output)
-    self->first_output = g_steal_pointer(&place);
+  if (!self->first_output)
+    self->first_output = g_steal_pointer(&file);
 }
 
 /* Tells whether every sink has somewhere to write. */

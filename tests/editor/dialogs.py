@@ -51,3 +51,16 @@ def go_to_body(editor, name="mine"):
     """Puts the cursor of the code pane at the end of line 3, where write_shader() has its body."""
     editor.click(f"Node {name}")
     editor.press("ctrl+e", "ctrl+End", "Left", "Left", "Left")
+
+
+def add_server(editor, url, name="big"):
+    """Gives the dialog of servers."""
+    editor.press("ctrl+shift+r")
+    editor.wait_for_text("Run the Preview On")
+    editor.press("s")
+    servers = dialog(editor, "Servers")
+    servers.type(url)
+    servers.press("Tab")
+    servers.type(name)
+    servers.press("Return")
+    return servers

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dialogs import PAINT, close, dialog, go_to_body, has_text, write_chain
+from dialogs import PAINT, add_server, close, dialog, go_to_body, has_text, write_chain
 from servers import Server
 from support import node, write, write_flow
 
@@ -36,7 +36,7 @@ def test_a_render_and_an_export_have_the_code_as_it_is_edited(edit, lateen):
     editor.type(" gl_FragColor.r = 0.0;")
     editor.press("ctrl+r")
     render = dialog(editor, "Render")
-    render.wait_for_text(str(Path("out.png").resolve()))
+    render.wait_for_text("/work/out.png")
     render.click("Start Render")
     render.wait_for_text("Rendered 1 frame")
     assert (pixels("out.png") == [0, *PAINT[1:]]).all()
@@ -75,18 +75,6 @@ def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, latee
     render.click("Start Render")
     render.wait_for_text("Could Not Render")
     render.wait_for_text("long.y4m: ")
-
-
-def add_server(editor, url):
-    editor.press("ctrl+shift+r")
-    editor.wait_for_text("Run the Preview On")
-    editor.press("s")
-    servers = dialog(editor, "Servers")
-    servers.type(url)
-    servers.press("Tab")
-    servers.type("big")
-    servers.press("Return")
-    return servers
 
 
 def test_the_preview_moves_to_a_server_and_back(edit, lateen, home, server):
