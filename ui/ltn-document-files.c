@@ -83,6 +83,7 @@ static gboolean save_shaders(LtnDocument *self, GError **error) {
       continue;
     if (!ltn_text_write(path, edited_text(self, key), error))
       return FALSE;
+    ltn_watcher_expect(self->watcher, path);
     g_hash_table_iter_replace(&shaders, g_strdup(edited_text(self, key)));
   }
   return TRUE;
@@ -104,6 +105,7 @@ gboolean ltn_document_save(LtnDocument *self, const char *path, const char *cloc
   self->stamp = ltn_catalog_stamp(new_path);
   if (!self->flow->path)
     self->flow->path = g_strdup(new_path);
+  ltn_watcher_expect(self->watcher, new_path);
   ltn_consent_remember(self->consent, new_path);
   ltn_history_mark_saved(self->history);
   gboolean whole = save_shaders(self, error);

@@ -1,6 +1,7 @@
 /* A GFileMonitor for each file. It watches the name in its folder, so it outlives a rename. */
 #include "ltn-watcher.h"
 
+#include "ltn-catalog.h"
 #include "ltn-text.h"
 
 enum {
@@ -12,6 +13,7 @@ struct LtnWatcher {
   GSourceOnceFunc changed;
   gpointer data;
   GHashTable *monitors; /* By path. */
+  GHashTable *expected; /* The stamps of what this program wrote. */
   guint timer;
 };
 
@@ -33,6 +35,9 @@ static void on_settled(gpointer data) {
 static void on_event(GFileMonitor *monitor, GFile *file, GFile *other, GFileMonitorEvent event,
                      LtnWatcher *watcher) {
   if (event == G_FILE_MONITOR_EVENT_CHANGED || g_file_monitor_is_cancelled(monitor))
+    return;
+  g_autofree char *stamp = ltn_catalog_stamp(g_file_peek_path(file));
+  if (stamp[0] && g_hash_table_contains(watcher->expected, stamp))
     return;
   g_clear_handle_id(&watcher->timer, g_source_remove);
   watcher->timer = g_timeout_add_once(SETTLE_MILLISECONDS, on_settled, watcher);
@@ -65,14 +70,20 @@ void ltn_watcher_set(LtnWatcher *watcher, const GPtrArray *paths) {
   }
 }
 
+void ltn_watcher_expect(LtnWatcher *watcher, const char *path) {
+  g_hash_table_add(watcher->expected, ltn_catalog_stamp(path));
+}
+
 LtnWatcher *ltn_watcher_new(GSourceOnceFunc changed, gpointer data) {
   LtnWatcher *watcher = g_new0(LtnWatcher, 1);
-  *watcher = (LtnWatcher){changed, data, new_monitors()};
+  *watcher = (LtnWatcher){changed, data, new_monitors(),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   return watcher;
 }
 
 void ltn_watcher_free(LtnWatcher *watcher) {
   g_clear_handle_id(&watcher->timer, g_source_remove);
   g_hash_table_unref(watcher->monitors);
+  g_hash_table_unref(watcher->expected);
   g_free(watcher);
 }

@@ -11,3 +11,6 @@ void ltn_watcher_free(LtnWatcher *watcher);
 
 /* Watches just @paths. Those that are not absolute, as a built-in file's is not, are left out. */
 void ltn_watcher_set(LtnWatcher *watcher, const GPtrArray *paths);
+
+/* Says that this program has just written @path, which is then no news. */
+void ltn_watcher_expect(LtnWatcher *watcher, const char *path);

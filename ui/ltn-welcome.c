@@ -62,15 +62,27 @@ static void add_example(LtnWelcome *self, const LtnExample *example) {
 
 static void fill_drafts(LtnWelcome *self);
 
-static void on_discard(GtkWidget *button, const char *name) {
-  LtnWelcome *self = LTN_WELCOME(gtk_widget_get_ancestor(button, LTN_TYPE_WELCOME));
-  LtnDraft *draft = ltn_draft_claim(name, NULL);
+static void on_discard_agreed(LtnWelcome *self, const char *response, GObject *dialog) {
+  LtnDraft *draft = ltn_draft_claim(g_object_get_data(dialog, "draft"), NULL);
   if (draft) {
     ltn_draft_erase(draft);
     ltn_draft_free(draft);
   }
   gtk_widget_grab_focus(self->start);
   fill_drafts(self);
+}
+
+static void on_discard(GtkWidget *button, const char *name) {
+  GtkWidget *widget =
+      adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(button)),
+                             _("Discard the Unsaved Work?"), _("It cannot be brought back."));
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), NULL);
+  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  g_object_set_data_full(G_OBJECT(dialog), "draft", g_strdup(name), g_free);
+  g_signal_connect_object(dialog, "response::discard", G_CALLBACK(on_discard_agreed),
+                          gtk_widget_get_ancestor(button, LTN_TYPE_WELCOME), G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
 }
 
 static char *describe_work(const LtnWork *work) {

@@ -174,6 +174,7 @@ static void export_bare(GtkWidget *owner, const char *path) {
 }
 
 static void export_whole(GtkWidget *owner, const char *path) {
+  ltn_window_toast(LTN_WINDOW(owner), _("Exporting…"), NULL, NULL);
   start_export(owner, path, TRUE);
 }
 

@@ -41,14 +41,18 @@ static char *describe_reach(const char *reach) {
 
 static void show_pending_reaches(LtnWindow *self) {
   const GPtrArray *reaches = ltn_document_pending_reaches(self->document);
-  g_autoptr(GString) list = g_string_new(NULL);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
   for (guint i = 0; i < reaches->len; i++) {
     g_autofree char *name = describe_reach(reaches->pdata[i]);
-    g_autofree char *item = g_strconcat(list->len ? ", " : "", name, NULL);
-    g_string_append(list, item);
+    /* A long list is cut short, which must not hide the camera. */
+    int place = g_str_equal(reaches->pdata[i], LTN_REACH_CAMERA) ? 0 : -1;
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+      g_ptr_array_insert(names, place, g_steal_pointer(&name));
   }
+  g_autofree char *list = g_strjoinv(", ", (GStrv)names->pdata);
   g_autofree char *text = g_strdup_printf(
-      _("This flow wants to open %s. A test card stands in until you allow it."), list->str);
+      _("This flow wants to open %s. A test card stands in until you allow it."), list);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->consent_text), list);
   ltn_label_show(self->consent_text, reaches->len ? text : NULL);
   gtk_widget_set_visible(self->consent_bar, reaches->len > 0);
 }
