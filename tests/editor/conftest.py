@@ -1,8 +1,13 @@
 """The desktop that the editor's tests share, and the editor on it."""
 
+import re
+
 import pytest
 
 from desktop import Desktop, Editor
+
+# GtkTextView may finish its layout while it is painted, which moves its scrollbar too late for that frame.
+LATE_SCROLLBAR = r".*Trying to snapshot GtkGizmo \S+ without a current allocation"
 
 
 @pytest.fixture(scope="session")
@@ -27,5 +32,5 @@ def edit(desktop, lateen, tmp_path):
     yield start
     for editor in editors:
         editor.stop()
-        log = editor.log.read_text()
+        log = re.sub(LATE_SCROLLBAR, "", editor.log.read_text())
         assert "CRITICAL **" not in log and "WARNING **" not in log, log

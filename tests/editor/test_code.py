@@ -142,6 +142,7 @@ def test_files_that_another_program_changes_are_read_again(edit, lateen):
     editor.wait_for_color([50, 25, 255])
 
 
+@pytest.mark.slow
 def test_a_new_input_gets_a_control_and_a_removed_one_is_forgotten(edit, lateen):
     write_chain()
     write_shader("mine.fs", KEEP, old=1)

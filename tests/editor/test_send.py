@@ -51,6 +51,7 @@ def test_a_render_and_an_export_have_the_code_as_it_is_edited(edit, lateen):
     assert np.array_equal(pixels("again.png"), pixels("out.png"))
 
 
+@pytest.mark.slow
 def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, lateen):
     write_flow("a.flow", node("flat", "solid"), size=[16, 16])
     Path("films").mkdir()

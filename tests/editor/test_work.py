@@ -89,6 +89,7 @@ def test_what_is_missing_is_listed_saved_and_relinked(edit, lateen):
     assert editor.save("a.flow") == before
 
 
+@pytest.mark.slow
 def test_save_as_keeps_the_includes_of_code_in_the_flow(edit, lateen):
     write("lib/red.glsl", "#define RED vec4(1, 0, 0, 1)\n")
     source = '#include "lib/red.glsl"\nvoid main() { gl_FragColor = RED; }\n'
@@ -157,6 +158,7 @@ def test_a_stranger_s_flow_opens_no_url_and_writes_no_file_until_it_is_allowed(e
         editor.stop()
 
 
+@pytest.mark.slow
 def test_a_camera_that_the_user_adds_needs_no_agreement(edit, pipewire):
     pipewire.plug("cam", layout="RGB", color=[200, 40, 30], rate=10)
     editor = edit(**{key: value for key, value in pipewire.variables.items() if "DBUS" not in key})
