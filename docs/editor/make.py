@@ -25,7 +25,8 @@ def capture(window: Any, path: Path, scale: float = 1, pause: float = 1) -> None
     window.xdotool("mousemove", 0, 0)
     time.sleep(pause)
     x, y, width, height = window.desktop.geometry(window.window)
-    picture = window.desktop.screenshot().crop((x + BORDER, y + BORDER, x + width - BORDER, y + height - BORDER))
+    inside = (x + BORDER, y + BORDER, x + width - BORDER, y + height - BORDER)
+    picture = window.desktop.screenshot().crop(inside)
     picture = picture.convert("RGB").resize([round(side * scale) for side in picture.size], Image.LANCZOS)
     picture.save(path, optimize=True, quality=88)
 
