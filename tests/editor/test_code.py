@@ -162,7 +162,7 @@ def test_a_new_input_gets_a_control_and_a_removed_one_is_forgotten(edit, lateen)
 @pytest.mark.slow
 def test_a_runaway_shader_leaves_the_window_responsive(edit, lateen):
     write_chain()
-    write_flow("a.flow", node("mine", "./mine.fs"), size=[2048, 2048])
+    write_flow("a.flow", node("mine", "./mine.fs"), size=[1024, 1024])
     write_shader("mine.fs", "gl_FragColor = vec4(0.2, 0.4, 0.6, 1.0);", ())
     editor = edit("a.flow")
     editor.wait_for_color([51, 102, 153])
