@@ -15,7 +15,7 @@ from PIL import Image
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "tests/editor")]
-desktop, dialogs, servers = (import_module(name) for name in ("desktop", "dialogs", "servers"))
+desktop, dialogs, servers, support = map(import_module, ("desktop", "dialogs", "servers", "support"))
 
 # Without a compositor, GTK draws a border in place of a shadow.
 BORDER = 5
@@ -39,7 +39,11 @@ def start(screen: Any, home: Path, style: str, *arguments: str) -> Any:
 
 def take_main(editor: Any) -> None:
     editor.click("Node mirrors")
-    capture(editor, HERE.parent / "screenshot.png", pause=8)
+    editor.wait(lambda: editor.picture().std() > 10, "the picture")
+    time.sleep(3)
+    # Thumbnails yield to a picture that plays.
+    editor.press("space")
+    capture(editor, HERE.parent / "screenshot.png", pause=12)
 
 
 def take_dialogs(editor: Any, url: str) -> None:
@@ -53,15 +57,22 @@ def take_dialogs(editor: Any, url: str) -> None:
 
 
 def take_code(editor: Any) -> None:
-    capture(editor, HERE / "welcome.jpg", 0.7)
-    editor.click(editor.center("Film Look", "button"))
-    editor.click("Node in")
-    editor.press("ctrl+shift+n", "ctrl+f")
+    editor.click("Node boat")
+    editor.press("space", "ctrl+shift+n", "ctrl+f")
     editor.type("gbr")
-    editor.press("Escape", "End", "Return")
+    editor.press("Escape")
+    editor.type("bgr")
+    editor.press("End", "Return")
+    time.sleep(5)
     editor.type("color *= 1.0 + amont;")
-    editor.wait_for_text("amont")
+    editor.wait_for_text("'amont'")
     capture(editor, HERE / "code.png", pause=3)
+
+
+def write_boat() -> None:
+    shutil.copy(ROOT / "data/examples/scene/scene.fs", ".")
+    nodes = support.node("boat", "./scene.fs"), support.node("out", "file-sink", "boat", path="boat.mp4")
+    support.write_flow("boat.flow", *nodes, size=[640, 360])
 
 
 def main(home: Path) -> None:
@@ -78,7 +89,11 @@ def main(home: Path) -> None:
             editor = start(screen, home, "light", "first-light.flow")
             take_dialogs(editor, server.url)
             editor.stop()
-        take_code(start(screen, home, "light"))
+        editor = start(screen, home, "light")
+        capture(editor, HERE / "welcome.jpg", 0.7)
+        editor.stop()
+        write_boat()
+        take_code(start(screen, home, "light", "boat.flow"))
     finally:
         screen.close()
 
