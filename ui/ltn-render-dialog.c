@@ -60,6 +60,14 @@ static void report_frames(gint64 done, gint64 total, gpointer chore) {
   report_job(LTN_JOB_STEP_RENDER, done, total, chore);
 }
 
+static void submit(LtnChore *chore, Order *order, const LtnClosure *closure,
+                   LtnProblems *problems) {
+  const char *const servers[] = {order->server, NULL};
+  LtnJobOptions options = {servers, .render = order->options, .preroll = -1};
+  LtnJobWatch watch = {ltn_chore_cancellable(chore), report_job, ltn_chore_warn, chore};
+  g_free(ltn_jobs_submit(closure, &options, &watch, problems));
+}
+
 static void render(LtnChore *chore, Order *order, const LtnClosure *closure,
                    LtnProblems *problems) {
   g_autoptr(GError) error = NULL;
@@ -79,7 +87,7 @@ static void work(LtnChore *chore, gpointer data, LtnProblems *problems) {
   g_autoptr(LtnLibrary) library = ltn_library_new();
   g_autoptr(LtnClosure) closure = ltn_closure_new(library, order->flow, problems);
   if (closure)
-    render(chore, order, closure, problems);
+    (order->as_job ? submit : render)(chore, order, closure, problems);
   order->cancelled = g_cancellable_is_cancelled(ltn_chore_cancellable(chore));
 }
 
@@ -336,7 +344,7 @@ static void on_range_touched(LtnRenderDialog *self) {
 }
 
 static void on_where(LtnRenderDialog *self) {
-  gtk_widget_set_visible(self->job_row, FALSE);
+  gtk_widget_set_visible(self->job_row, is_remote(self));
 }
 
 static void list_servers(LtnRenderDialog *self, const char *wanted) {

@@ -169,6 +169,7 @@ static void ltn_servers_dialog_class_init(LtnServersDialogClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   g_signal_new("removed", LTN_TYPE_SERVERS_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_type_ensure(LTN_TYPE_JOB_LIST);
   gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "window.close", NULL);
   gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-servers-dialog.ui");
   gtk_widget_class_bind_template_child(widget, LtnServersDialog, pages);

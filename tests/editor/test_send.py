@@ -104,3 +104,22 @@ def test_the_preview_moves_to_a_server_and_back(edit, lateen, home, server):
     editor.press("ctrl+z")
     editor.wait_for_color(PAINT)
     assert server.token not in editor.log.read_text()
+
+
+def test_a_job_is_sent_and_fetched(edit, lateen, home, server):
+    write_chain()
+    lateen.call(f"servers add big {server.url}", **home)
+    editor = edit("a.flow", **home)
+    editor.press("ctrl+r")
+    render = dialog(editor, "Render")
+    render.click("Render On")
+    render.wait_for_text("big")
+    render.press("Down", "Return")
+    render.click(render.center("Send as a Job", "switch"))
+    render.click("Start Render")
+    jobs = dialog(editor, "Servers")
+    jobs.wait_for_text("Ready on big")
+    assert not Path("out.png").exists()
+    jobs.click("Fetch out.png")
+    jobs.wait_for_text("Saved as ")
+    assert (pixels("out.png") == PAINT).all()
