@@ -11,6 +11,10 @@
 
 #include <glib/gi18n.h>
 
+enum {
+  MOST_FILES_UNSCROLLED = 3,
+};
+
 struct _LtnRenderDialog {
   AdwWindow parent_instance;
   LtnDocument *document;
@@ -22,6 +26,7 @@ struct _LtnRenderDialog {
   gint64 started;
 
   GtkStack *pages;
+  GtkScrolledWindow *form;
   GtkListBox *files;
   GtkLabel *objection, *progress_text;
   GtkSwitch *some_frames, *as_job;
@@ -335,6 +340,10 @@ static void fill(LtnRenderDialog *self) {
     gtk_list_box_append(self->files, row);
   }
   gtk_widget_set_visible(GTK_WIDGET(self->files), closure != NULL);
+  /* A window that scrolls does not grow for lines that wrap. */
+  gboolean is_long = gtk_list_box_get_row_at_index(self->files, MOST_FILES_UNSCROLLED) != NULL;
+  gtk_scrolled_window_set_policy(self->form, GTK_POLICY_NEVER,
+                                 is_long ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER);
   ltn_label_show(self->objection, objection);
   gtk_widget_set_sensitive(self->start, ready && !objection);
 }
@@ -395,6 +404,7 @@ static void ltn_render_dialog_class_init(LtnRenderDialogClass *class) {
   gtk_widget_class_set_template_from_resource(widget, LTN_RESOURCES "/ltn-render-dialog.ui");
   gtk_widget_class_bind_template_child(widget, LtnRenderDialog, pages);
   gtk_widget_class_bind_template_child(widget, LtnRenderDialog, files);
+  gtk_widget_class_bind_template_child(widget, LtnRenderDialog, form);
   gtk_widget_class_bind_template_child(widget, LtnRenderDialog, objection);
   gtk_widget_class_bind_template_child(widget, LtnRenderDialog, progress_text);
   gtk_widget_class_bind_template_child(widget, LtnRenderDialog, some_frames);
