@@ -29,29 +29,29 @@ typedef struct {
   guint ends_seen, ends_at_first;
 } Seat;
 
-struct LtnBoard {
+struct LtnJobBoard {
   guint servers, count;
   gboolean alike;
   Task *tasks; /* From 1. */
   Seat *seats;
 };
 
-LtnBoard *ltn_board_new(guint servers, guint tasks, gboolean alike) {
-  LtnBoard board = {servers, tasks, alike, g_new0(Task, tasks + 1), g_new0(Seat, servers)};
+LtnJobBoard *ltn_job_board_new(guint servers, guint tasks, gboolean alike) {
+  LtnJobBoard board = {servers, tasks, alike, g_new0(Task, tasks + 1), g_new0(Seat, servers)};
   return g_memdup2(&board, sizeof board);
 }
 
-void ltn_board_free(LtnBoard *board) {
+void ltn_job_board_free(LtnJobBoard *board) {
   g_free(board->tasks);
   g_free(board->seats);
   g_free(board);
 }
 
-void ltn_board_deal(LtnBoard *board, int task, guint server) {
+void ltn_job_board_deal(LtnJobBoard *board, int task, guint server) {
   board->tasks[task].holders = BIT(server);
 }
 
-int ltn_board_holder(const LtnBoard *board, int task) {
+int ltn_job_board_holder(const LtnJobBoard *board, int task) {
   return __builtin_ffsll((gint64)board->tasks[task].holders) - 1;
 }
 
@@ -64,7 +64,7 @@ static gboolean is_left_for(const Task *task, guint server) {
 }
 
 /* How many tasks each server has yet to do, in an array to free. */
-static guint *count_loads(const LtnBoard *board) {
+static guint *count_loads(const LtnJobBoard *board) {
   guint *loads = g_new0(guint, board->servers);
   for (guint t = 1; t <= board->count; t++)
     for (guint s = 0; s < board->servers; s++)
@@ -72,11 +72,11 @@ static guint *count_loads(const LtnBoard *board) {
   return loads;
 }
 
-static gboolean may_have(const LtnBoard *board, const Task *task, guint server) {
+static gboolean may_have(const LtnJobBoard *board, const Task *task, guint server) {
   return !board->seats[server].is_lost && !((task->refused | task->holders) & BIT(server));
 }
 
-static void deal_orphans(LtnBoard *board, guint *loads) {
+static void deal_orphans(LtnJobBoard *board, guint *loads) {
   for (Task *task = board->tasks + 1; task <= board->tasks + board->count; task++) {
     if (task->holders || task->is_settled)
       continue;
@@ -95,7 +95,7 @@ static void deal_orphans(LtnBoard *board, guint *loads) {
 }
 
 /* It keeps one task in hand, so that it does not wait for the link between two. */
-static gboolean steal(LtnBoard *board, guint server, guint *loads) {
+static gboolean steal(LtnJobBoard *board, guint server, guint *loads) {
   guint victim = server;
   for (guint s = 0; s < board->servers; s++)
     victim = loads[s] > loads[victim] ? s : victim;
@@ -120,7 +120,7 @@ static gint64 pace_of(const Seat *seat) {
   return ends > 0 ? (seat->last_ended - seat->first_heard) / ends : 0;
 }
 
-static gboolean lags(const LtnBoard *board, const Seat *seat, const Seat *idle, gint64 now) {
+static gboolean lags(const LtnJobBoard *board, const Seat *seat, const Seat *idle, gint64 now) {
   gint64 pace = board->alike ? pace_of(idle) : 0, spent = now - seat->since;
   if (now - seat->moved > STUCK_MICROSECONDS)
     return TRUE;
@@ -130,7 +130,7 @@ static gboolean lags(const LtnBoard *board, const Seat *seat, const Seat *idle, 
   return pace > 0 && spent > SLOW_FACTOR * pace + G_USEC_PER_SEC && to_go > (double)pace;
 }
 
-static void repeat(LtnBoard *board, guint server, gint64 now) {
+static void repeat(LtnJobBoard *board, guint server, gint64 now) {
   for (Task *task = board->tasks + 1; task <= board->tasks + board->count; task++) {
     gboolean lagging = is_left(task) && may_have(board, task, server) &&
                        __builtin_popcountll(task->holders) < LTN_MAX_JOB_TRIES;
@@ -145,7 +145,7 @@ static void repeat(LtnBoard *board, guint server, gint64 now) {
   }
 }
 
-GArray *ltn_board_queue(LtnBoard *board, guint server, gboolean steals, gint64 now) {
+GArray *ltn_job_board_queue(LtnJobBoard *board, guint server, gboolean steals, gint64 now) {
   board->seats[server].is_lost = FALSE;
   g_autofree guint *loads = count_loads(board);
   for (guint s = 0; s < board->servers; s++)
@@ -163,7 +163,7 @@ GArray *ltn_board_queue(LtnBoard *board, guint server, gboolean steals, gint64 n
   return queue;
 }
 
-static void hear_of_end(LtnBoard *board, guint server, LtnMark mark) {
+static void hear_of_end(LtnJobBoard *board, guint server, LtnMark mark) {
   Task *task = &board->tasks[mark.task];
   task->ended |= BIT(server);
   if (!mark.failed && is_left(task)) {
@@ -172,7 +172,7 @@ static void hear_of_end(LtnBoard *board, guint server, LtnMark mark) {
   }
 }
 
-void ltn_board_hear(LtnBoard *board, guint server, const LtnReport *report, gint64 now) {
+void ltn_job_board_hear(LtnJobBoard *board, guint server, const LtnReport *report, gint64 now) {
   Seat *seat = &board->seats[server];
   if (!seat->first_heard) {
     seat->first_heard = now;
@@ -196,14 +196,14 @@ void ltn_board_hear(LtnBoard *board, guint server, const LtnReport *report, gint
   }
 }
 
-static gboolean has_other(const LtnBoard *board, guint64 but) {
+static gboolean has_other(const LtnJobBoard *board, guint64 but) {
   for (guint s = 0; s < board->servers; s++)
     if (!board->seats[s].is_lost && !(but & BIT(s)))
       return TRUE;
   return FALSE;
 }
 
-void ltn_board_lose(LtnBoard *board, guint server) {
+void ltn_job_board_lose(LtnJobBoard *board, guint server) {
   Seat *seat = &board->seats[server];
   for (guint t = 1; t <= board->count; t++) {
     Task *task = &board->tasks[t];
@@ -218,7 +218,7 @@ void ltn_board_lose(LtnBoard *board, guint server) {
   *seat = (Seat){.is_lost = TRUE};
 }
 
-int ltn_board_take(LtnBoard *board, guint server) {
+int ltn_job_board_take(LtnJobBoard *board, guint server) {
   for (guint t = 1; t <= board->count; t++) {
     Task *task = &board->tasks[t];
     if (!task->is_settled && !task->taker && task->holders & task->ended & BIT(server)) {
@@ -229,11 +229,11 @@ int ltn_board_take(LtnBoard *board, guint server) {
   return 0;
 }
 
-void ltn_board_succeed(LtnBoard *board, int task) {
+void ltn_job_board_succeed(LtnJobBoard *board, int task) {
   board->tasks[task].is_settled = TRUE;
 }
 
-gboolean ltn_board_fail(LtnBoard *board, int number, gboolean final) {
+gboolean ltn_job_board_fail(LtnJobBoard *board, int number, gboolean final) {
   Task *task = &board->tasks[number];
   guint64 there = BIT(task->taker - 1);
   task->refused |= there;
@@ -247,21 +247,21 @@ gboolean ltn_board_fail(LtnBoard *board, int number, gboolean final) {
   return TRUE;
 }
 
-guint ltn_board_count_open(const LtnBoard *board) {
+guint ltn_job_board_count_open(const LtnJobBoard *board) {
   guint count = 0;
   for (guint t = 1; t <= board->count; t++)
     count += !board->tasks[t].is_settled;
   return count;
 }
 
-guint ltn_board_count_unrendered(const LtnBoard *board) {
+guint ltn_job_board_count_unrendered(const LtnJobBoard *board) {
   guint count = 0;
   for (guint t = 1; t <= board->count; t++)
     count += is_left(&board->tasks[t]);
   return count;
 }
 
-int ltn_board_hopeless(const LtnBoard *board) {
+int ltn_job_board_hopeless(const LtnJobBoard *board) {
   for (guint t = 1; t <= board->count; t++)
     if (is_left(&board->tasks[t]) && board->tasks[t].tries >= LTN_MAX_JOB_TRIES + board->servers)
       return (int)t;

@@ -50,7 +50,7 @@ struct Steering {
 
   GMutex lock;
   GCond changed;
-  LtnBoard *board;
+  LtnJobBoard *board;
   guint lanes_left;
   gboolean is_over, is_whole;
   gint64 uploaded, to_upload;
@@ -84,7 +84,7 @@ static void show_rendering(const Steering *steering) {
   }
   if (place && frames == 0)
     show(steering, LTN_JOB_STEP_WAIT, place, -1);
-  else if (ltn_board_count_unrendered(steering->board) > 0)
+  else if (ltn_job_board_count_unrendered(steering->board) > 0)
     show(steering, LTN_JOB_STEP_RENDER, total > 0 ? MIN(frames, total) : frames, total ?: -1);
 }
 
@@ -96,7 +96,7 @@ static void end(Steering *steering) {
 static gboolean is_handed_over(const Steering *steering) {
   g_autofree guint *held = g_new0(guint, steering->count);
   for (int task = 1; task <= (int)steering->record->tasks->len; task++) {
-    int holder = ltn_board_holder(steering->board, task);
+    int holder = ltn_job_board_holder(steering->board, task);
     if (holder < 0 || ++held[holder] > steering->lanes[holder].settled)
       return FALSE;
   }
@@ -104,7 +104,7 @@ static gboolean is_handed_over(const Steering *steering) {
 }
 
 static void check_finished(Steering *steering) {
-  int hopeless = ltn_board_hopeless(steering->board);
+  int hopeless = ltn_job_board_hopeless(steering->board);
   if (steering->is_over)
     return;
   if (hopeless)
@@ -112,7 +112,7 @@ static void check_finished(Steering *steering) {
                     ltn_error_new(LTN_ERROR_IO, LTN_NOWHERE,
                                   "each server that began chunk %d was lost", hopeless));
   steering->is_whole =
-      steering->stats ? ltn_board_count_open(steering->board) == 0 : is_handed_over(steering);
+      steering->stats ? ltn_job_board_count_open(steering->board) == 0 : is_handed_over(steering);
   if (hopeless || steering->is_whole)
     end(steering);
 }
@@ -135,7 +135,7 @@ static void settle_failure(Lane *lane, int task, const LtnResult *result) {
   for (guint i = 0; i < result->problems->len; i++)
     g_ptr_array_add(problems, translate(lane, task, result->problems->pdata[i], result->renderer));
   const GError *first = problems->pdata[0];
-  if (!ltn_board_fail(steering->board, task, first->code == LTN_ERROR_INVALID)) {
+  if (!ltn_job_board_fail(steering->board, task, first->code == LTN_ERROR_INVALID)) {
     say_once(steering, g_strdup_printf("%s; trying another server", first->message));
     return;
   }
@@ -152,7 +152,7 @@ static void settle_failure(Lane *lane, int task, const LtnResult *result) {
 static void settle_success(Lane *lane, int task, const LtnResult *result) {
   Steering *steering = lane->steering;
   LtnRenderStats *stats = &steering->stats->render;
-  ltn_board_succeed(steering->board, task);
+  ltn_job_board_succeed(steering->board, task);
   g_array_index(steering->stats->outcomes, LtnJobOutcome, task - 1) =
       (LtnJobOutcome){TRUE, result->frames};
   g_array_index(steering->stats->shares, LtnJobShare, lane->index).frames += result->frames;
@@ -174,7 +174,7 @@ static void note_moved(gint64 bytes, gpointer data) {
   gint64 total = 0, come = lane->queue ? ltn_delivery_progress(lane->delivery, &total) : 0;
   if (!lane->queue)
     show(steering, LTN_JOB_STEP_UPLOAD, steering->uploaded += bytes, steering->to_upload);
-  else if (ltn_board_count_unrendered(steering->board) == 0)
+  else if (ltn_job_board_count_unrendered(steering->board) == 0)
     show(steering, LTN_JOB_STEP_DOWNLOAD, come, total);
 }
 
@@ -213,8 +213,8 @@ static gboolean is_same(const GArray *a, const GArray *b) {
 static gboolean direct(Lane *lane, GError **error) {
   Steering *steering = lane->steering;
   g_mutex_lock(&steering->lock);
-  g_autoptr(GArray) queue = ltn_board_queue(steering->board, lane->index,
-                                            steering->stats && lane->heard, g_get_monotonic_time());
+  g_autoptr(GArray) queue = ltn_job_board_queue(
+      steering->board, lane->index, steering->stats && lane->heard, g_get_monotonic_time());
   g_mutex_unlock(&steering->lock);
   if ((lane->has_job || queue->len > 0) && !is_same(lane->queue, queue) &&
       !set_queue(lane, queue, error))
@@ -236,7 +236,7 @@ static gboolean hear(Lane *lane, GError **error) {
   if (!is_same(lane->queue, report->queue))
     g_array_set_size(lane->queue, 0);
   LOCK(steering);
-  ltn_board_hear(steering->board, lane->index, report, g_get_monotonic_time());
+  ltn_job_board_hear(steering->board, lane->index, report, g_get_monotonic_time());
   lane->frames = report->frames + report->drawn;
   lane->expected = report->expected;
   lane->place = report->place;
@@ -271,7 +271,7 @@ static gboolean fetch_some(Lane *lane, gboolean *any, GError **error) {
   Steering *steering = lane->steering;
   for (gint64 until = g_get_monotonic_time() + LONGEST_PAUSE; g_get_monotonic_time() < until;) {
     g_mutex_lock(&steering->lock);
-    int task = steering->is_over ? 0 : ltn_board_take(steering->board, lane->index);
+    int task = steering->is_over ? 0 : ltn_job_board_take(steering->board, lane->index);
     g_mutex_unlock(&steering->lock);
     if (!task)
       break;
@@ -356,7 +356,7 @@ static void lose(Lane *lane, const GError *error, gboolean again) {
   LOCK(steering);
   if (steering->is_over)
     return;
-  ltn_board_lose(steering->board, lane->index);
+  ltn_job_board_lose(steering->board, lane->index);
   lane->settled = 0;
   if (again ? lane->is_connected : steering->lanes_left > 1)
     say_once(steering,
@@ -405,7 +405,7 @@ static gboolean make_lanes(Steering *steering, GError **error) {
   }
   for (guint t = 0; t < record->tasks->len; t++) {
     Lane *lane = &steering->lanes[g_array_index(record->tasks, LtnRecordTask, t).server];
-    ltn_board_deal(steering->board, (int)t + 1, lane->index);
+    ltn_job_board_deal(steering->board, (int)t + 1, lane->index);
     /* A job that has expired is not done again unasked. */
     lane->may_submit = !steering->stats || !record->handed_over;
   }
@@ -457,8 +457,9 @@ static void clear_lane(Lane *lane) {
 static void note_holders(const Steering *steering) {
   GArray *tasks = steering->record->tasks;
   for (guint t = 0; t < tasks->len; t++)
-    if (ltn_board_holder(steering->board, (int)t + 1) >= 0)
-      g_array_index(tasks, LtnRecordTask, t).server = ltn_board_holder(steering->board, (int)t + 1);
+    if (ltn_job_board_holder(steering->board, (int)t + 1) >= 0)
+      g_array_index(tasks, LtnRecordTask, t).server =
+          ltn_job_board_holder(steering->board, (int)t + 1);
 }
 
 static gboolean steer(LtnJobRecord *record, const char *pieces, const LtnJobWatch *watch,
@@ -467,7 +468,7 @@ static gboolean steer(LtnJobRecord *record, const char *pieces, const LtnJobWatc
   g_autofree Lane *lanes = g_new0(Lane, count);
   g_autoptr(LtnProblems) found = ltn_problems_new();
   g_autoptr(GCancellable) abandon = g_cancellable_new();
-  g_autoptr(LtnBoard) board = ltn_board_new(count, record->tasks->len, record->order->split);
+  g_autoptr(LtnJobBoard) board = ltn_job_board_new(count, record->tasks->len, record->order->split);
   g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Steering steering = {record,  watch,          pieces,      stats,
                        found,   lanes,          count,       g_get_monotonic_time(),

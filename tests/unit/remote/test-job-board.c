@@ -32,18 +32,18 @@ static void work(Played *server) {
 }
 
 /* Gives the number of tasks that failed for good. */
-static int visit(LtnBoard *board, Played *server, guint index, gint64 now, int *counts) {
+static int visit(LtnJobBoard *board, Played *server, guint index, gint64 now, int *counts) {
   int failures = 0;
   g_array_unref(server->report->queue);
-  server->report->queue = ltn_board_queue(board, index, TRUE, now);
+  server->report->queue = ltn_job_board_queue(board, index, TRUE, now);
   work(server);
-  ltn_board_hear(board, index, server->report, now);
-  for (int task; (task = ltn_board_take(board, index));) {
+  ltn_job_board_hear(board, index, server->report, now);
+  for (int task; (task = ltn_job_board_take(board, index));) {
     if (server->refuses) {
-      failures += ltn_board_fail(board, task, FALSE);
+      failures += ltn_job_board_fail(board, task, FALSE);
       continue;
     }
-    ltn_board_succeed(board, task);
+    ltn_job_board_succeed(board, task);
     counts[task]++;
     server->counted++;
   }
@@ -52,18 +52,18 @@ static int visit(LtnBoard *board, Played *server, guint index, gint64 now, int *
 
 /* Gives the ticks that it took. Each task must have been counted once, or else have failed. */
 static int play(Played *servers, guint count, guint tasks, gboolean all_fail) {
-  g_autoptr(LtnBoard) board = ltn_board_new(count, tasks, TRUE);
+  g_autoptr(LtnJobBoard) board = ltn_job_board_new(count, tasks, TRUE);
   g_autofree int *counts = g_new0(int, tasks + 1);
   int tick = 1, failures = 0;
   for (guint t = 1; t <= tasks; t++)
-    ltn_board_deal(board, (int)t, (t - 1) % count);
+    ltn_job_board_deal(board, (int)t, (t - 1) % count);
   for (guint s = 0; s < count; s++)
     servers[s].report = ltn_report_new();
-  for (; ltn_board_count_open(board) > 0; tick++) {
+  for (; ltn_job_board_count_open(board) > 0; tick++) {
     g_assert_cmpint(tick, <, 5000);
     for (guint s = 0; s < count; s++) {
       if (tick == servers[s].dies_at)
-        ltn_board_lose(board, s);
+        ltn_job_board_lose(board, s);
       else if (!servers[s].dies_at || tick < servers[s].dies_at)
         failures += visit(board, &servers[s], s, (gint64)tick * TICK, counts);
     }
