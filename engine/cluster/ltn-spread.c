@@ -86,7 +86,7 @@ LtnSpread *ltn_spread_new(LtnLanes *lanes, const LtnStagePlan *stage, LtnRequest
 
 static void free_debt(gpointer data) {
   Debt *debt = data;
-  if (debt->holds)
+  if (debt->chunk && debt->holds)
     debt->chunk->holders--;
   g_clear_pointer(&debt->chunk, ltn_chunk_unref);
   g_free(debt);

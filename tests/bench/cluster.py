@@ -25,6 +25,7 @@ void main() {
   gl_FragColor = vec4(p * 0.5 + 0.5, 0.5, 1.0);
 }
 """
+SECONDS_ON_ONE = 15
 NEIGHBORS = {
     "a CPU-bound program": "while True: pass",
     "a memory-bound program": "a, b = bytearray(1 << 28), bytearray(1 << 28)\nwhile True: a[:] = b",
@@ -62,7 +63,7 @@ def scaling(lateen: Path, work: Path) -> bool:
         ]
         seconds_of(heavy(lateen, work, 4, *urls))
         (start,), (ten,) = (seconds_of(heavy(lateen, work, frames, urls[0])) for frames in (1, 11))
-        frames = round(10 * 10 / (ten - start))
+        frames = round(SECONDS_ON_ONE * 10 / (ten - start))
         (one,), (two,) = (seconds_of(heavy(lateen, work, frames, *urls[:count])) for count in (1, 2))
     show("asking, connecting and a first frame", f"{start:.2f} s")
     show(f"{frames} frames on one server, and on two", f"{one:.2f}, {two:.2f} s")
@@ -111,9 +112,10 @@ def neighbors(lateen: Path, work: Path) -> None:
 def fairness(lateen: Path, work: Path) -> None:
     print("Fair shares: one client's run beside three of another client's")
     with Server(work / "shared") as server:
-        modest = heavy(lateen, work, 30, server.manage("--grant", "ada", "--listen", f"127.0.0.1:{server.port}"))
+        granted = server.manage("--grant", "ada", "--listen", f"127.0.0.1:{server.port}")
+        modest, endless = heavy(lateen, work, 30, granted), heavy(lateen, work, 10000, server.url)
         alone = min(seconds_of(modest)[0] for _ in range(2))
-        greedy = [subprocess.Popen(heavy(lateen, work, 10000, server.url), stderr=subprocess.DEVNULL) for _ in "abc"]
+        greedy = [subprocess.Popen(endless, stderr=subprocess.DEVNULL) for _ in range(3)]
         time.sleep(1)
         (shared,) = seconds_of(modest)
         for each in greedy:

@@ -46,7 +46,7 @@ def write_clocked():
 
 def without_places(source, target):
     flow = json.loads(Path(source).read_text())
-    nodes = [{key: value for key, value in n.items() if key not in ("server", "needs")} for n in flow.pop("nodes")]
+    nodes = [{key: n[key] for key in n if key not in ("server", "needs")} for n in flow.pop("nodes")]
     write_flow(target, *nodes, **flow)
 
 
@@ -201,7 +201,8 @@ def test_an_interrupt_ends_the_workers_and_leaves_nothing(farm, pair):
 def test_a_server_that_does_not_answer_is_left_out(farm, pair, tmp_path):
     with Server(tmp_path / "gone") as gone:
         pass
-    done = farm.run(f"-e checker --size 8x8 -o out.ppm --server {gone.url} --server {pair[0].url} --stats stats.json")
+    servers = f"--server {gone.url} --server {pair[0].url}"
+    done = farm.run(f"-e checker --size 8x8 -o out.ppm {servers} --stats stats.json")
     assert list(shares().values()) == [0, 1]
     assert str(gone.port) in done.stderr and "draws on its CPU" in done.stderr
     assert not any(s.token in done.stderr + Path("stats.json").read_text() for s in (gone, pair[0]))
@@ -247,7 +248,8 @@ def test_two_stages_equal_the_local_run(farm, precision):
 def test_stages_carry_branches_feedback_and_several_sinks(farm):
     write_clip("in.y4m", 6)
     outputs = {"X_OUTPUTS": [{"NAME": "mask", "CHANNELS": 1}]}
-    write_shader("two.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage); mask = gl_FragColor.gggg * 9.0;", header=outputs)
+    two = "gl_FragColor = IMG_THIS_PIXEL(inputImage); mask = gl_FragColor.gggg * 9.0;"
+    write_shader("two.fs", two, header=outputs)
     add = "gl_FragColor = IMG_THIS_PIXEL(inputImage) * 0.5 + IMG_THIS_PIXEL(other) * 0.25;"
     write_shader("add.fs", add, images=("inputImage", "other"))
     write_flow(
@@ -321,11 +323,11 @@ def test_work_that_does_not_fit_yet_waits_with_its_place_in_line(lateen, tmp_pat
     clip = frames(4)
     with Server(tmp_path / "small", "--memory", "1G") as server, contextlib.ExitStack() as stack:
         runs = []
-        for place in range(3):
+        for place, words in enumerate(("CPU", "number 1 in line", "number 2 in line")):
             run = stack.enter_context(Fed(f"a.flow -o {place}.y4m --server {server.url}", f"log{place}"))
             run.give(clip)
             runs.append(run)
-            wait_for(lambda: (f"number {place} in line" if place else "CPU") in run.log.read_text(), "its place")
+            wait_for(lambda: words in run.log.read_text(), words)
         assert len(server.workers()) == 1
         for run in runs:
             run.finish()

@@ -8,8 +8,8 @@
 static LtnFlow *random_flow(GRand *random) {
   LtnFlow *flow = ltn_flow_new(NULL);
   add_node(flow, "a", "file-source", NULL, NULL);
-  for (char name = 'b'; name <= 'l'; name++) {
-    char id[] = {name, 0}, first[] = {(char)g_rand_int_range(random, 'a', name), 0};
+  for (int name = 'b'; name <= 'l'; name++) {
+    char id[] = {(char)name, 0}, first[] = {(char)g_rand_int_range(random, 'a', name), 0};
     char second[] = {(char)g_rand_int_range(random, 'a', name), 0};
     char later[] = {(char)g_rand_int_range(random, 'a', 'm'), 0};
     LtnNode *node = g_rand_int_range(random, 0, 5) ? add_shader(flow, id, "", COPY, first, second)
