@@ -11,19 +11,6 @@ static const char bytes_shader[] =
     "/*{\"ISFVSN\": \"2\", \"INPUTS\": [{\"NAME\": \"inputImage\", \"TYPE\": \"image\"}]}*/\n"
     "void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }\n";
 
-static gboolean is_nearest(const LtnScene *scene, const LtnVertex *vertex, LtnSize size) {
-  const LtnFormat *format = &scene->facts[vertex->index].format;
-  return ltn_vertex_is(vertex, LTN_UNIT_SOURCE) && ltn_format_is_420(format) &&
-         ltn_size_equal(format->size, size) && ltn_settings_is(&vertex->settings, "chroma", "auto");
-}
-
-LtnSize ltn_cut_variant(const LtnScene *whole, const LtnParcel *output) {
-  for (guint i = 0; ltn_format_is_420(&output->format) && i < whole->graph->vertices->len; i++)
-    if (is_nearest(whole, ltn_graph_vertex(whole->graph, i), output->format.size))
-      return output->format.size;
-  return (LtnSize){0};
-}
-
 gboolean ltn_cut_crosses(const LtnCutting *cutting, LtnLink link, int stage) {
   int from = link.vertex ? cutting->stages[link.vertex->index] : LTN_NO_STAGE;
   return from != LTN_NO_STAGE && from != stage;
@@ -110,7 +97,7 @@ static void add_source(const LtnCutting *cutting, LtnFlow *flow, const LtnVertex
   if (ltn_flow_find(flow, source->node->id))
     return;
   LtnNode *node = ltn_node_copy(source->node);
-  if (is_nearest(cutting->whole, source, cutting->nearest))
+  if (ltn_scene_has_automatic_chroma(cutting->whole, source, cutting->nearest))
     ltn_node_set(node, "params", "chroma", ltn_json_new_string("nearest"));
   ltn_flow_insert(flow, -1, node);
   if (ltn_vertex_is(source, LTN_UNIT_SOURCE))

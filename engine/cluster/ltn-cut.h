@@ -8,12 +8,9 @@
 typedef struct {
   const LtnScene *whole;
   const int *stages; /* By vertex index. */
-  LtnSize nearest;   /* From ltn_cut_variant(). */
+  /* From ltn_scene_chroma_variant(), since an earlier stage cannot see the outputs' formats. */
+  LtnSize nearest;
 } LtnCutting;
-
-/* Automatic chroma depends on the format that an output wants, which an earlier stage cannot see.
- * Outputs for which this gives one size can share their stages. */
-LtnSize ltn_cut_variant(const LtnScene *whole, const LtnParcel *output);
 
 /* Whether the wire @link, on its way to @stage, is cut. */
 gboolean ltn_cut_crosses(const LtnCutting *cutting, LtnLink link, int stage);

@@ -33,7 +33,10 @@ static void walk_upstream(Walk *walk, const LtnVertex *start) {
 }
 
 static LtnSize variant_of(const LtnPlacement *placement, const LtnParcel *parcel) {
-  return placement->stages->len > 1 ? ltn_cut_variant(placement->scene, parcel) : (LtnSize){0};
+  const LtnVertex *vertex = ltn_graph_find(placement->scene->graph, parcel->node);
+  return vertex && placement->stages->len > 1
+             ? ltn_scene_chroma_variant(placement->scene, vertex, &parcel->format)
+             : (LtnSize){0};
 }
 
 static gboolean want(Walk *walk, const GArray *parcels, GError **error) {

@@ -127,16 +127,10 @@ static void set_store(LtnVariant *variant, LtnStep *recall, LtnTap from) {
   recall->store = store;
 }
 
-static gboolean has_automatic_chroma(const LtnScene *scene, const LtnVertex *vertex, LtnSize size) {
-  const LtnFormat *format = &scene->facts[vertex->index].format;
-  return ltn_vertex_is(vertex, LTN_UNIT_SOURCE) && ltn_format_is_420(format) &&
-         ltn_size_equal(format->size, size) && ltn_settings_is(&vertex->settings, "chroma", "auto");
-}
-
 static LtnStep *lower_source(LtnVariant *variant, const LtnVertex *vertex) {
   LtnStep *step = ltn_lower_step(variant, LTN_STEP_DECODE, vertex, size_of(variant, vertex));
   step->nearest_chroma = ltn_settings_is(&vertex->settings, "chroma", "nearest") ||
-                         has_automatic_chroma(variant->scene, vertex, variant->nearest);
+                         ltn_scene_has_automatic_chroma(variant->scene, vertex, variant->nearest);
   step->channels[0] = variant->scene->facts[vertex->index].wire.channels;
   /* Byte precision rounds after units only. Any earlier loss could tip that rounding. */
   if (step->texel == LTN_TEXEL_BYTE)
@@ -389,15 +383,6 @@ static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, LtnS
 }
 
 /* Every reduce belongs to the plain variant, so that none is folded into twice. */
-static LtnSize variant_of(const LtnScene *scene, const LtnPlanOutput *output) {
-  if (!ltn_format_is_420(&output->format) || output->vertex->reduced || output->vertex->loop)
-    return (LtnSize){0};
-  for (guint i = 0; i < scene->graph->vertices->len; i++)
-    if (has_automatic_chroma(scene, ltn_graph_vertex(scene->graph, i), output->format.size))
-      return output->format.size;
-  return (LtnSize){0};
-}
-
 static const LtnVertex *source_as_it_is(const LtnScene *scene, const LtnPlanOutput *output) {
   const LtnVertex *from = link_of(output).vertex;
   if (!from || !scene->facts[from->index].wire.direct)
@@ -483,7 +468,7 @@ gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error)
     LtnPlanOutput *output = output_at(plan, i);
     output->same_as = source_as_it_is(plan->scene, output);
     done[i] = output->same_as != NULL;
-    variants[i] = variant_of(plan->scene, output);
+    variants[i] = ltn_scene_chroma_variant(plan->scene, output->vertex, &output->format);
   }
   if (!lower_variant(plan, options, (LtnSize){0}, variants, done, error))
     return FALSE;

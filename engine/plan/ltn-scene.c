@@ -477,3 +477,20 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
 LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link) {
   return wire_of(scene, ltn_scene_follow(link));
 }
+
+gboolean ltn_scene_has_automatic_chroma(const LtnScene *scene, const LtnVertex *vertex,
+                                        LtnSize size) {
+  const LtnFormat *format = &scene->facts[vertex->index].format;
+  return ltn_vertex_is(vertex, LTN_UNIT_SOURCE) && ltn_format_is_420(format) &&
+         ltn_size_equal(format->size, size) && ltn_settings_is(&vertex->settings, "chroma", "auto");
+}
+
+LtnSize ltn_scene_chroma_variant(const LtnScene *scene, const LtnVertex *vertex,
+                                 const LtnFormat *format) {
+  if (!ltn_format_is_420(format) || vertex->reduced || vertex->loop)
+    return (LtnSize){0};
+  for (guint i = 0; i < scene->graph->vertices->len; i++)
+    if (ltn_scene_has_automatic_chroma(scene, ltn_graph_vertex(scene->graph, i), format->size))
+      return format->size;
+  return (LtnSize){0};
+}

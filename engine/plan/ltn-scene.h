@@ -63,4 +63,12 @@ LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, L
 /* Whether a source's colors are converted on their way to its wire. */
 gboolean ltn_scene_converts_color(const LtnScene *scene, const LtnVertex *source);
 
+/* Whether @vertex is a 4:2:0 source of @size that leaves to its outputs how chroma is enlarged. */
+gboolean ltn_scene_has_automatic_chroma(const LtnScene *scene, const LtnVertex *vertex,
+                                        LtnSize size);
+
+/* The size of those whose chroma is nearest for an output of @vertex in @format, or 0x0. */
+LtnSize ltn_scene_chroma_variant(const LtnScene *scene, const LtnVertex *vertex,
+                                 const LtnFormat *format);
+
 LtnPlace ltn_scene_place(const LtnScene *scene, const LtnVertex *vertex);
