@@ -9,13 +9,16 @@
   "X_OUTPUTS": [{"NAME": "out", "CHANNELS": 1}, {"NAME": "done", "CHANNELS": 1}]
 }*/
 
+float at(vec2 offset) {
+  return IMG_NORM_PIXEL(plate, isf_FragNormCoord + offset).r;
+}
+
 void main() {
-  ivec2 at = ivec2(gl_FragCoord.xy), last = ivec2(RENDERSIZE) - 1;
   // A cell of the edge is all four of its own neighbors, and so it stays.
-  int reach = int(all(greaterThan(at, ivec2(0))) && all(lessThan(at, last)));
-  ivec2 across = ivec2(reach, 0), up = ivec2(0, reach);
-  float mean = 0.25 * ((texelFetch(plate, at - across, 0).r + texelFetch(plate, at + across, 0).r) +
-                       (texelFetch(plate, at - up, 0).r + texelFetch(plate, at + up, 0).r));
+  vec2 margin = min(gl_FragCoord.xy, RENDERSIZE - gl_FragCoord.xy);
+  vec2 reach = min(margin.x, margin.y) > 1.0 ? 1.0 / RENDERSIZE : vec2(0.0);
+  vec2 across = vec2(reach.x, 0.0), up = vec2(0.0, reach.y);
+  float mean = 0.25 * ((at(-across) + at(across)) + (at(-up) + at(up)));
   gl_FragColor = vec4(mean);
-  done = vec4(!(abs(mean - texelFetch(plate, at, 0).r) > tolerance * max(abs(mean), 1.0)));
+  done = vec4(!(abs(mean - at(vec2(0.0))) > tolerance * max(abs(mean), 1.0)));
 }

@@ -1,5 +1,6 @@
 /* Jacobi rounds as a ping-pong loop in GL, written by hand: two one-channel textures, a framebuffer
- * for each, and a viewport that leaves the edge alone. */
+ * for each, and a viewport that leaves the edge alone. On llvmpipe, texture() beats texelFetch().
+ */
 #include "plate.h"
 
 #include <epoxy/egl.h>
@@ -12,7 +13,7 @@ static void add_shader(GLuint program, GLenum stage, const char *text) {
   glAttachShader(program, shader);
 }
 
-static void start_gl(void) {
+static void start_gl(int side) {
   EGLDeviceEXT device = NULL;
   EGLint count = 0;
   eglQueryDevicesEXT(1, &device, &count);
@@ -24,13 +25,16 @@ static void start_gl(void) {
   GLuint program = glCreateProgram(), vertices = 0;
   add_shader(program, GL_VERTEX_SHADER,
              "#version 330\n"
-             "void main() { gl_Position = vec4(ivec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, 0, 1); }");
-  add_shader(program, GL_FRAGMENT_SHADER,
-             "#version 330\nuniform sampler2D plate; out float mean;\n"
-             "float at(int x, int y) { return texelFetch(plate, ivec2(gl_FragCoord.xy) + ivec2(x, y), 0).r; }\n"
-             "void main() { mean = 0.25 * ((at(-1, 0) + at(1, 0)) + (at(0, -1) + at(0, 1))); }");
+             "void main() { gl_Position = vec4(ivec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, "
+             "0, 1); }");
+  add_shader(
+      program, GL_FRAGMENT_SHADER,
+      "#version 330\nuniform sampler2D plate; uniform float cell; out float mean;\n"
+      "float at(int x, int y) { return texture(plate, (gl_FragCoord.xy + vec2(x, y)) * cell).r; }\n"
+      "void main() { mean = 0.25 * ((at(-1, 0) + at(1, 0)) + (at(0, -1) + at(0, 1))); }");
   glLinkProgram(program);
   glUseProgram(program);
+  glUniform1f(glGetUniformLocation(program, "cell"), 1.0f / (float)side);
   glGenVertexArrays(1, &vertices);
   glBindVertexArray(vertices);
 }
@@ -38,13 +42,15 @@ static void start_gl(void) {
 int main(int argc, char **argv) {
   Plate plate = plate_read(argc, argv);
   GLuint textures[2], framebuffers[2];
-  start_gl();
+  start_gl(plate.side);
   glGenTextures(2, textures);
   glGenFramebuffers(2, framebuffers);
   for (int i = 0; i < 2; i++) {
     glBindTexture(GL_TEXTURE_2D, textures[i]);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, plate.side, plate.side, 0, GL_RED, GL_FLOAT, plate.cells);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, plate.side, plate.side, 0, GL_RED, GL_FLOAT,
+                 plate.cells);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[i]);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, textures[i], 0);
   }

@@ -4,11 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BITS = 576, EDGES = 1824, MOST_ROUNDS = 100, MOST_DEGREE = 7 };
+enum {
+  BITS = 576,
+  EDGES = 1824,
+  MOST_ROUNDS = 100,
+  MOST_DEGREE = 7
+};
 
-static struct {
-  int check, bit;
-} edges[EDGES];
+static struct { int check, bit; } edges[EDGES];
 
 static int end_of_check(int first) {
   int end = first;
