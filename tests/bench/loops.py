@@ -55,13 +55,15 @@ def decoding(lateen: Path, work: Path) -> bool:
     llrs.tofile(work / "llrs.raw")
     np.argwhere(ldpc.CHECKS).astype(np.int32).tofile(work / "edges.raw")
     ours = measure([lateen, "run", EXAMPLES / "ldpc.flow", "-i", work / "llrs.npy", "-o", work / "bits.npy"])
-    plain = measure([compile_peer("ldpc", work, "-lm"), *(work / f"{n}.raw" for n in ("edges", "llrs", "bits"))])
+    files = [work / f"{name}.raw" for name in ("edges", "llrs", "bits")]
+    plain = measure([compile_peer("ldpc", work, "-lm"), *files])
     beside("Lateen, and C at -O2", ours.seconds, plain.seconds)
     rate, plain_rate = (
         (bits.reshape(words.shape) != words).any(1).mean()
         for bits in (np.load(work / "bits.npy"), np.fromfile(work / "bits.raw", np.uint8))
     )
-    return verdict(f"frame error rate (C: {plain_rate:.4f})", f"{rate:.4f}", "0.011-0.023", 0.011 <= rate <= 0.023)
+    met = bool(0.011 <= rate <= 0.023)
+    return verdict(f"frame error rate (C: {plain_rate:.4f})", f"{rate:.4f}", "0.011-0.023", met)
 
 
 def run(lateen: Path, work: Path) -> bool:

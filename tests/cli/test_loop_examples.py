@@ -36,7 +36,8 @@ def test_matrix_product(lateen):
     a, b = noise(37, 120), noise(120, 21)
     assert abs(run(lateen, "matrix-product", a=a, b=b) - a.astype(float) @ b).max() < 1e-4
     assert abs(run(lateen, "matrix-product", a=a, b=b[:, 0])[:, 0] - a.astype(float) @ b[:, 0]).max() < 1e-4
-    lateen.refuse(f"run '{EXAMPLES}/matrix-product.flow' -i a=a.npy -i b=a.npy -o no.npy", "as many columns", "37 by 120")
+    command = f"run '{EXAMPLES}/matrix-product.flow' -i a=a.npy -i b=a.npy -o no.npy"
+    lateen.refuse(command, "as many columns", "37 by 120")
 
 
 @pytest.mark.parametrize("shape", [(1,), (2,), (1024,), (2 * 3 * 5 * 49,), (257,), (1 << 15,), (24, 5)])
@@ -60,8 +61,8 @@ def test_reaction_diffusion_follows_gray_and_scott(lateen):
     y, x = np.mgrid[-30:30, -40:40]
     u, v = np.ones((60, 80)), 1.0 * (x * x + x * y + y * y < 20)
     for _ in range(160):
-        spread_u, spread_v = (sum(np.roll(a, by, axis) - a for by in (-1, 1) for axis in (0, 1)) for a in (u, v))
-        u, v = u + 0.2 * spread_u - u * v * v + 0.055 * (1 - u), v + 0.1 * spread_v + u * v * v - 0.117 * v
+        flow_u, flow_v = (sum(np.roll(a, by, axis) - a for by in (-1, 1) for axis in (0, 1)) for a in (u, v))
+        u, v = u + 0.2 * flow_u - u * v * v + 0.055 * (1 - u), v + 0.1 * flow_v + u * v * v - 0.117 * v
     assert abs((red - 0.02) / 0.98 / 2.5 - v).max() < 1e-4 and v.max() > 0.3
 
 
@@ -70,7 +71,8 @@ def test_ldpc_decodes_the_words_that_a_plain_decoder_does(lateen):
     assert ldpc.CHECKS.sum() == 1824 and not (words @ ldpc.CHECKS.T % 2).any() and 0.45 < words.mean() < 0.55
     bits = run(lateen, "ldpc", in_=llrs)
     assert bits.shape == words.shape and bits.dtype == np.uint8
-    right, plain = (bits == words).all(1), np.array([(ldpc.decode(row) == word).all() for row, word in zip(llrs, words)])
+    right = (bits == words).all(1)
+    plain = np.array([(ldpc.decode(row) == word).all() for row, word in zip(llrs, words)])
     # Rounding may tip a word that wanders for most of its hundred rounds.
     assert (right != plain).sum() <= 1 and 3 <= (~plain).sum() <= 20
 

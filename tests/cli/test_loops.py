@@ -47,7 +47,8 @@ def draws():
 
 @pytest.mark.parametrize("count, options", [(1, ""), (2, ""), (7, ""), (7, "--no-fuse")])
 def test_a_round_reads_the_round_before_and_costs_one_draw(lateen, count, options):
-    write_shader("shift.fs", "gl_FragColor = X_CELL(inputImage, X_ROW, X_COLUMN - 1) + float(X_ROUND);", header=ONE)
+    body = "gl_FragColor = X_CELL(inputImage, X_ROW, X_COLUMN - 1) + float(X_ROUND);"
+    write_shader("shift.fs", body, header=ONE)
     expected = start = numbers(5, 9)
     for number in range(count):
         expected = np.pad(expected, [(0, 0), (1, 0)])[:, :-1] + np.float32(number)
@@ -72,7 +73,9 @@ def test_several_pairs_are_swapped_and_an_unwired_one_starts_at_zero(lateen):
     assert result.tolist() == [[89, 178]] and np.load("kept.npy").tolist() == [[55, 110]]
 
 
-@pytest.mark.parametrize("repeat, rounds", [({"check": 1}, 21), ({"check": 5}, 25), ({}, 32), ({"count": 9}, 9)])
+@pytest.mark.parametrize(
+    "repeat, rounds", [({"check": 1}, 21), ({"check": 5}, 25), ({}, 32), ({"count": 9}, 9)]
+)
 def test_until_waits_for_every_element_and_is_tested_every_check_rounds(lateen, repeat, rounds):
     write_shader("up.fs", f"gl_FragColor = {THIS} + 1.0; done = step(20.0, gl_FragColor);", header=DONE)
     start = np.full((40, 70), 15, np.float32)
@@ -91,7 +94,8 @@ def test_until_ignores_the_padding_of_a_folded_array(lateen):
 def test_repeats_nest_in_sub_flows_and_what_never_changes_is_drawn_once(lateen, options):
     write_shader("half.fs", f"gl_FragColor = {THIS} * 0.5 + float(X_ROUND);", header=ONE)
     write_shader("flip.fs", "gl_FragColor = X_CELL(inputImage, X_COLUMN, X_ROW);", header=ONE)
-    write_shader("add.fs", "gl_FragColor = IMG_THIS_PIXEL(a) + IMG_THIS_PIXEL(b) * float(X_ROUND);", ("a", "b"), ONE)
+    body = "gl_FragColor = IMG_THIS_PIXEL(a) + IMG_THIS_PIXEL(b) * float(X_ROUND);"
+    write_shader("add.fs", body, ("a", "b"), ONE)
     write_flow(
         "round.flow",
         node("x", "input"),
@@ -103,7 +107,8 @@ def test_repeats_nest_in_sub_flows_and_what_never_changes_is_drawn_once(lateen, 
         node("y", "output", "add"),
     )
     expected, fixed = numbers(6, 6), numbers(6, 6, seed=1)
-    nodes = source("a", expected), source("b", fixed), repeated("all", "./round.flow", "a", {"fixed": "b"}, count=5)
+    rounds = repeated("all", "./round.flow", "a", {"fixed": "b"}, count=5)
+    nodes = source("a", expected), source("b", fixed), rounds
     for outer in range(5):
         for inner in range(3):
             expected = expected * 0.5 + inner
@@ -115,7 +120,8 @@ def test_repeats_nest_in_sub_flows_and_what_never_changes_is_drawn_once(lateen, 
 
 
 def test_a_sub_flow_may_exchange_its_inputs_without_drawing(lateen):
-    write_flow("cross.flow", node("p", "input"), node("q", "input"), node("r", "output", "q"), node("s", "output", "p"))
+    ports = node("p", "input"), node("q", "input"), node("r", "output", "q"), node("s", "output", "p")
+    write_flow("cross.flow", *ports)
     a, b = numbers(2, 3), numbers(2, 3, seed=1)
     cross = repeated("cross", "./cross.flow", "a", {"q": "b"}, count=3, swap={"p": "r", "q": "s"})
     assert np.array_equal(run(lateen, source("a", a), source("b", b), cross, sink("cross")), b)
@@ -169,7 +175,8 @@ def test_what_cannot_be_repeated_is_refused(lateen):
     refuse(lateen, [a, repeated("x", "delay", "a", count=2), sink("x")], "only a unit or a sub-flow")
     write_flow("late.flow", node("i", "input"), node("d", "delay", "i"), node("o", "output", "d"))
     refuse(lateen, [a, repeated("x", "./late.flow", "a", count=2), sink("x")], "node 'x/d'", "inside a repeat")
-    write_flow("many.flow", node("i", "input"), repeated("n", "invert", "i", count=5000), node("o", "output", "n"))
+    inner = repeated("n", "invert", "i", count=5000)
+    write_flow("many.flow", node("i", "input"), inner, node("o", "output", "n"))
     refuse(lateen, [a, repeated("x", "./many.flow", "a", count=5000), sink("x")], "25000000 rounds")
 
 
@@ -207,7 +214,9 @@ def test_the_four_operations_run_beside_a_stream_and_a_still(lateen):
     np.testing.assert_array_equal(np.load("max.npy"), frames.max(0))
 
 
-@pytest.mark.parametrize("op, first, end", [("./op.fs", 0, 11), ("./op.fs", 5, 19), ("./op.flow", 3, 4), ("./op.flow", 3, 9)])
+@pytest.mark.parametrize(
+    "op, first, end", [("./op.fs", 0, 11), ("./op.fs", 5, 19), ("./op.flow", 3, 4), ("./op.flow", 3, 9)]
+)
 def test_a_unit_folds_in_the_tree_of_frame_indices(lateen, op, first, end):
     """The unit is neither associative nor commutative, so only that very tree gives these numbers."""
     write_shader("op.fs", "gl_FragColor = 2.0 * IMG_THIS_PIXEL(p) - IMG_THIS_PIXEL(q) + TIME;", ("p", "q"), ONE)
@@ -259,6 +268,8 @@ def test_a_result_is_no_stream(lateen):
     refuse(lateen, [node("d", "delay", "x"), node("x", "reduce", "d"), sink("x")], "node 'x'", "cycle")
 
 
-@pytest.mark.parametrize("op, words", [("middle", "sum, mean, min, max"), ("invert", "two inputs"), ("./no.fs", "no.fs")])
+@pytest.mark.parametrize(
+    "op, words", [("middle", "sum, mean, min, max"), ("invert", "two inputs"), ("./no.fs", "no.fs")]
+)
 def test_a_wrong_op_is_refused(lateen, op, words):
     refuse(lateen, [source("a", numbers(2, 2)), node("x", "reduce", "a", op=op), sink("x")], "node 'x'", words)

@@ -7,7 +7,9 @@ from support import node, write_shader
 from test_loops import ONE, numbers, refuse, repeated, run, sink, source
 
 # As floats, these bits would be denormals, infinities and NaNs of both kinds.
-BITS = np.uint32([[0, 1, 0x7FFFFF, 0x1000001, 0x7F800000], [0x7F800001, 0x7FFFFFFF, 0x80000000, 0xFFC00001, 0xFFFFFFFF]])
+BITS = np.uint32(
+    [[0, 1, 0x7FFFFF, 0x1000001, 0x7F800000], [0x7F800001, 0x7FFFFFFF, 0x80000000, 0xFFC00001, 0xFFFFFFFF]]
+)
 
 
 def write_unit(path, body, inputs, output=None, **header):
@@ -43,7 +45,8 @@ def test_integers_cross_units_repeats_delays_and_reduces_exactly(lateen, kind, o
 
 def test_floats_cross_a_unit_bit_for_bit(lateen):
     write_unit("move.fs", "gl_FragColor = X_CELL(x, X_ROW, X_COLUMN);", {"x": {}})
-    result = run(lateen, source("a", BITS.view(np.float32)), repeated("move", "./move.fs", "a", count=2), sink("move"))
+    move = repeated("move", "./move.fs", "a", count=2)
+    result = run(lateen, source("a", BITS.view(np.float32)), move, sink("move"))
     assert np.array_equal(result.view(np.uint32), BITS)
 
 
@@ -51,7 +54,8 @@ def test_a_port_converts_what_it_is_given(lateen):
     write_unit("whole.fs", "gl_FragColor = IMG_THIS_PIXEL(x);", {"x": {"X_FORMAT": "int"}}, {"FORMAT": "int"})
     write_shader("half.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage) / 2.0;", header=ONE)
     a = source("a", np.float32([[-2.6, 2.5, 3.5, np.nan, 1e20, -np.inf]]))
-    whole = run(lateen, a, node("w", "./whole.fs", "a"), sink("w"), node("h", "./half.fs", "w"), sink("h", "half"))
+    units = node("w", "./whole.fs", "a"), node("h", "./half.fs", "w")
+    whole = run(lateen, a, *units, sink("w"), sink("h", "half"))
     assert whole.tolist() == [[-3, 2, 4, 0, 2**31 - 1, -(2**31)]]
     assert np.load("half.npy").tolist() == [[-1.5, 1, 2, 0, 2**30, -(2**30)]]
 
@@ -62,8 +66,8 @@ def test_a_long_array_is_indexed_as_if_it_were_not_folded(lateen, length):
     write_unit("both.fs", body, {"x": {}}, X_SIZE={"LENGTH": "$x.length + 2"})
     write_shader("plain.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage) + 1.0;", header=ONE)
     values = numbers(length)
-    nodes = source("a", values), node("plain", "./plain.fs", "a"), node("both", "./both.fs", "plain"), sink("both")
-    assert np.array_equal(run(lateen, *nodes), np.pad((values + 1)[::-1] + (values + 1), 1))
+    nodes = source("a", values), node("plain", "./plain.fs", "a"), node("both", "./both.fs", "plain")
+    assert np.array_equal(run(lateen, *nodes, sink("both")), np.pad((values + 1)[::-1] + (values + 1), 1))
 
 
 def test_a_table_is_indexed_from_its_top_row(lateen):
@@ -93,14 +97,21 @@ def test_an_array_constant_is_a_parameter_until_it_is_wired(lateen, look_up):
 
 @pytest.mark.parametrize(
     "table, words",
-    [([], "empty"), ([[1, 2], [3]], "one length"), ([1, "a"], '"a" is not'), (True, "a list"), ([0.5], "32-bit integer")],
+    [
+        ([], "empty"),
+        ([[1, 2], [3]], "one length"),
+        ([1, "a"], '"a" is not'),
+        (True, "a list"),
+        ([0.5], "32-bit integer"),
+    ],
 )
 def test_a_wrong_constant_is_refused(lateen, look_up, table, words):
     refuse(lateen, [look_up, node("look", "./look.fs", "a", table=table), sink("look")], "test.flow:3", words)
 
 
 def test_a_unit_refuses_the_shapes_that_it_does_not_take(lateen):
-    write_unit("square.fs", "gl_FragColor = X_AT(x, 0);", {"x": {}}, X_REQUIRES={"$x.rows == $x.columns": "x must be square"})
+    square = {"$x.rows == $x.columns": "x must be square"}
+    write_unit("square.fs", "gl_FragColor = X_AT(x, 0);", {"x": {}}, X_REQUIRES=square)
     nodes = node("square", "./square.fs", "a"), sink("square")
     refuse(lateen, [source("a", numbers(2, 3)), *nodes], "node 'square'", "x must be square", "'x' is 2 by 3")
     assert run(lateen, source("a", numbers(3, 3)), *nodes).shape == (3, 3)
@@ -108,7 +119,8 @@ def test_a_unit_refuses_the_shapes_that_it_does_not_take(lateen):
 
 
 @pytest.mark.parametrize(
-    "body, words", [("X_AT(x)", "an index"), ("X_CELL(x, 1)", "a row and a column"), ("X_AT(y, 1)", "needs an image")]
+    "body, words",
+    [("X_AT(x)", "an index"), ("X_CELL(x, 1)", "a row and a column"), ("X_AT(y, 1)", "needs an image")],
 )
 def test_a_wrong_macro_is_refused_at_its_line(lateen, body, words):
     write_unit("bad.fs", f"gl_FragColor = {body};", {"x": {}})

@@ -30,17 +30,19 @@ static int is_codeword(const float *totals) {
 }
 
 static void update_check(const float *totals, float *messages, int first, int end) {
-  float halves[MOST_DEGREE], before[MOST_DEGREE], product = 1;
-  for (int e = first; e < end; e++) {
+  float halves[MOST_DEGREE] = {0}, before[MOST_DEGREE] = {0}, product = 1;
+  int degree = 0;
+  for (; degree < MOST_DEGREE && first + degree < end; degree++) {
+    int e = first + degree;
     float odds = expf(fminf(fmaxf(totals[edges[e].bit] - messages[e], -30), 30));
-    before[e - first] = product;
-    product *= halves[e - first] = (odds - 1) / (odds + 1);
+    before[degree] = product;
+    product *= halves[degree] = (odds - 1) / (odds + 1);
   }
   product = 0.9999999f;
-  for (int e = end - 1; e >= first; e--) {
-    float others = before[e - first] * product;
-    messages[e] = logf((1 + others) / (1 - others));
-    product *= halves[e - first];
+  while (degree-- > 0) {
+    float others = before[degree] * product;
+    messages[first + degree] = logf((1 + others) / (1 - others));
+    product *= halves[degree];
   }
 }
 

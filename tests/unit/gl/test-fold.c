@@ -157,12 +157,16 @@ static void add_counter(Fixture *f, const char *repeat) {
   add_node(f->flow, "view", "viewer", "count", NULL);
 }
 
+static gboolean is_busy_with(Fixture *f, const char *node) {
+  g_autofree char *busy = ltn_gl_executor_busy_node(f->executor);
+  return g_strcmp0(busy, node) == 0;
+}
+
 static void test_long_repeat_is_cancelled_and_its_count_set(Fixture *f, gconstpointer unused) {
   add_counter(f, "{\"count\": 10000000}");
   ltn_reply_free(call(f, new_load(close_flow(f->flow))));
   ltn_executor_send(f->executor, new_show("view", 0, LTN_FOLD_FRAME));
-  g_autofree char *busy = NULL;
-  while (!(busy = ltn_gl_executor_busy_node(f->executor)))
+  while (!is_busy_with(f, "count/~repeat"))
     g_usleep(1000);
   ltn_executor_cancel(f->executor);
   g_autoptr(LtnReply) stopped = ltn_executor_receive(f->executor, NULL);
