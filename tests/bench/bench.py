@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor"]
+PARTS = ["video", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas"]
 
 
 def main(names: list[str]) -> int:

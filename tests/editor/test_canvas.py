@@ -1,12 +1,15 @@
 """The canvas's gestures and keys, judged by the saved file, the screen and a render."""
 
 import json
+import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from support import node, write_flow
+from dialogs import dialog
+from support import node, write_flow, write_shader
 from test_editor import NEGATIVE, PAINT, at, pixels, wires
 
 
@@ -22,6 +25,72 @@ def write_chain(*filters, **keys):
 def memos(editor):
     editor.save("a.flow")
     return json.loads(Path("a.flow").read_text()).get("x-canvas")
+
+
+def test_a_green_screen_flow_goes_from_nothing_to_a_rendered_file(edit):
+    Path("clip").mkdir()
+    frames = np.full((3, 36, 64, 3), (0, 178, 64), np.uint8)
+    for index, frame in enumerate(frames):
+        frame[8:28, 4 + 4 * index:14 + 4 * index] = (200, 40, 90)
+        Image.fromarray(frame).save(f"clip/{index}.png")
+    subprocess.run("ffmpeg -v error -r 5 -i clip/%d.png -c:v ffv1 actor.mkv".split(), check=True)
+    Image.new("RGB", (64, 36), (30, 60, 220)).save("sky.png")
+    editor = edit()
+    editor.press("ctrl+n")
+    x, y = editor.center("Canvas")
+    editor.click((x - 300, y), times=2)
+    editor.search("video")
+    editor.choose("Choose a Video or Picture", "actor.mkv")
+    editor.box("Node actor")
+    editor.activate(editor.process)
+    editor.press("Tab")
+    editor.search("green screen")
+
+    x, y = editor.center("Output out of chroma-key")
+    editor.drag((x, y), (x + 260, y))
+    editor.search("over")
+    editor.drag("Input in of over", "Input layer of over")
+    x, y = editor.center("Input in of over")
+    editor.drag((x, y), (x - 50, y))
+    editor.search("video")
+    editor.choose("Choose a Video or Picture", "sky.png")
+    editor.box("Node sky")
+    editor.activate(editor.process)
+    editor.click("Show over")
+    editor.wait_for_color([30, 60, 220])
+
+    editor.press("t", "ctrl+r")
+    render = dialog(editor, "Render")
+    render.click("Choose the File of out")
+    render.choose("Choose Where to Render", "shot%d.png")
+    render = dialog(editor, "Render")
+    render.click("Start Render")
+    render.wait_for_text("Rendered 3 frames")
+    shots = [pixels(path) for path in sorted(Path().glob("shot?.png"))]
+    assert np.abs(shots - np.where(frames[..., :1] > 0, frames, (30, 60, 220))).max() <= 2
+
+
+def test_cards_show_pictures_sizes_costs_fusion_and_errors(edit):
+    write_shader("typo.fs", "gl_FragColor = grean;")
+    write_chain(node("negative", "invert"), node("again", "invert"))
+    editor = edit("a.flow")
+
+    def wait_for_thumbnail(name, rgb):
+        editor.wait(lambda: np.abs(editor.picture(f"Thumbnail of {name}", 20) - rgb).max() <= 2, name)
+
+    for name, rgb in {"paint": PAINT, "negative": NEGATIVE, "again": PAINT}.items():
+        wait_for_thumbnail(name, rgb)
+    editor.wait(lambda: re.fullmatch(r"64 × 36, [\d.]+ ms", editor.description("Thumbnail of again")), "the cost")
+    editor.press("u")
+    for name in ("negative", "again"):
+        editor.wait(lambda: editor.description(f"Node {name}").endswith("Fused pass 1"), "the fused pass")
+    editor.press("Right", "Right", "b")
+    wait_for_thumbnail("again", NEGATIVE)
+
+    editor.press("Tab")
+    editor.search("shader or flow")
+    editor.choose("Choose a Shader or Flow", "typo.fs")
+    editor.wait(lambda: any("typo.fs:3: " in name for _, name in editor.walk(editor.canvas)), "the error")
 
 
 def test_a_flow_is_built_and_rewired_without_the_pointer(edit):
