@@ -34,6 +34,7 @@ static LtnDrag steal_drag(LtnCanvas *self) {
   LtnDrag drag = self->drag;
   self->drag = (LtnDrag){0};
   ltn_label_show(self->objection, NULL);
+  self->views_stale |= drag.moved;
   if (drag.moved)
     ltn_canvas_queue_layout(self);
   return drag;

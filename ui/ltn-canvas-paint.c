@@ -12,17 +12,24 @@ enum {
   HALO_COLORS = 6,
   /* On the screen. */
   LEAST_GRID_STEP = 18,
+  /* The pixels that cost as much as one more cairo node. */
+  NODE_COST = 12000,
 };
 
-/* A context in the board's coordinates. */
-static cairo_t *begin_painting(LtnCanvas *self, GtkSnapshot *snapshot) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  cairo_t *cr =
-      gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget),
-                                                              gtk_widget_get_height(widget)));
+/* A context in the board's coordinates. It costs by its @area, whatever is painted. */
+static cairo_t *begin_painting(LtnCanvas *self, GtkSnapshot *snapshot, graphene_rect_t area) {
+  graphene_rect_t sight = ltn_canvas_sight(self);
+  graphene_rect_intersection(&area, &sight, &area);
+  area.origin = ltn_canvas_to_screen(self, area.origin);
+  graphene_size_scale(&area.size, self->zoom, &area.size);
+  graphene_rect_round_extents(&area, &area);
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &area);
   cairo_scale(cr, self->zoom, self->zoom);
   cairo_translate(cr, -self->origin.x, -self->origin.y);
   cairo_set_tolerance(cr, 0.25);
+  /* Far out there may be hundreds of wires, each too thin for its edges to be seen. */
+  if (self->zoom < 0.5F)
+    cairo_set_antialias(cr, CAIRO_ANTIALIAS_FAST);
   return cr;
 }
 
@@ -30,28 +37,48 @@ static void set_color(LtnCanvas *self, cairo_t *cr, const char *name, float alph
   ltn_set_source(cr, GTK_WIDGET(self), name, alpha);
 }
 
-static void paint_grid(LtnCanvas *self, cairo_t *cr) {
-  graphene_rect_t sight = ltn_canvas_sight(self);
-  double step = GRID_STEP, pixel = 1.0 / self->zoom;
-  while (step < LEAST_GRID_STEP * pixel)
+/* One row of dots is painted, and shown many times. */
+static void paint_grid(LtnCanvas *self, GtkSnapshot *snapshot) {
+  float step = GRID_STEP;
+  while (step * self->zoom < LEAST_GRID_STEP)
     step *= 2;
-  double left = ceil(sight.origin.x / step) * step, top = ceil(sight.origin.y / step) * step;
-  for (int row = 0; row * step < sight.size.height; row++)
-    for (int column = 0; column * step < sight.size.width; column++)
-      cairo_rectangle(cr, round((left + column * step) / pixel) * pixel,
-                      round((top + row * step) / pixel) * pixel, 2 * pixel, 2 * pixel);
+  graphene_point_t first = {ceilf(self->origin.x / step) * step,
+                            ceilf(self->origin.y / step) * step};
+  first = ltn_canvas_to_screen(self, first);
+  step *= self->zoom;
+  g_autoptr(GskRenderNode) dots =
+      gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, self->size.width, 2));
+  cairo_t *cr = gsk_cairo_node_get_draw_context(dots);
+  for (int column = 0; column * step < self->size.width; column++)
+    cairo_rectangle(cr, roundf(first.x + column * step), 0, 2, 2);
   set_color(self, cr, "grid_color", 1);
   cairo_fill(cr);
+  cairo_destroy(cr);
+  for (int row = 0; row * step < self->size.height; row++) {
+    gtk_snapshot_save(snapshot);
+    gtk_snapshot_translate(snapshot, &(graphene_point_t){0, roundf(first.y + row * step)});
+    gtk_snapshot_append_node(snapshot, dots);
+    gtk_snapshot_restore(snapshot);
+  }
 }
 
-static void trace_wire(LtnCanvas *self, cairo_t *cr, graphene_point_t from, graphene_point_t to) {
+/* What a wire covers of the sight. It has no area if that is nothing. */
+static graphene_rect_t hull_of(LtnCanvas *self, graphene_point_t from, graphene_point_t to,
+                               float reach) {
   graphene_point_t curve[4];
   ltn_cable_curve(from, to, curve);
   graphene_rect_t sight = ltn_canvas_sight(self), hull = {from};
   for (guint i = 1; i < G_N_ELEMENTS(curve); i++)
     graphene_rect_expand(&hull, &curve[i], &hull);
-  graphene_rect_inset(&hull, -2, -2);
-  if (!graphene_rect_intersection(&sight, &hull, NULL))
+  graphene_rect_inset(&hull, -reach, -reach);
+  graphene_rect_intersection(&sight, &hull, &hull);
+  return hull;
+}
+
+static void trace_wire(LtnCanvas *self, cairo_t *cr, graphene_point_t from, graphene_point_t to) {
+  graphene_point_t curve[4];
+  ltn_cable_curve(from, to, curve);
+  if (hull_of(self, from, to, HALO_SPREAD).size.width == 0)
     return;
   cairo_move_to(cr, from.x, from.y);
   cairo_curve_to(cr, curve[1].x, curve[1].y, curve[2].x, curve[2].y, to.x, to.y);
@@ -88,38 +115,87 @@ static void paint_halo(LtnCanvas *self, cairo_t *cr, const LtnCard *card) {
   cairo_fill(cr);
 }
 
-/* Paints the cables that touch a selected card, or the others. */
-static void paint_cables(LtnCanvas *self, cairo_t *cr, gboolean selected) {
-  const GPtrArray *cables = ltn_document_board(self->document)->cables;
-  for (guint i = 0; i < cables->len; i++) {
-    const LtnCable *cable = cables->pdata[i];
-    gboolean touches = ltn_document_is_selected(self->document, cable->from.card->id) ||
-                       ltn_document_is_selected(self->document, cable->to.card->id);
-    gboolean lifted = self->drag.moved && ltn_socket_equal(cable->to, self->drag.lifted);
-    if (touches == selected && !lifted)
-      trace_cable(self, cr, cable);
+static void paint_halos(LtnCanvas *self, GtkSnapshot *snapshot) {
+  const GPtrArray *cards = ltn_canvas_board(self)->cards;
+  cairo_t *cr = NULL;
+  for (guint i = 0; i < cards->len; i++) {
+    if (!halo_of(self, cards->pdata[i]))
+      continue;
+    cr = cr ?: begin_painting(self, snapshot, ltn_canvas_sight(self));
+    paint_halo(self, cr, cards->pdata[i]);
   }
-  stroke(self, cr, selected ? "accent_color" : "wire_color", 2);
+  g_clear_pointer(&cr, cairo_destroy);
+}
+
+/* Cables that lie near each other, and are painted together. Most of the canvas has none, and so
+ * costs nothing. */
+typedef struct {
+  LtnCanvas *canvas;
+  GtkSnapshot *snapshot;
+  const char *color;
+  float width;
+  GPtrArray *cables;
+  graphene_rect_t area;
+  float spent; /* The pixels of the bundles before. */
+} Bundle;
+
+static float pixels_in(const Bundle *bundle, graphene_rect_t area) {
+  return graphene_rect_get_area(&area) * bundle->canvas->zoom * bundle->canvas->zoom;
+}
+
+static void paint_bundle(Bundle *bundle) {
+  if (bundle->cables->len == 0)
+    return;
+  cairo_t *cr = begin_painting(bundle->canvas, bundle->snapshot, bundle->area);
+  for (guint i = 0; i < bundle->cables->len; i++)
+    trace_cable(bundle->canvas, cr, bundle->cables->pdata[i]);
+  stroke(bundle->canvas, cr, bundle->color, bundle->width);
+  cairo_destroy(cr);
+  bundle->spent += pixels_in(bundle, bundle->area) + NODE_COST;
+  g_ptr_array_set_size(bundle->cables, 0);
+}
+
+static void add_to_bundle(Bundle *bundle, LtnCable *cable) {
+  graphene_rect_t both, hull = hull_of(bundle->canvas, ltn_socket_center(cable->from),
+                                       ltn_socket_center(cable->to), bundle->width + 1);
+  if (hull.size.width == 0)
+    return;
+  graphene_rect_union(&bundle->area, &hull, &both);
+  float apart = pixels_in(bundle, bundle->area) + pixels_in(bundle, hull) + NODE_COST;
+  if (pixels_in(bundle, both) > apart &&
+      bundle->spent < pixels_in(bundle, ltn_canvas_sight(bundle->canvas)))
+    paint_bundle(bundle);
+  bundle->area = bundle->cables->len ? both : hull;
+  g_ptr_array_add(bundle->cables, cable);
+}
+
+static void paint_cables(LtnCanvas *self, GtkSnapshot *snapshot, const GPtrArray *cables,
+                         const char *color, float width) {
+  g_autoptr(GPtrArray) near = g_ptr_array_new();
+  Bundle bundle = {self, snapshot, color, width, near};
+  for (guint i = 0; cables && i < cables->len; i++)
+    add_to_bundle(&bundle, cables->pdata[i]);
+  paint_bundle(&bundle);
 }
 
 void ltn_canvas_paint_ground(LtnCanvas *self, GtkSnapshot *snapshot) {
-  const GPtrArray *cards = ltn_canvas_board(self)->cards;
-  cairo_t *cr = begin_painting(self, snapshot);
-  if (cards->len > 0)
-    paint_grid(self, cr);
-  for (guint i = 0; i < cards->len; i++)
-    if (halo_of(self, cards->pdata[i]))
-      paint_halo(self, cr, cards->pdata[i]);
-  paint_cables(self, cr, FALSE);
-  paint_cables(self, cr, TRUE);
-  if (self->drag.splice) {
-    trace_cable(self, cr, self->drag.splice);
-    stroke(self, cr, "accent_color", 5);
+  const LtnBoard *board = ltn_canvas_board(self);
+  g_autoptr(GPtrArray) plain = g_ptr_array_new(), lit = g_ptr_array_new();
+  g_autoptr(GPtrArray) spliced = g_ptr_array_new();
+  for (guint i = 0; i < board->cables->len; i++) {
+    LtnCable *cable = board->cables->pdata[i];
+    gboolean touches = ltn_document_is_selected(self->document, cable->from.card->id) ||
+                       ltn_document_is_selected(self->document, cable->to.card->id);
+    if (!self->drag.moved || !ltn_socket_equal(cable->to, self->drag.lifted))
+      g_ptr_array_add(cable == self->drag.splice ? spliced : touches ? lit : plain, cable);
   }
-  for (guint i = 0; self->drag.cut && i < self->drag.cut->len; i++)
-    trace_cable(self, cr, self->drag.cut->pdata[i]);
-  stroke(self, cr, "error_color", 4);
-  cairo_destroy(cr);
+  if (board->cards->len > 0)
+    paint_grid(self, snapshot);
+  paint_halos(self, snapshot);
+  paint_cables(self, snapshot, plain, "wire_color", 2);
+  paint_cables(self, snapshot, lit, "accent_color", 2);
+  paint_cables(self, snapshot, spliced, "accent_color", 5);
+  paint_cables(self, snapshot, self->drag.cut, "error_color", 4);
 }
 
 static void paint_loose_wire(LtnCanvas *self, cairo_t *cr) {
@@ -160,7 +236,7 @@ void ltn_canvas_paint_above(LtnCanvas *self, GtkSnapshot *snapshot) {
                                                                    : NULL;
   if (!self->drag.moved || !paint)
     return;
-  cairo_t *cr = begin_painting(self, snapshot);
+  cairo_t *cr = begin_painting(self, snapshot, ltn_canvas_sight(self));
   paint(self, cr);
   cairo_destroy(cr);
 }

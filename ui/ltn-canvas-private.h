@@ -44,9 +44,11 @@ struct _LtnCanvas {
   GtkWidget parent_instance;
   LtnDocument *document;
   GSimpleActionGroup *actions;
+  GtkWidget *sheet;      /* The parent of these two. */
   GHashTable *views;     /* LtnNodeView by id, for the cards in sight. */
   GPtrArray *memo_views; /* As the board's memos. */
   gboolean views_stale;
+  float sheet_zoom;   /* At which they were last placed. */
   int memo;           /* The index of the selected memo, or -1. */
   const char *cursor; /* Interned: the node that the arrows last went to. */
 
@@ -114,8 +116,7 @@ gboolean ltn_canvas_has_tool_at(LtnCanvas *self, double x, double y);
 
 /* Makes widgets for what is in sight, and drops the others. It must not run during a layout. */
 void ltn_canvas_update_views(LtnCanvas *self);
-void ltn_canvas_allocate_views(LtnCanvas *self);
-void ltn_canvas_snapshot_views(LtnCanvas *self, GtkSnapshot *snapshot);
+void ltn_canvas_add_sheet(LtnCanvas *self);
 
 /* Asks the player for the thumbnails of the cards in sight, and for no others. */
 void ltn_canvas_want_thumbnails(LtnCanvas *self);

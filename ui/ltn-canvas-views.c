@@ -11,8 +11,19 @@
 
 enum {
   /* The rest wait for the next frame, so that news of many cards does not hold up a pan. */
-  MOST_REPAINTS_A_FRAME = 8,
+  MOST_REPAINTS_A_FRAME = 3,
+  /* Cards this near to the edge are made ahead, one in a frame, and not a column at once. */
+  NEARBY = LTN_CARD_PITCH,
 };
+
+/* The parent of the views, with its corner at the board's origin. A pan moves only this. */
+G_DECLARE_FINAL_TYPE(LtnSheet, ltn_sheet, LTN, SHEET, GtkWidget)
+
+struct _LtnSheet {
+  GtkWidget parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE(LtnSheet, ltn_sheet, GTK_TYPE_WIDGET)
 
 static gboolean is_in_sight(LtnCanvas *self, const graphene_rect_t *bounds, float overhang) {
   graphene_rect_t sight = ltn_canvas_sight(self);
@@ -22,7 +33,7 @@ static gboolean is_in_sight(LtnCanvas *self, const graphene_rect_t *bounds, floa
 
 static gboolean is_unwanted(gpointer id, gpointer view, gpointer data) {
   const LtnCard *card = ltn_board_find(ltn_canvas_board(data), id);
-  return !card || !is_in_sight(data, &card->bounds, LTN_CARD_FRINGE);
+  return !card || !is_in_sight(data, &card->bounds, NEARBY);
 }
 
 static void find_halos(LtnCanvas *self) {
@@ -56,7 +67,7 @@ static void update_card(LtnCanvas *self, LtnCard *card) {
   gboolean is_new = !view;
   if (is_new) {
     view = ltn_node_view_new(self->document, card->id);
-    gtk_widget_insert_before(GTK_WIDGET(view), GTK_WIDGET(self), self->empty);
+    gtk_widget_set_parent(GTK_WIDGET(view), self->sheet);
     g_hash_table_insert(self->views, g_strdup(card->id), view);
     ltn_node_view_report(view, ltn_player_report(self->player, card->id));
   }
@@ -69,7 +80,7 @@ static GtkWidget *add_memo_view(LtnCanvas *self) {
   GtkWidget *view = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", 0, "min-lines", 0, "nat-lines",
                                  0, "yalign", 0.0, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                                  "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
-  gtk_widget_insert_after(view, GTK_WIDGET(self), NULL);
+  gtk_widget_insert_after(view, self->sheet, NULL);
   g_ptr_array_add(self->memo_views, view);
   return view;
 }
@@ -92,28 +103,38 @@ static void update_memos(LtnCanvas *self) {
 
 void ltn_canvas_update_views(LtnCanvas *self) {
   const GPtrArray *cards = ltn_canvas_board(self)->cards;
+  gboolean moves = self->views_stale || self->drag.moved;
   if (self->views_stale) {
     find_halos(self);
     update_memos(self);
   }
   g_hash_table_foreach_remove(self->views, is_unwanted, self);
-  for (guint i = 0; i < cards->len; i++)
-    if (is_in_sight(self, &((LtnCard *)cards->pdata[i])->bounds, LTN_CARD_FRINGE))
-      update_card(self, cards->pdata[i]);
+  for (guint i = 0, ahead = 0; i < cards->len; i++) {
+    LtnCard *card = cards->pdata[i];
+    if (is_in_sight(self, &card->bounds, LTN_CARD_FRINGE) ||
+        g_hash_table_contains(self->views, card->id) ||
+        (is_in_sight(self, &card->bounds, NEARBY) && ahead++ == 0))
+      update_card(self, card);
+  }
   self->views_stale = FALSE;
+  /* New views ask for it themselves, so that a mere pan does not. */
+  if (self->zoom != self->sheet_zoom || moves)
+    gtk_widget_queue_allocate(self->sheet);
+  self->sheet_zoom = self->zoom;
   ltn_canvas_want_thumbnails(self);
 }
 
 /* @view is @bounds times @stretch large, and is then scaled to the zoom. */
 static void allocate_view(LtnCanvas *self, GtkWidget *view, graphene_rect_t bounds, float stretch) {
-  graphene_point_t at = ltn_canvas_to_screen(self, bounds.origin);
+  graphene_point_t at = {bounds.origin.x * self->zoom, bounds.origin.y * self->zoom};
   GtkAllocation box = {(int)roundf(at.x), (int)roundf(at.y),
                        (int)roundf(bounds.size.width * stretch),
                        (int)roundf(bounds.size.height * stretch)};
   ltn_widget_put(view, box, self->zoom / stretch);
 }
 
-void ltn_canvas_allocate_views(LtnCanvas *self) {
+static void allocate_sheet(GtkWidget *sheet, int width, int height, int baseline) {
+  LtnCanvas *self = LTN_CANVAS(gtk_widget_get_parent(sheet));
   const LtnBoard *board = ltn_canvas_board(self);
   for (guint i = 0; i < board->cards->len; i++) {
     const LtnCard *card = board->cards->pdata[i];
@@ -132,17 +153,31 @@ static void snapshot_cards(LtnCanvas *self, GtkSnapshot *snapshot, gboolean sele
     const LtnCard *card = cards->pdata[i];
     GtkWidget *view = g_hash_table_lookup(self->views, card->id);
     if (view && ltn_document_is_selected(self->document, card->id) == selected)
-      gtk_widget_snapshot_child(GTK_WIDGET(self), view, snapshot);
+      gtk_widget_snapshot_child(self->sheet, view, snapshot);
   }
 }
 
-void ltn_canvas_snapshot_views(LtnCanvas *self, GtkSnapshot *snapshot) {
-  const GPtrArray *memos = ltn_canvas_board(self)->memos;
-  for (guint i = 0; i < MIN(memos->len, self->memo_views->len); i++)
-    if (is_in_sight(self, &((LtnMemo *)memos->pdata[i])->bounds, 0))
-      gtk_widget_snapshot_child(GTK_WIDGET(self), self->memo_views->pdata[i], snapshot);
+static void snapshot_sheet(GtkWidget *sheet, GtkSnapshot *snapshot) {
+  LtnCanvas *self = LTN_CANVAS(gtk_widget_get_parent(sheet));
+  for (guint i = 0; i < self->memo_views->len; i++)
+    gtk_widget_snapshot_child(sheet, self->memo_views->pdata[i], snapshot);
   snapshot_cards(self, snapshot, FALSE);
   snapshot_cards(self, snapshot, TRUE);
+}
+
+static void ltn_sheet_class_init(LtnSheetClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  widget->size_allocate = allocate_sheet;
+  widget->snapshot = snapshot_sheet;
+  gtk_widget_class_set_css_name(widget, "sheet");
+}
+
+static void ltn_sheet_init(LtnSheet *self) {
+}
+
+void ltn_canvas_add_sheet(LtnCanvas *self) {
+  self->sheet = g_object_new(ltn_sheet_get_type(), NULL);
+  gtk_widget_insert_after(self->sheet, GTK_WIDGET(self), NULL);
 }
 
 /* Sizes go by powers of two, so that zooming seldom asks for new pictures. */

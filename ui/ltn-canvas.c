@@ -182,7 +182,9 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     self->wants_fit |= !self->steered;
     ltn_canvas_queue_layout(self);
   }
-  ltn_canvas_allocate_views(self);
+  graphene_point_t corner = ltn_canvas_to_screen(self, (graphene_point_t){0, 0});
+  ltn_widget_put(self->sheet, (GtkAllocation){(int)roundf(corner.x), (int)roundf(corner.y), 1, 1},
+                 1);
   ltn_widget_put(self->empty, (GtkAllocation){0, 0, width, height}, 1);
   ltn_widget_put(self->tools, (GtkAllocation){0, 0, width, height}, 1);
   allocate_objection(self);
@@ -203,7 +205,7 @@ static void snapshot_canvas(GtkWidget *widget, GtkSnapshot *snapshot) {
   }
   if (self->ground)
     gtk_snapshot_append_node(snapshot, self->ground);
-  ltn_canvas_snapshot_views(self, snapshot);
+  gtk_widget_snapshot_child(widget, self->sheet, snapshot);
   ltn_canvas_paint_above(self, snapshot);
   gtk_widget_snapshot_child(widget, self->empty, snapshot);
   gtk_widget_snapshot_child(widget, self->tools, snapshot);
@@ -327,6 +329,7 @@ static void ltn_canvas_init(LtnCanvas *self) {
   self->zoom = 1;
   self->wants_fit = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
+  ltn_canvas_add_sheet(self);
   ltn_canvas_add_drag(self);
   ltn_canvas_add_input(self);
 }

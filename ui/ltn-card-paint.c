@@ -131,8 +131,8 @@ static void show_tag(const Painter *p, const char *text, const char *ground, gra
 static void paint_ground(const Painter *p) {
   float pixel = 1 / p->zoom;
   cairo_set_source_rgba(p->cr, 0, 0, 0, 0.045);
-  for (int spread = 1; p->zoom >= DETAILED_ZOOM && spread <= 4; spread++)
-    fill_around(p, spread, 2);
+  for (int spread = 1; p->zoom >= DETAILED_ZOOM && spread <= 3; spread++)
+    fill_around(p, spread, 1.5F);
   if (p->look->selected) {
     set_color(p, "accent_color", 1);
     fill_around(p, fminf(fmaxf(4, 3 * pixel), LTN_CARD_FRINGE), 0);

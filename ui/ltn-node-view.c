@@ -19,7 +19,6 @@ struct _LtnNodeView {
   float zoom;
   LtnCardLook look;
   char *look_shown, *ports_shown; /* Equal for cards that look the same. */
-  GdkTexture *texture;            /* NULL until it is next needed. */
 
   GtkWidget *head, *eye, *picture;
   GPtrArray *sockets;
@@ -30,11 +29,6 @@ G_DEFINE_FINAL_TYPE(LtnNodeView, ltn_node_view, GTK_TYPE_WIDGET)
 
 static LtnCard *card_of(LtnNodeView *self) {
   return ltn_board_find(ltn_document_board(self->document), self->id);
-}
-
-static void repaint(LtnNodeView *self) {
-  g_clear_object(&self->texture);
-  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* Takes @text, and gives whether it differs from what *@place had. */
@@ -58,6 +52,19 @@ static void describe(GtkWidget *part, const char *text) {
                                  -1);
 }
 
+/* GTK's own setter asks the display where the pointer is, which is too slow for so many parts. */
+static void set_tip(GtkWidget *part, const char *text) {
+  g_object_set_data_full(G_OBJECT(part), "tip", g_strdup(text), g_free);
+}
+
+static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_key,
+                              GtkTooltip *tooltip) {
+  GtkWidget *part = gtk_widget_pick(widget, x, y, GTK_PICK_DEFAULT);
+  const char *text = part ? g_object_get_data(G_OBJECT(part), "tip") : NULL;
+  gtk_tooltip_set_text(tooltip, text);
+  return text != NULL;
+}
+
 static char *describe_socket(LtnSocket socket) {
   const LtnCable *cable = ltn_socket_cable(socket);
   const char *name = ltn_socket_label(socket);
@@ -75,7 +82,8 @@ static void add_socket(LtnNodeView *self, LtnSocket socket) {
       g_strdup_printf(socket.side == LTN_SIDE_IN ? _("Input %s of %s") : _("Output %s of %s"),
                       ltn_socket_label(socket), self->id));
   g_autofree char *tip = describe_socket(socket);
-  gtk_widget_set_tooltip_text(part, tip);
+  set_tip(part, tip);
+  describe(part, tip);
   gtk_widget_set_cursor_from_name(part, "crosshair");
   g_ptr_array_add(self->sockets, part);
 }
@@ -100,7 +108,7 @@ static void update_ports(LtnNodeView *self, LtnCard *card) {
     for (LtnSocket socket = {card, side}; socket.index < card->ports[side]->len; socket.index++)
       add_socket(self, socket);
   gtk_widget_queue_allocate(GTK_WIDGET(self));
-  repaint(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* What tells most about the node, beside its id; or NULL if the id says it all. */
@@ -160,11 +168,11 @@ static void update_look(LtnNodeView *self, LtnCard *card, const char *group) {
                     g_strdup_printf("%d%d%d%d %s %s", look->selected, look->watched, look->broken,
                                     dark, look->family ?: "", about->str)))
     return;
-  gtk_widget_set_tooltip_text(self->head, group);
+  set_tip(self->head, group);
   describe(self->head, about->str);
   gtk_accessible_update_state(GTK_ACCESSIBLE(self->head), GTK_ACCESSIBLE_STATE_SELECTED,
                               look->selected, -1);
-  repaint(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void update_problem(LtnNodeView *self) {
@@ -177,9 +185,9 @@ static void update_problem(LtnNodeView *self) {
   if (text) {
     self->problem = add_part(self, GTK_ACCESSIBLE_ROLE_LABEL, g_strdup(text));
     gtk_widget_insert_after(self->problem, GTK_WIDGET(self), self->picture);
-    gtk_widget_set_tooltip_text(self->problem, text);
+    set_tip(self->problem, text);
   }
-  repaint(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 void ltn_node_view_update(LtnNodeView *self, LtnCard *card, const char *group) {
@@ -193,13 +201,26 @@ void ltn_node_view_set_zoom(LtnNodeView *self, float zoom) {
     return;
   self->zoom = zoom;
   gtk_widget_queue_allocate(GTK_WIDGET(self));
-  repaint(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static char *format_cost(double milliseconds) {
   if (milliseconds < 0)
     return NULL;
   return g_strdup_printf(_("%.*f ms"), milliseconds < 9.95, milliseconds);
+}
+
+/* Most thumbnails that are drawn again come out the same, and comparing is cheaper than painting.
+ */
+static gboolean look_alike(const LtnFrame *a, const LtnFrame *b) {
+  if (a == b || !a || !b)
+    return a == b;
+  LtnSize size = a->format.size;
+  gboolean alike = ltn_size_equal(size, b->format.size);
+  for (int row = 0; alike && row < size.height; row++)
+    alike = memcmp(a->planes[0] + row * a->strides[0], b->planes[0] + row * b->strides[0],
+                   (gsize)size.width * 4) == 0;
+  return alike;
 }
 
 gboolean ltn_node_view_report(LtnNodeView *self, LtnNodeReport report) {
@@ -212,11 +233,11 @@ gboolean ltn_node_view_report(LtnNodeView *self, LtnNodeReport report) {
     g_autofree char *facts = g_strjoin(", ", look->size ?: "", look->cost, NULL);
     describe(self->picture, facts);
   }
-  if (!changed && report.thumbnail == look->thumbnail)
+  if (!changed && look_alike(report.thumbnail, look->thumbnail))
     return FALSE;
   g_autoptr(LtnFrame) old G_GNUC_UNUSED = look->thumbnail;
   look->thumbnail = report.thumbnail ? ltn_frame_ref(report.thumbnail) : NULL;
-  repaint(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
   return TRUE;
 }
 
@@ -255,34 +276,34 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
   allocate_sockets(self, card);
 }
 
-static GdkTexture *paint_texture(LtnNodeView *self, LtnCard *card, int fringe) {
+static cairo_surface_t *paint_image(LtnNodeView *self, LtnCard *card, int fringe) {
   GtkWidget *widget = GTK_WIDGET(self);
   int factor = gtk_widget_get_scale_factor(widget);
-  int width = (gtk_widget_get_width(widget) + 2 * fringe) * factor;
-  int height = (gtk_widget_get_height(widget) + 2 * fringe) * factor;
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  cairo_surface_t *image = cairo_image_surface_create(
+      CAIRO_FORMAT_ARGB32, (gtk_widget_get_width(widget) + 2 * fringe) * factor,
+      (gtk_widget_get_height(widget) + 2 * fringe) * factor);
   cairo_t *cr = cairo_create(image);
   cairo_translate(cr, fringe * factor, fringe * factor);
   ltn_card_paint(cr, widget, card, &self->look, self->zoom, self->zoom * factor);
   cairo_destroy(cr);
-  cairo_surface_flush(image);
-  gsize stride = cairo_image_surface_get_stride(image);
-  g_autoptr(GBytes) bytes =
-      g_bytes_new_with_free_func(cairo_image_surface_get_data(image), stride * height,
-                                 (GDestroyNotify)cairo_surface_destroy, image);
-  /* A card with a thousand ports is taller than cairo's pictures can be. */
-  return stride ? gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride) : NULL;
+  cairo_surface_set_device_scale(image, factor, factor);
+  return image;
 }
 
+/* Not a texture, which GTK 4.8's cairo renderer converts by way of floats at each repaint. */
 static void snapshot_view(GtkWidget *widget, GtkSnapshot *snapshot) {
   LtnNodeView *self = LTN_NODE_VIEW(widget);
   int fringe = (int)ceilf(LTN_CARD_FRINGE * self->zoom);
-  if (!self->texture && card_of(self))
-    self->texture = paint_texture(self, card_of(self), fringe);
+  if (!card_of(self))
+    return;
   graphene_rect_t area = {{0, 0}, {gtk_widget_get_width(widget), gtk_widget_get_height(widget)}};
   graphene_rect_inset(&area, -fringe, -fringe);
-  if (self->texture)
-    gtk_snapshot_append_texture(snapshot, self->texture, &area);
+  cairo_surface_t *image = paint_image(self, card_of(self), fringe);
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &area);
+  cairo_set_source_surface(cr, image, -fringe, -fringe);
+  cairo_paint(cr);
+  cairo_destroy(cr);
+  cairo_surface_destroy(image);
 }
 
 static void dispose(GObject *object) {
@@ -294,7 +315,6 @@ static void dispose(GObject *object) {
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
     replace_text(texts[i], NULL);
   g_clear_pointer(&look->thumbnail, ltn_frame_unref);
-  g_clear_object(&self->texture);
   g_clear_pointer(&self->sockets, g_ptr_array_unref);
   ltn_widget_remove_children(GTK_WIDGET(object));
   G_OBJECT_CLASS(ltn_node_view_parent_class)->dispose(object);
@@ -304,24 +324,25 @@ static void ltn_node_view_class_init(LtnNodeViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   widget->size_allocate = size_allocate;
+  widget->query_tooltip = query_tooltip;
   widget->snapshot = snapshot_view;
   gtk_widget_class_set_css_name(widget, "node");
 }
 
 static void ltn_node_view_init(LtnNodeView *self) {
   self->sockets = g_ptr_array_new_with_free_func((GDestroyNotify)gtk_widget_unparent);
-  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(repaint), NULL);
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(gtk_widget_queue_draw), NULL);
 }
 
 LtnNodeView *ltn_node_view_new(LtnDocument *document, const char *id) {
-  LtnNodeView *self = g_object_new(LTN_TYPE_NODE_VIEW, NULL);
+  LtnNodeView *self = g_object_new(LTN_TYPE_NODE_VIEW, "has-tooltip", TRUE, NULL);
   self->document = document;
   self->id = g_strdup(id);
   self->head = add_part(self, GTK_ACCESSIBLE_ROLE_GROUP, g_strdup_printf(_("Node %s"), id));
   self->eye = add_part(self, GTK_ACCESSIBLE_ROLE_BUTTON, g_strdup_printf(_("Show %s"), id));
   self->picture =
       add_part(self, GTK_ACCESSIBLE_ROLE_IMG, g_strdup_printf(_("Thumbnail of %s"), id));
-  gtk_widget_set_tooltip_text(self->eye, _("Show in the Viewer (V)"));
+  set_tip(self->eye, _("Show in the Viewer (V)"));
   gtk_widget_set_cursor_from_name(self->eye, "pointer");
   return self;
 }

@@ -58,6 +58,8 @@ def report(what: str, costs: list[float]) -> bool:
 
 
 def measure_pans(editor: Editor) -> bool:
+    # Frames of the viewer would be counted as steps' work.
+    editor.press("space")
     editor.xdotool("windowmove", editor.window, 0, 0, "windowsize", "--sync", editor.window, 1920, 1080)
     x, y, _, _ = editor.box("Canvas")
     editor.drag((x + 200, y - 1), (x + 200, 0))
