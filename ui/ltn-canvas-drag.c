@@ -11,11 +11,14 @@ enum {
   CLICK_SLACK = 4,
   GRAB_REACH = 12,
   SNAP_REACH = 28,
+  MOST_OVERSHOOT = 100,
 };
 
 enum {
   /* How near a wire must pass to the height of a card's first sockets to take the card in. */
   SPLICE_REACH = 44,
+  /* How many times its overshoot the view moves in a second. */
+  PULL_RATE = 12,
 };
 
 static gboolean cancel(GtkWidget *widget, GVariant *arguments, gpointer data);
@@ -242,17 +245,10 @@ static void update_box(LtnCanvas *self) {
   ltn_document_select(self->document, cards);
 }
 
-static void on_update(GtkGestureDrag *gesture, double dx, double dy, LtnCanvas *self) {
+static void follow_pointer(LtnCanvas *self, GdkEvent *event) {
   LtnDrag *drag = &self->drag;
-  drag->moved |= hypot(dx, dy) > CLICK_SLACK;
-  if (drag->kind == LTN_DRAG_NONE || !drag->moved)
-    return;
-  /* Claiming it keeps its end from counting as a click. */
-  gtk_gesture_set_state(GTK_GESTURE(gesture), GTK_EVENT_SEQUENCE_CLAIMED);
-  double x = 0, y = 0;
-  gtk_gesture_drag_get_start_point(gesture, &x, &y);
   graphene_point_t before = drag->now;
-  drag->now = ltn_canvas_to_board(self, x + dx, y + dy);
+  drag->now = ltn_canvas_to_board(self, drag->pointer.x, drag->pointer.y);
   if (drag->kind == LTN_DRAG_WIRE)
     update_wire(self);
   else if (drag->kind == LTN_DRAG_CARDS)
@@ -262,10 +258,47 @@ static void on_update(GtkGestureDrag *gesture, double dx, double dy, LtnCanvas *
   else if (drag->kind == LTN_DRAG_CORNER)
     update_corner(self);
   else if (drag->kind == LTN_DRAG_KNIFE)
-    update_knife(self, gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(gesture)));
+    update_knife(self, event);
   else
     update_box(self);
   ltn_canvas_queue_layout(self);
+}
+
+/* How far the pointer is beyond an edge of the canvas, along one axis. */
+static float overshoot(float at, float length) {
+  return CLAMP(at - CLAMP(at, 0, length), -MOST_OVERSHOOT, MOST_OVERSHOOT);
+}
+
+/* What is dragged past an edge pulls the view along. */
+static gboolean pull_view(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
+  LtnCanvas *self = LTN_CANVAS(widget);
+  float dx = overshoot(self->drag.pointer.x, self->size.width);
+  float dy = overshoot(self->drag.pointer.y, self->size.height);
+  gint64 now = gdk_frame_clock_get_frame_time(clock);
+  double share = PULL_RATE * CLAMP((double)(now - self->pulled_at) / G_USEC_PER_SEC, 0, 0.05);
+  self->pulled_at = self->drag.moved && (dx != 0 || dy != 0) ? now : 0;
+  if (!self->pulled_at)
+    return G_SOURCE_REMOVE;
+  ltn_canvas_look(self, self->origin, -dx * share, -dy * share, self->zoom);
+  follow_pointer(self, NULL);
+  return G_SOURCE_CONTINUE;
+}
+
+static void on_update(GtkGestureDrag *gesture, double dx, double dy, LtnCanvas *self) {
+  LtnDrag *drag = &self->drag;
+  drag->moved |= drag->kind != LTN_DRAG_NONE && hypot(dx, dy) > CLICK_SLACK;
+  if (!drag->moved)
+    return;
+  /* Claiming it keeps its end from counting as a click. */
+  gtk_gesture_set_state(GTK_GESTURE(gesture), GTK_EVENT_SEQUENCE_CLAIMED);
+  double x = 0, y = 0;
+  gtk_gesture_drag_get_start_point(gesture, &x, &y);
+  graphene_point_init(&drag->pointer, x + dx, y + dy);
+  follow_pointer(self, gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(gesture)));
+  if (self->pulled_at || drag->kind == LTN_DRAG_KNIFE)
+    return;
+  self->pulled_at = g_get_monotonic_time();
+  gtk_widget_add_tick_callback(GTK_WIDGET(self), pull_view, NULL, NULL);
 }
 
 static void end_wire(LtnCanvas *self, const LtnDrag *drag) {

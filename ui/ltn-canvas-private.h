@@ -26,7 +26,8 @@ typedef enum {
 typedef struct {
   LtnDragKind kind;
   graphene_point_t start, now;
-  gboolean moved; /* Far enough to be no click. */
+  graphene_point_t pointer; /* On the screen. */
+  gboolean moved;           /* Far enough to be no click. */
   gboolean extend;
   GPtrArray *cards;       /* Those that move, or those that were selected before the box. */
   const LtnCable *splice; /* The cable that the moving card would go into. */
@@ -74,6 +75,7 @@ struct _LtnCanvas {
   graphene_point_t grip; /* What a pan holds. */
   float pinch_zoom;
   LtnDrag drag;
+  gint64 pulled_at; /* When a drag last pulled the view; 0 while none does. */
 
   LtnSearch *search;
   LtnShelf *shelf;

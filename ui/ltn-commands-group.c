@@ -234,11 +234,7 @@ static char *write_sub_flow(LtnDocument *document, const LtnFlow *flow, const ch
   if (!folder)
     g_mkdir_with_parents(library, 0777);
   g_autoptr(GError) error = NULL;
-  if (!ltn_flow_save(carried, path, &error))
-    return g_utf8_make_valid(error->message, -1);
-  if (!folder)
-    ltn_document_reload_catalog(document);
-  return NULL;
+  return ltn_flow_save(carried, path, &error) ? NULL : g_utf8_make_valid(error->message, -1);
 }
 
 static char *type_of_sub_flow(LtnDocument *document, const char *name, gboolean in_library) {
@@ -266,6 +262,8 @@ char *ltn_command_group(LtnDocument *document, const char *name, gboolean to_lib
     return objection;
   g_autofree char *type = type_of_sub_flow(document, name, to_library);
   replace_cards(document, &group, ltn_node_new(id, type), g_steal_pointer(&passed_on));
+  if (to_library)
+    ltn_document_reload_catalog(document);
   return NULL;
 }
 
@@ -303,5 +301,8 @@ char *ltn_command_find_sub_flow(LtnDocument *document, const LtnCard *card) {
 char *ltn_command_save_to_library(LtnDocument *document, const char *path, const char *name) {
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnFlow) flow = ltn_flow_load(path, &error);
-  return flow ? write_sub_flow(document, flow, NULL, name) : g_utf8_make_valid(error->message, -1);
+  char *objection =
+      flow ? write_sub_flow(document, flow, NULL, name) : g_utf8_make_valid(error->message, -1);
+  ltn_document_reload_catalog(document);
+  return objection;
 }

@@ -165,8 +165,29 @@ def test_a_stroke_cuts_wires_and_a_frame_carries_its_nodes(edit):
     assert {kind: [each["text"] for each in some] for kind, some in memos(editor).items()} == {"notes": ["Done"]}
     assert editor.save("a.flow") == before
 
+    # A wire that is held past the edge pulls the view along, until the node that it came from is gone.
+    x, y, width, _ = editor.box("Canvas")
+    editor.drag("Output out of paint", (x + width + 60, y + 60), release=False)
+    editor.wait(lambda: not editor.find("Node paint"), "the view to follow")
+    editor.press("Escape")
+    editor.xdotool("mouseup", 1)
+    assert editor.save("a.flow") == before
 
-def test_nodes_and_shader_text_are_pasted(edit, desktop):
+
+def paste(editor, text, kind):
+    """From another program, beside the node "negative"."""
+    clipboard = ("xclip", "-selection", "clipboard", "-t", kind)
+    Path("clipboard").write_bytes(text.encode())
+    editor.desktop.start(*clipboard, "-quiet", "clipboard")
+    # The editor asks what is offered once it hears of it, and a later question is answered later.
+    for key in ("Escape", "slash"):
+        editor.wait(lambda: editor.desktop.run(*clipboard, "-o") == text.encode(), "the clipboard")
+        editor.press(key)
+    editor.search("negative", "Search the nodes")
+    editor.press("ctrl+v")
+
+
+def test_nodes_shader_text_and_files_are_pasted(edit, desktop):
     write_chain(node("negative", "invert"))
     editor = edit("a.flow")
     editor.press("Right", "shift+Right", "ctrl+c")
@@ -177,14 +198,13 @@ def test_nodes_and_shader_text_are_pasted(edit, desktop):
     assert wires(editor.save("a.flow"))["negative-2"] == {"in": "paint-2"}
 
     code = "void mainImage(out vec4 color, in vec2 at) { color = texture(iChannel0, vec2(0.5)).bgra; }"
-    Path("code.txt").write_text(code)
-    desktop.start("xclip", "-quiet", "-selection", "clipboard", "code.txt")
-    editor.wait(lambda: desktop.run("xclip", "-o", "-selection", "clipboard") == code.encode(), "the code")
-    editor.press("slash")
-    editor.search("negative", "Search the nodes")
-    editor.press("ctrl+v")
+    paste(editor, code, "UTF8_STRING")
     editor.wait_for_color(NEGATIVE[::-1])
     assert editor.save("a.flow")["shader"]["source"] == code
+
+    write_flow("whole.flow", node("flat", "solid"), size=[16, 16])
+    paste(editor, Path("whole.flow").resolve().as_uri() + "\r\n", "text/uri-list")
+    editor.wait_for_title("whole.flow")
 
 
 def test_a_group_renders_alike_and_goes_into_the_library(edit, lateen, tmp_path):

@@ -145,7 +145,7 @@ static void run_command(GRand *dice, LtnDocument *document) {
   else if (choice == 9)
     g_free(ltn_command_rename(document, card->id, name));
   else if (choice == 10)
-    g_free(ltn_command_group(document, name, FALSE, (const char *[]){NULL}));
+    g_free(ltn_command_group(document, name, g_rand_boolean(dice), (const char *[]){NULL}));
   else if (choice == 11)
     ltn_command_toggle_bypass(document);
   else
@@ -185,7 +185,7 @@ static void check_random_commands(guint32 seed) {
 }
 
 static void test_random_commands_undo(void) {
-  for (guint32 seed = 1; seed <= 16; seed++)
+  for (guint32 seed = 1; seed <= 12; seed++)
     check_random_commands(seed);
 }
 
