@@ -119,9 +119,14 @@ def test_a_flow_is_built_and_rewired_without_the_pointer(edit):
     assert wires(nodes) == chain
     editor.wait_for_color(PAINT)
 
-    editor.press("Down", "w")
-    editor.search("negative", "Search the inputs")
-    editor.wait_for_text("“negative” would feed itself")
+    def close_the_loop():
+        editor.press("w")
+        editor.search("negative", "Search the inputs")
+        return editor.find("“negative” would feed itself: a loop needs a delay node")
+
+    editor.press("Down")
+    # A toast goes away by itself, so a slow look may need another.
+    editor.wait(close_the_loop, "the toast")
     editor.press("alt+Right")
     moved = editor.save("a.flow")["negative-2"]["position"]
     assert np.subtract(moved, nodes["negative-2"]["position"]).tolist() == [24, 0]
