@@ -93,12 +93,16 @@ static void gather_load(LtnDrag *drag, const LtnBoard *board, const LtnMemo *mem
   }
 }
 
-static void begin_memo(LtnCanvas *self, const LtnMemo *memo) {
-  ltn_canvas_select_memo(self, memo);
+static void grab_memo(LtnCanvas *self, const LtnMemo *memo) {
   gather_load(&self->drag, ltn_canvas_board(self), memo);
   self->drag.size = memo->bounds.size;
   self->drag.kind =
       ltn_memo_has_corner_at(memo, self->drag.start) ? LTN_DRAG_CORNER : LTN_DRAG_MEMO;
+}
+
+static void begin_memo(LtnCanvas *self, const LtnMemo *memo) {
+  ltn_canvas_select_memo(self, memo);
+  grab_memo(self, memo);
 }
 
 static void begin_knife(LtnDrag *drag) {
@@ -262,6 +266,45 @@ static void follow_pointer(LtnCanvas *self, GdkEvent *event) {
   else
     update_box(self);
   ltn_canvas_queue_layout(self);
+}
+
+static void resume_cards(LtnCanvas *self) {
+  LtnCard *card = ltn_board_card_at(ltn_canvas_board(self), self->drag.start);
+  self->drag.cards = ltn_document_selection(self->document);
+  if (card && g_ptr_array_remove(self->drag.cards, card))
+    g_ptr_array_add(self->drag.cards, card);
+  self->drag.kind = self->drag.cards->len ? LTN_DRAG_CARDS : LTN_DRAG_NONE;
+}
+
+static void resume_knife(LtnCanvas *self, const GArray *stroke) {
+  begin_knife(&self->drag);
+  for (guint i = 1; i < stroke->len; i++)
+    cut_to(self, g_array_index(stroke, graphene_point_t, i));
+}
+
+void ltn_canvas_resume_drag(LtnCanvas *self) {
+  g_auto(LtnDrag) old = steal_drag(self);
+  LtnDrag *drag = &self->drag;
+  const LtnMemo *memo = ltn_canvas_selected_memo(self);
+  *drag = (LtnDrag){.start = old.start, .now = old.start, .extend = old.extend};
+  drag->pointer = old.pointer;
+  if (old.kind == LTN_DRAG_WIRE && socket_to_grab(self, old.start).card) {
+    begin_wire(drag, socket_to_grab(self, old.start));
+  } else if (old.kind == LTN_DRAG_CARDS) {
+    resume_cards(self);
+  } else if (old.kind == LTN_DRAG_KNIFE) {
+    resume_knife(self, old.stroke);
+  } else if ((old.kind == LTN_DRAG_MEMO || old.kind == LTN_DRAG_CORNER) && memo) {
+    grab_memo(self, memo);
+  } else if (old.kind == LTN_DRAG_BOX) {
+    drag->kind = LTN_DRAG_BOX;
+    drag->now = old.now;
+    drag->cards = old.extend ? ltn_document_selection(self->document) : g_ptr_array_new();
+  }
+  drag->moved = old.moved && drag->kind != LTN_DRAG_NONE;
+  /* A box would select, and others have yet to hear of the new board. */
+  if (drag->moved && drag->kind != LTN_DRAG_BOX)
+    follow_pointer(self, NULL);
 }
 
 /* How far the pointer is beyond an edge of the canvas, along one axis. */

@@ -22,7 +22,7 @@ typedef enum {
   LTN_DRAG_KNIFE,
 } LtnDragKind;
 
-/* It points into the board, and so ends when the document changes. */
+/* It points into the board, and so begins again when the document changes. */
 typedef struct {
   LtnDragKind kind;
   graphene_point_t start, now;
@@ -157,6 +157,9 @@ void ltn_canvas_add_drag(LtnCanvas *self);
 
 /* Forgets the drag, without touching the board. */
 void ltn_canvas_clear_drag(LtnCanvas *self);
+
+/* Takes the drag over to a new board, which a file that was saved may bring at any time. */
+void ltn_canvas_resume_drag(LtnCanvas *self);
 
 /* Where a node goes that is put at @point: into a wire there, or else free. */
 LtnSpot ltn_canvas_spot_at(LtnCanvas *self, graphene_point_t point);

@@ -247,6 +247,7 @@ static void on_marked(LtnCanvas *self) {
 
 static void on_replaced(LtnCanvas *self) {
   self->memo = -1;
+  ltn_canvas_clear_drag(self);
   ltn_canvas_fit(self);
 }
 
@@ -260,7 +261,7 @@ void ltn_canvas_bind(LtnCanvas *self, LtnDocument *document, LtnPlayer *player) 
   self->player = g_object_ref(player);
   ltn_canvas_add_actions(self);
   follow(self, document, "replaced", on_replaced);
-  follow(self, document, "changed", ltn_canvas_clear_drag);
+  follow(self, document, "changed", ltn_canvas_resume_drag);
   follow(self, document, "marked", on_marked);
   follow(self, adw_style_manager_get_default(), "notify::dark", on_marked);
   follow(self, player, "nodes", ltn_canvas_take_reports);

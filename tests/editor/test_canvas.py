@@ -179,6 +179,23 @@ def test_a_stroke_cuts_wires_and_a_frame_carries_its_nodes(edit):
     assert editor.save("a.flow") == before
 
 
+def test_drags_outlast_a_reload(edit):
+    write_chain(node("one", "invert"))
+    editor = edit("a.flow")
+
+    def drag_with_reloads(start, end, button=1):
+        editor.xdotool("mousemove", *start, "mousedown", button, "key", "F5")
+        editor.xdotool("mousemove", *end, "key", "F5", "mouseup", button)
+        return editor.save("a.flow")
+
+    x, y = editor.center("Node one")
+    assert drag_with_reloads((x, y), (x + 10, y + 20))["one"]["position"] == [210, 20]
+    nodes = drag_with_reloads(editor.center("Output out of paint"), editor.center("Input in of out"))
+    assert wires(nodes) == {"one": {"in": "paint"}, "out": {"in": "paint"}}
+    x, y = editor.center("Output out of paint")
+    assert wires(drag_with_reloads((x + 30, y - 30), (x + 30, y + 50), button=3)) == {}
+
+
 def paste(editor, text, kind):
     """From another program, beside the node "negative"."""
     clipboard = ("xclip", "-selection", "clipboard", "-t", kind)
