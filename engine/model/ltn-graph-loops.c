@@ -97,6 +97,8 @@ static gboolean ends_loop(const LtnVertex *vertex) {
 }
 
 static gboolean check_nesting(const LtnVertex *vertex, GError **error) {
+  if (!vertex->loop)
+    return !ltn_vertex_is(vertex, LTN_UNIT_CARRY) || refuse(error, "it stands in no loop");
   double rounds = 1;
   guint depth = 0;
   for (const LtnVertex *at = vertex; at; at = at->loop) {
@@ -105,12 +107,10 @@ static gboolean check_nesting(const LtnVertex *vertex, GError **error) {
     if (ltn_vertex_is(at, LTN_UNIT_REPEAT))
       rounds *= ltn_settings_number(&at->settings, "count");
   }
-  if (rounds > LTN_MAX_ROUNDS)
-    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                    "its nested repeats make %.0f rounds a frame, and the limit is %d", rounds,
-                    LTN_MAX_ROUNDS);
-  return vertex->loop || !ltn_vertex_is(vertex, LTN_UNIT_CARRY) ||
-         refuse(error, "it stands in no loop");
+  return rounds <= LTN_MAX_ROUNDS ||
+         ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                  "its nested repeats make %.0f rounds a frame, and the limit is %d", rounds,
+                  LTN_MAX_ROUNDS);
 }
 
 static gboolean check_member(const LtnVertex *vertex, GError **error) {
