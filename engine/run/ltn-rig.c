@@ -115,7 +115,8 @@ static gboolean load(LtnRig *rig, LtnShot *shot) {
   rig->wires = g_array_ref(whole->wires);
   rig->reduction = choose_reduction(shot, rig->wires);
   shot->renderer = g_strdup(whole->renderer);
-  g_autoptr(LtnReply) small = rig->reduction > 1 ? load_at(rig, shot, rig->reduction) : NULL;
+  G_GNUC_UNUSED g_autoptr(LtnReply) small =
+      rig->reduction > 1 ? load_at(rig, shot, rig->reduction) : NULL;
   return shot->problems->len == 0;
 }
 
@@ -228,7 +229,7 @@ static gboolean prepare(LtnRig *rig, LtnShot *shot) {
     if (!load(rig, shot))
       return FALSE;
   }
-  g_autoptr(LtnReply) reset =
+  G_GNUC_UNUSED g_autoptr(LtnReply) reset =
       shot->reset ? ltn_executor_call(rig->executor, ltn_request_new(LTN_REQUEST_RESET), rig->quit,
                                       shot->problems)
                   : NULL;
