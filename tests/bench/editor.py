@@ -57,7 +57,8 @@ def write_scene(work: Path) -> Path:
     middle = "length(isf_FragNormCoord - 0.5) < 0.1"
     # Each run has a salt of its own, so that no edit is found in the driver's cache.
     patch = f"vec4(level, log(float(2)) / 24.0, 1.0 + {random.random():.6f}, 1.0)"
-    write_shader(work / "mine.fs", f"gl_FragColor = {middle} ? {patch} : IMG_THIS_PIXEL(inputImage);", level=0.2)
+    body = f"gl_FragColor = {middle} ? {patch} : IMG_THIS_PIXEL(inputImage);"
+    write_shader(work / "mine.fs", body, level=0.2)
     write_flow(
         work / "a.flow",
         node("clip", "file-source", path="clip.mp4"),

@@ -41,7 +41,8 @@ def play(lateen):
     ],
 )
 def test_easing(play, ease, way):
-    np.testing.assert_allclose(play(keyed("a", "./level.fs", k=ramp(-2, 6, ease)))[:, 0], -2 + 8 * way, atol=1e-5)
+    levels = play(keyed("a", "./level.fs", k=ramp(-2, 6, ease)))[:, 0]
+    np.testing.assert_allclose(levels, -2 + 8 * way, atol=1e-5)
 
 
 def test_points_colors_whole_numbers_and_menus(play):
@@ -69,7 +70,7 @@ def test_set_replaces_keys(play):
 def test_the_outermost_node_that_speaks_decides(play):
     inner = keyed("level", "./level.fs", k=ramp(0, 1))
     write_flow("inner.flow", inner, node("out", "output", "level"), expose={"gain": "level.k"})
-    write_flow("outer.flow", node("sub", "./inner.flow"), node("out", "output", "sub"), expose={"g": "sub.gain"})
+    write_flow("outer.flow", node("s", "./inner.flow"), node("out", "output", "s"), expose={"g": "s.gain"})
     np.testing.assert_allclose(play(node("a", "./outer.flow"))[:, 0], PART, atol=1e-5)
     np.testing.assert_allclose(play(keyed("a", "./outer.flow", g=ramp(4, 2)))[:, 0], 4 - 2 * PART, atol=1e-5)
     assert (play(node("a", "./outer.flow", g=7)) == 7).all()
@@ -105,6 +106,6 @@ def test_wrong_keys_are_refused(lateen, keys, words):
 
 
 def test_a_source_takes_no_keys_even_through_a_sub_flow(lateen):
-    write_flow("title.flow", node("words", "text"), node("out", "output", "words"), expose={"big": "words.size"})
+    write_flow("title.flow", node("name", "text"), node("out", "output", "name"), expose={"big": "name.size"})
     write_flow("a.flow", keyed("a", "./title.flow", big=ramp(10, 20)), node("out", "file-sink", "a"))
-    lateen.refuse("run a.flow -o out.png", "'a/words'", "'size' cannot have keys")
+    lateen.refuse("run a.flow -o out.png", "'a/name'", "'size' cannot have keys")

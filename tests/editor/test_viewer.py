@@ -72,18 +72,19 @@ def test_a_picture_is_probed_soloed_compared_and_zoomed(edit):
     editor.wait_for_text("x 320  y 179")
 
     editor.press("alt+0", "h", "alt+2")
-    spike = editor.wait(
-        lambda: np.nonzero((screen(editor, "Histogram of the Picture")[20] @ [1, -1, 0]) > 60)[0].tolist(), "a spike"
-    )
-    assert np.mean(spike) / editor.box("Histogram of the Picture")[2] == pytest.approx(0.8, abs=0.03)
+    name = "Histogram of the Picture"
+    spike = editor.wait(lambda: np.nonzero(screen(editor, name)[20] @ [1, -1, 0] > 60)[0].tolist(), "a spike")
+    assert np.mean(spike) / editor.box(name)[2] == pytest.approx(0.8, abs=0.03)
 
 
-def test_data_is_a_heat_map_or_a_plot_with_exact_values(edit):
+def test_data_is_a_heat_map_or_a_plot_with_exact_values(edit, desktop):
     field = np.arange(15, dtype=np.float32).reshape(3, 5) / 3
     field[1, 3] = np.nan
     np.save("field.npy", field)
     np.save("wave.npy", np.arange(101, dtype=np.float32) ** 2)
-    write_flow("a.flow", node("wave", "file-source", path="wave.npy"), node("field", "file-source", path="field.npy"))
+    write_flow("a.flow", *(node(name, "file-source", path=f"{name}.npy") for name in ("wave", "field")))
+    # The probe starts in the middle, unless the pointer is on the picture.
+    desktop.run("xdotool", "mousemove", 0, 0)
     editor = edit("a.flow")
     editor.wait_for_text("[1, 2]")
     editor.wait_for_text("2.3333333")
@@ -106,7 +107,8 @@ def test_data_is_a_heat_map_or_a_plot_with_exact_values(edit):
 
 def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     write_steps("steps.y4m", 40)
-    write_flow("a.flow", node("clip", "file-source", path="steps.y4m"), node("out", "file-sink", "clip", path="o.y4m"))
+    out = node("out", "file-sink", "clip", path="o.y4m")
+    write_flow("a.flow", node("clip", "file-source", path="steps.y4m"), out)
     editor = edit("a.flow")
     editor.wait_for_text("16 × 9")
     scrub(editor, 17, 40)
@@ -208,7 +210,8 @@ def editor_settings(tmp_path, lateen):
 def blinking(lateen):
     """a.flow: red rises with each frame. A `load` above 0 makes it run away."""
     loop = "float sum = gl_FragCoord.x;\nfor (int i = 0; i < int(load); i++) sum = sin(sum) + cos(sum * 3.0);"
-    write_shader("busy.fs", loop + "\ngl_FragColor = vec4(fract(TIME / 9.0), step(-9.0, sum), 0.0, 1.0);", (), load=0)
+    color = "gl_FragColor = vec4(fract(TIME / 9.0), step(-9.0, sum), 0.0, 1.0);"
+    write_shader("busy.fs", f"{loop}\n{color}", (), load=0)
     write_flow("a.flow", node("busy", "./busy.fs"), node("flip", "flip", "busy"), size=[64, 36])
 
 
