@@ -11,4 +11,4 @@ gboolean ltn_job_runner_may_start(const LtnStore *store, const char *id, GError 
 gboolean ltn_job_runner_start(LtnHost *host, const LtnStore *store, const char *id, GError **error);
 
 /* The whole of `lateen job-runner`, given its one argument. */
-gboolean ltn_job_runner_main(const char *argument, GError **error);
+gboolean ltn_job_runner_main(const char *text, GError **error);

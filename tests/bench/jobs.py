@@ -20,8 +20,8 @@ CHAIN = "gaussian-blur sigma=3 ! hue-saturation saturation=1.3 ! vignette"
 
 def write_footage(path: Path, frames: int, seed: int) -> None:
     """With grain, so that it has the bit rate of a camera's file. Each seed is a new upload."""
-    picture = f"testsrc2=s=1280x720:r=30,noise=alls=12:allf=t:all_seed={seed}"
-    codec = "-c:v libx264 -preset ultrafast -b:v 10M -g 30 -pix_fmt yuv420p".split()
+    picture = f"testsrc2=s=640x360:r=30,noise=alls=12:allf=t:all_seed={seed}"
+    codec = "-c:v libx264 -preset ultrafast -b:v 5M -g 30 -pix_fmt yuv420p".split()
     source = ["-f", "lavfi", "-i", picture, "-frames:v", str(frames)]
     subprocess.run(["ffmpeg", "-v", "error", *source, *codec, path], check=True)
 
@@ -43,8 +43,8 @@ def submit(lateen: Path, clip: Path, *urls: str) -> tuple[float, float]:
 
 
 def run(lateen: Path, work: Path) -> bool:
-    frames = 240
-    print(f"A submitted job: {frames} frames of 720p H.264 on servers of one core, through 100 Mbit/s")
+    frames = 360
+    print(f"A submitted job: {frames} frames of 360p H.264 on servers of one core, through 100 Mbit/s")
     clips = [work / f"{seed}.mp4" for seed in range(3)]
     for seed, clip in enumerate(clips):
         write_footage(clip, frames if seed else 2, seed)
