@@ -11,7 +11,7 @@ enum {
   LONGEST_PAUSE = G_USEC_PER_SEC / 2,
   PAUSE_SHARE = 50,
   RETRY_PAUSE = G_USEC_PER_SEC / 4,
-  /* What the servers get at the end, to hear that they may stop. */
+  /* What several servers get at the end, to hear that they may stop. One of them may be stalled. */
   FAREWELL_MICROSECONDS = 2 * G_USEC_PER_SEC,
 };
 
@@ -434,7 +434,9 @@ static void run_lanes(Steering *steering) {
   while (!steering->is_over && steering->lanes_left > 0)
     g_cond_wait(&steering->changed, &steering->lock);
   gboolean all_lost = !steering->is_over;
-  gint64 until = g_get_monotonic_time() + FAREWELL_MICROSECONDS;
+  gint64 patience =
+      steering->count > 1 ? FAREWELL_MICROSECONDS : LTN_MAX_NETWORK_SECONDS * G_USEC_PER_SEC;
+  gint64 until = g_get_monotonic_time() + patience;
   while (any_connected(steering) && g_cond_wait_until(&steering->changed, &steering->lock, until))
     continue;
   g_mutex_unlock(&steering->lock);

@@ -60,6 +60,8 @@ def test_a_flow_names_nothing_on_the_server(server):
     with say_hello(server.url, "jobs")[0] as peer:
         named = {"params": {"path": str(secret)}}
         assert run_order(peer, "a", order_for(source=named))[1] == PICTURE
+        ask(peer, "get", job="a", task=1, skip=5)
+        assert [peer.receive()["payload"] for _ in range(2)] == [PICTURE[5:], b""]
         refused = {
             "no file to read": order_for(source=named, sources=[], files=[]),
             "camera": order_for(source={"type": "camera"}),
