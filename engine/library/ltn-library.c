@@ -185,7 +185,8 @@ static gboolean unpack_media(LtnLibrary *library, const LtnFlow *flow, const Ltn
     const char *name = ltn_embedded_name(flow->embedded, vertex->settings.values[i].text);
     if (!name || ltn_unit_param(unit, i)->type != LTN_PARAM_PATH)
       continue;
-    if (ltn_vertex_is(ltn_library_follow_param(library, (LtnParamUse){flow, vertex, i}).vertex, LTN_UNIT_SINK))
+    if (ltn_vertex_is(ltn_library_follow_param(library, (LtnParamUse){flow, vertex, i}).vertex,
+                      LTN_UNIT_SINK))
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                       "a sink cannot write to an embedded file");
     if (!ltn_unpack(flow->embedded, name, error))
