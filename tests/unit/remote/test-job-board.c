@@ -10,8 +10,8 @@ typedef struct {
   int ticks;   /* For each task; 0 never gets anywhere. */
   int dies_at; /* A tick, or 0. */
   gboolean refuses;
-  LtnReport *report;
   int counted;
+  LtnReport *report;
 } Played;
 
 static void work(Played *server) {
@@ -52,6 +52,7 @@ static int visit(LtnJobBoard *board, Played *server, guint index, gint64 now, in
 
 /* Gives the ticks that it took. Each task must have been counted once, or else have failed. */
 static int play(Played *servers, guint count, guint tasks, gboolean all_fail) {
+  g_assert(count > 0);
   g_autoptr(LtnJobBoard) board = ltn_job_board_new(count, tasks, TRUE);
   g_autofree int *counts = g_new0(int, tasks + 1);
   int tick = 1, failures = 0;
