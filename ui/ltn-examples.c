@@ -96,7 +96,7 @@ static void draw_clip(LtnNode *node, gboolean on_green) {
   else
     ltn_node_set(node, "type", NULL, ltn_json_new_string("plasma"));
   ltn_node_set(node, "params", NULL, NULL);
-  ltn_node_set(node, "size", NULL, ltn_json_new_numbers((const double[]){960, 540}, 2));
+  ltn_node_set(node, "size", NULL, ltn_json_new_numbers((const double[]){640, 360}, 2));
   if (is_main && on_green)
     ltn_node_set(node, "params", "backdrop", ltn_json_new_string("green"));
 }

@@ -102,6 +102,7 @@ static void on_chosen(GtkWidget *owner, const char *path) {
     else if (is_same)
       relink(self, group, gap, path);
   }
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
   ltn_document_apply(self->document, group, NULL);
 }
 

@@ -238,12 +238,13 @@ static void on_chosen(GtkWidget *owner, const char *path) {
   g_autofree char *held = ltn_document_adopt_path(self->document, path);
   if (!held)
     return;
+  /* One Enter too many in the file dialog must not start anything. */
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
   ltn_document_apply(self->document,
                      self->sought
                          ? ltn_edit_set(self->sought, "params", "path", ltn_json_new_string(held))
                          : add_sink(self->document, held),
                      NULL);
-  gtk_widget_grab_focus(self->start);
 }
 
 static void on_choose(LtnRenderDialog *self, GObject *button) {
