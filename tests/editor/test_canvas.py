@@ -80,7 +80,8 @@ def test_cards_show_pictures_sizes_costs_fusion_and_errors(edit):
 
     for name, rgb in {"paint": PAINT, "negative": NEGATIVE, "again": PAINT}.items():
         wait_for_thumbnail(name, rgb)
-    editor.wait(lambda: re.fullmatch(r"64 × 36, [\d.]+ ms", editor.description("Thumbnail of again")), "the cost")
+    facts = re.compile(r"64 × 36, [\d.]+ ms")
+    editor.wait(lambda: facts.fullmatch(editor.description("Thumbnail of again")), "the cost")
     editor.press("u")
     for name in ("negative", "again"):
         editor.wait(lambda: editor.description(f"Node {name}").endswith("Fused pass 1"), "the fused pass")
@@ -167,7 +168,8 @@ def test_a_stroke_cuts_wires_and_a_frame_carries_its_nodes(edit):
     editor.search("Mind the gap", "Note Text")
     editor.click("Note Mind the gap", times=2)
     editor.search("Done", "Note Text")
-    assert {kind: [each["text"] for each in some] for kind, some in memos(editor).items()} == {"notes": ["Done"]}
+    texts = {kind: [each["text"] for each in some] for kind, some in memos(editor).items()}
+    assert texts == {"notes": ["Done"]}
     assert editor.save("a.flow") == before
 
     # A wire that is held past the edge pulls the view along, until the node that it came from is gone.
@@ -236,7 +238,8 @@ def test_a_group_renders_alike_and_goes_into_the_library(edit, lateen, tmp_path)
     editor.press("Right", "Right", "shift+Right", "ctrl+g")
     editor.search("look", "Sub-Flow Name")
     nodes = editor.save("a.flow")
-    assert (nodes["look"]["type"], wires(nodes)) == ("./look.flow", {"look": {"in": "paint"}, "out": {"in": "look"}})
+    assert nodes["look"]["type"] == "./look.flow"
+    assert wires(nodes) == {"look": {"in": "paint"}, "out": {"in": "look"}}
     lateen.run("a.flow")
     assert np.array_equal(pixels("out.png"), pixels("before.png"))
     lateen.run("a.flow --set look.stops=0")
