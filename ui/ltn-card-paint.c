@@ -98,7 +98,7 @@ static void show_layout(const Painter *p, PangoLayout *layout, float left, float
   pango_layout_get_pixel_extents(layout, NULL, &box);
   cairo_save(p->cr);
   cairo_scale(p->cr, 1 / p->scale, 1 / p->scale);
-  cairo_move_to(p->cr, round(left * p->scale) - box.x, round(y * p->scale - box.height / 2.0));
+  cairo_move_to(p->cr, roundf(left * p->scale) - box.x, round(y * p->scale - box.height / 2.0));
   pango_cairo_show_layout(p->cr, layout);
   cairo_restore(p->cr);
   cairo_new_path(p->cr);
