@@ -35,7 +35,7 @@ static int find_point(const LtnCard *card, guint number) {
 void ltn_viewer_show_points(LtnViewer *self) {
   const LtnCard *card = self->frame ? ltn_document_selected_card(self->document) : NULL;
   g_autoptr(GArray) handles = g_array_new(FALSE, FALSE, sizeof(LtnHandle));
-  for (int index; (index = find_point(card, handles->len)) >= 0;) {
+  for (int index; card && (index = find_point(card, handles->len)) >= 0;) {
     const LtnParam *param = ltn_unit_param(card->vertex->settings.unit, index);
     g_autoptr(LtnCurve) curve = ltn_curve_of(card->vertex->node, param);
     LtnValue value = curve->len ? ltn_curve_at(curve, param, ltn_player_seconds(self->player))
@@ -52,7 +52,7 @@ void ltn_viewer_show_points(LtnViewer *self) {
 void ltn_viewer_drag_point(LtnViewer *self, guint handle, double x, double y) {
   const LtnCard *card = ltn_document_selected_card(self->document);
   int index = find_point(card, handle);
-  if (index < 0)
+  if (!card || index < 0)
     return;
   /* The edit replaces the card, and perhaps its unit. */
   g_autoptr(LtnUnit) unit = ltn_unit_ref(card->vertex->settings.unit);
