@@ -251,7 +251,9 @@ def test_the_viewer_keeps_pixel_aspect_and_shows_alpha(edit):
     write_flow("a.flow", node("wide", "file-source", path="wide.y4m"), node("hole", "./hole.fs", "wide"))
     editor = edit("a.flow")
     editor.wait(lambda: len(np.unique(editor.picture())) == 2, "the two grays of a checkerboard")
-    rows, columns = np.nonzero((np.asarray(editor.desktop.screenshot()) == [255, 0, 255]).all(axis=2))
+    x, y, width, height = editor.box("Picture")
+    shown = np.asarray(editor.desktop.screenshot().crop((x, y, x + width, y + height)))
+    rows, columns = np.nonzero((shown == [255, 0, 255]).all(axis=2))
     assert np.ptp(columns) / np.ptp(rows) == pytest.approx(2, abs=0.03)
 
 
