@@ -56,6 +56,8 @@ enum {
   LTN_MAX_MESSAGE_BYTES = 32 << 20,
   LTN_MAX_HELLO_BYTES = 4096,
   LTN_MAX_PAYLOAD_BYTES = 16 << 20,
+  /* Values in one message, where an object or an array counts as four. */
+  LTN_MAX_MESSAGE_VALUES = 1 << 20,
   /* How long a TLS handshake and the hello may take, and a dropped link is tried again. */
   LTN_MAX_HANDSHAKE_SECONDS = 8,
   LTN_MAX_RETRY_SECONDS = 20,

@@ -306,6 +306,24 @@ static gboolean read_lengths(LtnChannel *channel, guint32 *length, guint64 *size
   return TRUE;
 }
 
+/* Parsed, an empty object takes a hundred times its bytes. */
+static gboolean check_values(const char *text, GError **error) {
+  gsize values = 0;
+  gboolean quoted = FALSE;
+  for (const char *at = text; *at; at++) {
+    if (quoted && *at == '\\' && at[1])
+      at++;
+    else if (*at == '"')
+      quoted = !quoted;
+    else if (!quoted)
+      values += *at == '{' || *at == '[' ? 4 : *at == ',';
+  }
+  return values <= LTN_MAX_MESSAGE_VALUES ||
+         ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                  "a message of %zu values is past the limit of %d", values,
+                  LTN_MAX_MESSAGE_VALUES);
+}
+
 JsonNode *ltn_channel_receive_head(LtnChannel *channel, gsize most, guint64 *size, GError **error) {
   guint32 length = 0;
   if (!read_lengths(channel, &length, size, error))
@@ -316,7 +334,7 @@ JsonNode *ltn_channel_receive_head(LtnChannel *channel, gsize most, guint64 *siz
     return NULL;
   }
   g_autofree char *text = g_malloc0((gsize)length + 1);
-  if (!ltn_channel_read(channel, text, length, error))
+  if (!ltn_channel_read(channel, text, length, error) || !check_values(text, error))
     return NULL;
   g_autoptr(JsonNode) message = g_utf8_validate_len(text, length, NULL)
                                     ? ltn_json_parse(text, &(LtnJsonOptions){0}, NULL)

@@ -226,14 +226,22 @@ static gboolean has_outputs(const LtnReply *reply, const LtnRequest *request) {
   return ok;
 }
 
+/* Sinks size their reads by it. */
+static gboolean is_possible(const LtnWire *wire) {
+  LtnFormat own = ltn_format_packed(wire->size, wire->channels, 32), origin = wire->origin;
+  own.length = wire->length;
+  gint64 extent = origin.length ?: origin.size.height, overlap = origin.file.overlap;
+  origin.size = (LtnSize){1, 1}, origin.length = 0;
+  return ltn_format_check(&own, NULL) && ltn_format_check(&origin, NULL) &&
+         (overlap == 0 || 2 * overlap < extent);
+}
+
 static gboolean has_wires(const LtnReply *reply, const char *closed_text) {
   g_autoptr(LtnFlow) flow = ltn_flow_parse_closed(closed_text, NULL);
   g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < reply->wires->len; i++) {
     const LtnParcel *parcel = ltn_parcels_at(reply->wires, i);
-    LtnFormat origin = parcel->wire.origin;
-    origin.size = (LtnSize){1, 1}, origin.length = 0;
-    if (parcel->wire.channels == 0 || !ltn_format_check(&origin, NULL))
+    if (!is_possible(&parcel->wire))
       return FALSE;
     g_hash_table_add(described, parcel->node);
   }

@@ -21,7 +21,7 @@ struct LtnCourier {
   LtnCourierOptions options;
   GHashTable *kept; /* Each source's last frame, by node. Both ends keep the same. */
   gsize kept_bytes;
-  int slow_frames; /* How many in a row have arrived slowly. */
+  int slow_frames; /* Up for each that arrives slowly, and down for each other. */
   int compress;    /* The other end says that ours do. */
 
   GMutex lock;
@@ -228,8 +228,8 @@ static void note_pace(LtnCourier *courier, guint64 size, double seconds) {
   int slow = g_atomic_int_get(&courier->slow_frames);
   if (size >= LEAST_TIMED_BYTES)
     g_atomic_int_set(&courier->slow_frames, (double)size < seconds * SLOW_BYTES_PER_SECOND
-                                                ? MIN(slow + 1, SLOW_FRAMES)
-                                                : 0);
+                                                ? MIN(slow + 1, 2 * SLOW_FRAMES)
+                                                : MAX(slow - 1, 0));
 }
 
 static LtnFrame *read_samples(LtnCourier *courier, const LtnFormat *format, guint64 size,

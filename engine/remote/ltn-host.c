@@ -25,23 +25,34 @@ static gboolean has_gpu(const LtnOffer *offer) {
   return offer && !ltn_offer_device(offer, 0)->software;
 }
 
+static gboolean may_have_gpu(void) {
+  return g_file_test("/dev/dri", G_FILE_TEST_EXISTS) ||
+         g_file_test("/proc/driver/nvidia", G_FILE_TEST_EXISTS);
+}
+
+static void probe_confined(LtnHost *host) {
+  g_clear_pointer(&host->offer, ltn_offer_free);
+  g_clear_error(&host->not_confined);
+  if (ltn_confine_check(&host->not_confined))
+    host->offer = probe(TRUE, host->options.memory, &host->not_confined);
+}
+
 /* A driver that cannot live confined must not leave the server drawing on its CPU without a word.
  */
 static gboolean find_devices(LtnHost *host, GError **error) {
-  if (ltn_confine_check(&host->not_confined))
-    host->offer = probe(TRUE, host->options.memory, &host->not_confined);
-  gboolean may_have_gpu = g_file_test("/dev/dri", G_FILE_TEST_EXISTS) ||
-                          g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS);
-  if (!host->offer || (!has_gpu(host->offer) && may_have_gpu)) {
-    g_autoptr(LtnOffer) free = probe(FALSE, 0, host->offer ? NULL : error);
-    if (host->offer && has_gpu(free)) {
-      g_clear_pointer(&host->offer, ltn_offer_free);
-      ltn_set_error(&host->not_confined, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                    "the driver of %s does not start in a confined process",
-                    ltn_offer_device(free, 0)->renderer);
-    }
-    host->offer = host->offer ?: g_steal_pointer(&free);
+  probe_confined(host);
+  gboolean in_doubt = !host->offer || (!has_gpu(host->offer) && may_have_gpu());
+  g_autoptr(LtnOffer) unconfined = in_doubt ? probe(FALSE, 0, host->offer ? NULL : error) : NULL;
+  /* NVIDIA's driver makes its device nodes at its first use, which only that worker could. */
+  if (has_gpu(unconfined))
+    probe_confined(host);
+  if (has_gpu(unconfined) && host->offer && !has_gpu(host->offer)) {
+    g_clear_pointer(&host->offer, ltn_offer_free);
+    ltn_set_error(&host->not_confined, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                  "the driver of %s does not start in a confined process",
+                  ltn_offer_device(unconfined, 0)->renderer);
   }
+  host->offer = host->offer ?: g_steal_pointer(&unconfined);
   if (host->offer)
     host->offer->confined = !host->not_confined;
   return host->offer != NULL;

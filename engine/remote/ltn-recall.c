@@ -73,13 +73,14 @@ static void settle(LtnRecall *recall) {
   recall->bytes = 0;
 }
 
-static gboolean has_state(const LtnRequest *load) {
+/* A reduce that started afresh would give a wrong result, where feedback only looks different. */
+static gboolean has_state(const LtnRequest *load, gboolean forgiving) {
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(LtnScene) scene = ltn_scene_new(load->text, load->inputs, NULL, problems);
   for (guint i = 0; scene && i < scene->graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(scene->graph, i);
-    if (vertex->settings.unit->remembers || ltn_vertex_is(vertex, LTN_UNIT_DELAY) ||
-        ltn_vertex_is(vertex, LTN_UNIT_REDUCE))
+    gboolean feeds_back = vertex->settings.unit->remembers || ltn_vertex_is(vertex, LTN_UNIT_DELAY);
+    if ((feeds_back && !forgiving) || ltn_vertex_is(vertex, LTN_UNIT_REDUCE))
       return TRUE;
   }
   return !scene;
@@ -88,7 +89,7 @@ static gboolean has_state(const LtnRequest *load) {
 /* A new flow keeps the feedback of the old, so only a RESET makes the state known again. */
 static void start_over(LtnRecall *recall, LtnRequest *request, const LtnReply *reply) {
   gboolean loaded = request->kind == LTN_REQUEST_LOAD && reply->problems->len == 0;
-  recall->keeps_state = loaded && !recall->forgiving && has_state(request);
+  recall->keeps_state = loaded && has_state(request, recall->forgiving);
   recall->lost = recall->keeps_state && (recall->lost || recall->since->len > 0);
   settle(recall);
   g_hash_table_remove_all(recall->values);

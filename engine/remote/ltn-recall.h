@@ -7,7 +7,7 @@
 
 typedef struct LtnRecall LtnRecall;
 
-/* If @forgiving, state is not worth rebuilding, and starts afresh. */
+/* If @forgiving, feedback is not worth rebuilding, and starts afresh. */
 LtnRecall *ltn_recall_new(gboolean forgiving);
 void ltn_recall_free(LtnRecall *recall);
 

@@ -56,10 +56,40 @@ LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error)
       launcher, (const char *const[]){ltn_program_path(), "worker", argument, NULL}, error);
 }
 
+/* By its first reply the driver is loaded. A lack of GL is told with every later one. */
+static LtnExecutor *start_gl(const char *device) {
+  LtnExecutor *executor = ltn_gl_executor_new(device);
+  ltn_executor_send(executor, ltn_request_new(LTN_REQUEST_FINISH));
+  ltn_reply_free(ltn_executor_receive(executor, NULL));
+  return executor;
+}
+
+/* A driver may need calls to compile and draw that it did not need to start. */
+static gboolean try_confined(const LtnConfinement *confinement, GError **error) {
+  g_autoptr(LtnExecutor) executor = start_gl(NULL);
+  if (!ltn_confine_calls(confinement, error))
+    return FALSE;
+  LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
+  load->text = g_strdup("{\"lateen\": 1, \"size\": [1, 1], \"nodes\": [{\"id\": \"trial\", "
+                        "\"type\": \"file:trial\"}],"
+                        "\"files\": {\"trial\": \"void main() { gl_FragColor = vec4(1.0); }\"}}");
+  g_autoptr(LtnProblems) problems = ltn_problems_new();
+  g_autoptr(LtnRequest) submit = ltn_request_new(LTN_REQUEST_SUBMIT);
+  ltn_parcels_add(submit->outputs, "trial")->format = ltn_format_packed((LtnSize){1, 1}, 4, 8);
+  g_autoptr(LtnReply) loaded = ltn_executor_call(executor, load, NULL, problems);
+  g_autoptr(LtnReply) drawn =
+      loaded ? ltn_executor_call(executor, g_steal_pointer(&submit), NULL, problems) : NULL;
+  if (drawn && ltn_parcels_at(drawn->outputs, 0)->frame->planes[0][0] == G_MAXUINT8)
+    return TRUE;
+  return ltn_fail(error, LTN_ERROR_DEVICE, LTN_NOWHERE,
+                  "the driver cannot draw in a confined process: %s",
+                  drawn ? "its picture is wrong" : ((GError *)problems->pdata[0])->message);
+}
+
 static gboolean describe(LtnChannel *channel, const LtnWorkerOptions *options,
                          const LtnConfinement *confinement, GError **error) {
   g_autoptr(GPtrArray) devices = ltn_gl_list_devices(error);
-  if (!devices || (options->confined && !ltn_confine_calls(confinement, error)))
+  if (!devices || (options->confined && !try_confined(confinement, error)))
     return FALSE;
   g_autoptr(LtnOffer) offer = ltn_offer_new();
   offer->version = g_strdup(LTN_VERSION);
@@ -108,10 +138,7 @@ static void draw(LtnChannel *channel, const LtnWorkerOptions *options,
   static Lookout lookout;
   share = ltn_share_new();
   ltn_frame_set_allocator(allocate);
-  lookout = (Lookout){channel, ltn_gl_executor_new(options->device)};
-  /* By its first reply the driver is loaded. A lack of GL is told with every later one. */
-  ltn_executor_send(lookout.executor, ltn_request_new(LTN_REQUEST_FINISH));
-  ltn_reply_free(ltn_executor_receive(lookout.executor, NULL));
+  lookout = (Lookout){channel, start_gl(options->device)};
   if (options->confined && !ltn_confine_calls(confinement, error))
     return;
   g_thread_unref(g_thread_new("lateen-lookout", look_out, &lookout));

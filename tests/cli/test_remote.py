@@ -85,7 +85,7 @@ def test_yuv_travels_as_yuv_and_a_still_once(lateen, server):
 def test_a_slow_link_gets_compressed_frames_and_loses_nothing(lateen, server):
     data = b"".join(clip(40, 320, 240, noise=3))
     expected = lateen.run("-e invert -i - -o -", feed=data).stdout
-    with Relay(server, rate=5e6) as relay:
+    with Relay(server, rate=2e6) as relay:
         assert lateen.run(f"-e invert -i - -o - --server {relay.url}", feed=data).stdout == expected
     assert max(relay.up, relay.down) < 0.8 * len(data)
 

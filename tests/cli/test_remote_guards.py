@@ -116,6 +116,7 @@ ABUSES = [
     (raw(np.random.default_rng(1).bytes(5000)), "past the limit"),
     (raw(struct.pack(">IQ", 0xFFFFFFFF, 0)), "past the limit"),
     (raw(struct.pack(">IQ", 12, 1 << 62) + b'{"type":"x"}'), "more than its message may have"),
+    (text(b'{"type": "x", "a": [' + b"{}," * 300_000 + b"{}]}"), "values is past the limit"),
     (text(b"[" * 200_000), "no JSON object"),
     (text(b'{"type": "request", "kind": "load", "text": "\xff"}'), "no JSON object"),
     (text(b'{"type": "request", "kind": "format"}'), '"kind"'),
@@ -199,9 +200,9 @@ def test_a_flow_past_the_memory_limit_is_refused(lateen, server):
 def test_a_runaway_shader_is_stopped_and_named(lateen, tmp_path):
     write_shader("spin.fs", RUNAWAY)
     nodes = node("card", "test-card"), node("spin", "./spin.fs", "card"), node("last", "invert", "spin")
-    write_flow("a.flow", *nodes, node("out", "file-sink", "last"), size=[1920, 1080])
-    with Server(tmp_path / "server", "--frame-timeout", "3") as own, bystander(lateen, own):
-        lateen.refuse(f"run a.flow -o out.png --server {own.url}", "node 'spin'", "limit of 3 s for a frame")
+    write_flow("a.flow", *nodes, node("out", "file-sink", "last"), size=[3840, 2160])
+    with Server(tmp_path / "server", "--frame-timeout", "5") as own, bystander(lateen, own):
+        lateen.refuse(f"run a.flow -o out.png --server {own.url}", "node 'spin'", "limit of 5 s for a frame")
         wait_for(lambda: len(own.workers()) == 1, "its worker to end")
 
 

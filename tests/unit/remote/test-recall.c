@@ -14,12 +14,13 @@ static void note(LtnRecall *recall, LtnRequest *request) {
   ltn_recall_note(recall, request, reply);
 }
 
-static LtnRecall *new_recall(gboolean feedback, gboolean forgiving) {
+/* @keeper is the type of a node that holds state, or NULL. */
+static LtnRecall *new_recall(const char *keeper, gboolean forgiving) {
   g_autoptr(LtnFlow) flow = ltn_flow_new("test.flow");
   add_node(flow, "in", "file-source", NULL, NULL);
-  if (feedback)
-    add_node(flow, "back", "delay", "sum", NULL);
-  add_shader(flow, "sum", "", "gl_FragColor = A + B;", "in", feedback ? "back" : NULL);
+  if (keeper)
+    add_node(flow, "back", keeper, "sum", NULL);
+  add_shader(flow, "sum", "", "gl_FragColor = A + B;", "in", NULL);
   LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
   load->text = close_flow(flow);
   LtnRecall *recall = ltn_recall_new(forgiving);
@@ -55,8 +56,8 @@ static void expect_replay(const LtnRecall *recall, const char *expected) {
   g_assert_cmpstr(seen->str, ==, expected);
 }
 
-static void test_feedback(void) {
-  LtnRecall *recall = new_recall(TRUE, FALSE);
+static void test_state(gconstpointer keeper) {
+  LtnRecall *recall = new_recall(keeper, g_str_equal(keeper, "reduce"));
   play(recall, 3);
   expect_replay(recall, "LFFF");
   play(recall, TOO_MANY);
@@ -69,7 +70,7 @@ static void test_feedback(void) {
 }
 
 static void test_no_history(gconstpointer forgiving) {
-  LtnRecall *recall = new_recall(forgiving != NULL, forgiving != NULL);
+  LtnRecall *recall = new_recall(forgiving ? "delay" : NULL, forgiving != NULL);
   play(recall, TOO_MANY);
   play(recall, 8);
   expect_replay(recall, "L7+");
@@ -80,7 +81,8 @@ static void test_no_history(gconstpointer forgiving) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_test_add_func("/recall/feedback-is-rebuilt-or-known-to-be-lost", test_feedback);
+  g_test_add_data_func("/recall/feedback-is-rebuilt-or-known-to-be-lost", "delay", test_state);
+  g_test_add_data_func("/recall/so-is-a-reduce-though-it-be-live", "reduce", test_state);
   g_test_add_data_func("/recall/a-flow-without-state-needs-no-history", NULL, test_no_history);
   g_test_add_data_func("/recall/a-live-flow-starts-afresh", "forgiving", test_no_history);
   return g_test_run();
