@@ -95,7 +95,20 @@ GArray *ltn_job_link_queue(const LtnJobLink *link, const GArray *queue, GError *
   return told ? g_array_copy(told->missing) : NULL;
 }
 
+/* The server first hashes what it has, and reads nothing meanwhile. Only a client that is waiting
+ * for an answer hears its pulses. */
+static gboolean resume(const LtnJobLink *link, const LtnSpan *span, GError **error) {
+  g_autoptr(JsonNode) message = ltn_message_new("put");
+  ltn_fields_write(ltn_span_fields, span, message);
+  g_autoptr(LtnReport) report = ltn_channel_send(link->channel, message, NULL, error)
+                                    ? ltn_job_link_status(link, error)
+                                    : NULL;
+  return report != NULL;
+}
+
 static gboolean put(const LtnJobLink *link, LtnInput *input, LtnSpan span, GError **error) {
+  if (span.offset > 0 && !resume(link, &span, error))
+    return FALSE;
   g_autofree guint8 *block = g_malloc(PUT_BYTES);
   do {
     gsize size = MIN(span.size - span.offset, PUT_BYTES);

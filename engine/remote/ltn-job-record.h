@@ -23,6 +23,7 @@ typedef struct {
   GArray *outputs; /* LtnRecordPath, for each sink of each task; or of all, if it is split. */
   GArray *tasks;   /* LtnRecordTask */
   LtnJobOrder *order;
+  gboolean reached; /* A server has taken the order since it was loaded. It is not saved. */
 } LtnJobRecord;
 
 /* With no order yet. */

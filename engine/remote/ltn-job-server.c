@@ -240,7 +240,7 @@ gboolean ltn_job_serve(LtnHost *host, LtnChannel *channel, const char *user, GEr
   if (!store)
     return FALSE;
   tidy(host, store);
-  g_autoptr(LtnUpload) upload = ltn_upload_new(store);
+  g_autoptr(LtnUpload) upload = ltn_upload_new(store, ltn_channel_broken(channel));
   Visit visit = {host, channel, store, upload};
   while (attend(&visit))
     continue;

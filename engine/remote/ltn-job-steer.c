@@ -488,8 +488,10 @@ static gboolean steer(LtnJobRecord *record, const char *pieces, const LtnJobWatc
   ltn_problems_take(found, &error);
   note_holders(&steering);
   record->handed_over |= steering.is_whole;
-  for (guint i = 0; i < count; i++)
+  for (guint i = 0; i < count; i++) {
+    record->reached |= lanes[i].has_job;
     clear_lane(&lanes[i]);
+  }
   g_cond_clear(&steering.changed);
   g_mutex_clear(&steering.lock);
   ltn_problems_extend(problems, found);

@@ -62,6 +62,18 @@ static gboolean is_link_fault(const LtnProblems *problems) {
          g_error_matches(problems->pdata[problems->len - 1], LTN_ERROR, LTN_ERROR_IO);
 }
 
+/* A job that could not be taken back holds part of the quota, so its record stays. */
+static void give_up(const LtnJobRecord *record, LtnProblems *problems) {
+  if (!record->reached || (!is_link_fault(problems) && cancel_everywhere(record, NULL, NULL))) {
+    ltn_job_record_remove(record->id);
+    return;
+  }
+  g_ptr_array_add(problems, ltn_error_new(LTN_ERROR_IO, LTN_NOWHERE,
+                                          "the upload of job %s is not complete; `lateen fetch %s` "
+                                          "sends the rest, and `lateen cancel %s` gives it up",
+                                          record->id, record->id, record->id));
+}
+
 char *ltn_jobs_submit(const LtnClosure *closure, const LtnJobOptions *options,
                       const LtnJobWatch *watch, LtnProblems *problems) {
   g_autoptr(GError) error = NULL;
@@ -75,10 +87,8 @@ char *ltn_jobs_submit(const LtnClosure *closure, const LtnJobOptions *options,
   ltn_problems_take(problems, &error);
   if (submitted)
     return g_strdup(record->id);
-  if (record && !is_link_fault(problems))
-    cancel_everywhere(record, NULL, NULL);
   if (record)
-    ltn_job_record_remove(record->id);
+    give_up(record, problems);
   return NULL;
 }
 

@@ -60,8 +60,9 @@ typedef struct {
   const GPtrArray *batch;     /* LtnBatchItem, of which those that wait are rendered; or NULL. */
 } LtnJobOptions;
 
-/* Gives the new job's id once the servers have all that they need. Gives NULL, and leaves no job,
- * if it adds to @problems; what was uploaded need not be sent again. */
+/* Gives the new job's id once the servers have all that they need. Gives NULL if it adds to
+ * @problems. It then leaves no job, unless the link failed midway, which the last problem says;
+ * what was uploaded need not be sent again. */
 char *ltn_jobs_submit(const LtnClosure *closure, const LtnJobOptions *options,
                       const LtnJobWatch *watch, LtnProblems *problems);
 

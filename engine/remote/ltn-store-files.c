@@ -16,6 +16,7 @@ enum {
 
 struct LtnUpload {
   const LtnStore *store;
+  GCancellable *cancellable;
   /* The file that is open, and the sum of its bytes before the offset. */
   LtnSpan span;
   int fd;
@@ -85,8 +86,8 @@ gboolean ltn_store_expect(LtnStore *store, LtnJobOrder *order, const LtnReport *
   return TRUE;
 }
 
-LtnUpload *ltn_upload_new(const LtnStore *store) {
-  LtnUpload upload = {store, .fd = -1, .sum = g_checksum_new(G_CHECKSUM_SHA256)};
+LtnUpload *ltn_upload_new(const LtnStore *store, GCancellable *cancellable) {
+  LtnUpload upload = {store, cancellable, .fd = -1, .sum = g_checksum_new(G_CHECKSUM_SHA256)};
   return g_memdup2(&upload, sizeof upload);
 }
 
@@ -108,6 +109,8 @@ void ltn_upload_free(LtnUpload *upload) {
 static gboolean sum_up_to(LtnUpload *upload, gint64 end, GError **error) {
   g_autofree guchar *block = g_malloc(BLOCK_BYTES);
   while (upload->span.offset < end) {
+    if (!ltn_check_cancelled(upload->cancellable, error))
+      return FALSE;
     gssize got =
         pread(upload->fd, block, MIN(BLOCK_BYTES, end - upload->span.offset), upload->span.offset);
     if (got <= 0)
@@ -147,12 +150,18 @@ static gboolean finish(LtnUpload *upload, const char *part, GError **error) {
                   "submitted; submit it again");
 }
 
+/* One that was removed to make room no longer counts against the quota. */
+static gboolean is_in_store(int fd) {
+  struct stat file;
+  return fd >= 0 && fstat(fd, &file) == 0 && file.st_nlink > 0;
+}
+
 gboolean ltn_upload_write(LtnUpload *upload, const LtnSpan *span, GBytes *data, GError **error) {
   gint64 end = span->offset + (gint64)g_bytes_get_size(data);
   if (!ltn_digest_is_valid(span->digest) || end > span->size)
     return ltn_protocol_fault(error, "an upload without a digest, or past its size");
   g_autofree char *part = part_path(upload->store, span);
-  if (upload->fd < 0 || !g_str_equal(upload->span.digest, span->digest) ||
+  if (!is_in_store(upload->fd) || !g_str_equal(upload->span.digest, span->digest) ||
       upload->span.size != span->size) {
     close_part(upload);
     upload->span = *span;

@@ -161,8 +161,11 @@ static gint64 count_used(const LtnStore *store) {
 static void remove_whole(const LtnStore *store, const char *path) {
   g_autofree char *gone = g_build_filename(store->folder, ".gone", NULL);
   ltn_folder_remove(gone);
-  if (g_rename(path, gone) == 0)
-    ltn_folder_remove(gone);
+  if (g_rename(path, gone) != 0)
+    return;
+  /* An upload may still have a file open, which would keep its blocks. A folder refuses this. */
+  G_GNUC_UNUSED int status = truncate(gone, 0);
+  ltn_folder_remove(gone);
 }
 
 static gint64 size_of(const Leftover *leftover) {

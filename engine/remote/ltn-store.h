@@ -50,7 +50,8 @@ gboolean ltn_store_expect(LtnStore *store, LtnJobOrder *order, const LtnReport *
 /* Writes parts of the files that are expected. */
 typedef struct LtnUpload LtnUpload;
 
-LtnUpload *ltn_upload_new(const LtnStore *store);
+/* Both must outlive it. */
+LtnUpload *ltn_upload_new(const LtnStore *store, GCancellable *cancellable);
 void ltn_upload_free(LtnUpload *upload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnUpload, ltn_upload_free)
 

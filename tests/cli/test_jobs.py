@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,21 @@ def test_a_file_is_sent_once_and_a_download_goes_on_after_a_cut(lateen, server):
         assert relay.up < size * 1.1
     lateen.run("-i renamed.y4m -o here.y4m")
     assert same("out.y4m", "here.y4m") and same("again.y4m", "here.y4m")
+
+
+@pytest.mark.slow
+def test_a_submit_that_loses_its_link_can_be_finished(lateen, server):
+    write_y4m("in.y4m", 8, 512, 512)
+    command = [lateen.program, "submit", "-i", "in.y4m", "-o", "out.y4m", "--server"]
+    with Relay(server, rate=50_000) as relay:
+        client = subprocess.Popen([*command, relay.url], stderr=subprocess.PIPE, text=True)
+        wait_for(lambda: in_store(server, "files/*.part"), "the upload to begin")
+    told = client.communicate()[1]
+    (job,) = listed(lateen)
+    assert client.returncode == 1 and f"`lateen fetch {job}` sends the rest" in told
+    lateen.call(f"fetch {job} --server {server.url}")
+    lateen.run("-i in.y4m -o here.y4m")
+    assert same("out.y4m", "here.y4m")
 
 
 def test_jobs_wait_in_line_survive_a_restart_and_can_be_canceled(lateen, server):

@@ -125,6 +125,19 @@ def test_an_upload_goes_on_where_it_stopped(lateen, server):
     assert [path.read_bytes() for path in in_store(server, f"files/{span['digest']}*")] == [data]
 
 
+def test_an_upload_that_was_removed_cannot_go_on(tmp_path):
+    first, second = order_for(bytes(700_000)), order_for(b"x" * 700_000)
+    with Server(tmp_path, "--quota", "1M") as small, say_hello(small.url, "jobs")[0] as peer:
+        ask(peer, "submit", job="a", order=first)
+        (span,) = ask(peer, "queue", job="a", queue=[{"task": 1}])["missing"]
+        peer.send({"type": "put", **span}, bytes(1))
+        ask(peer, "cancel", job="a")
+        ask(peer, "submit", job="b", order=second)
+        assert ask(peer, "queue", job="b", queue=[{"task": 1}])["missing"]
+        peer.send({"type": "put", **span, "offset": 1}, bytes(1000))
+        assert "no job is waiting" in str(ask(peer, "status", job="b"))
+
+
 def test_a_user_learns_nothing_of_another(lateen, server):
     write_y4m("in.y4m", 2, 256, 256)
     ada, bob = (server.manage("--grant", name) for name in ("ada", "bob"))
