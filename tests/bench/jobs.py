@@ -43,7 +43,7 @@ def submit(lateen: Path, clip: Path, *urls: str) -> tuple[float, float]:
 
 
 def run(lateen: Path, work: Path) -> bool:
-    frames = 360
+    frames = 540
     print(f"A submitted job: {frames} frames of 360p H.264 on servers of one core, through 100 Mbit/s")
     clips = [work / f"{seed}.mp4" for seed in range(3)]
     for seed, clip in enumerate(clips):
