@@ -8,6 +8,7 @@
 #include "ltn-remote-executor.h"
 #include "ltn-render-dialog.h"
 #include "ltn-servers-dialog.h"
+#include "ltn-text.h"
 
 #include <glib/gi18n.h>
 
@@ -24,11 +25,16 @@ static void tell(const char *message, gpointer unused) {
   g_idle_add_once(toast_news, g_strdup(message));
 }
 
+static double frame_timeout(void) {
+  double seconds = 0;
+  if (ltn_text_to_number(g_getenv("LATEEN_PREVIEW_TIMEOUT") ?: "", &seconds) && seconds > 0)
+    return MIN(seconds, (double)G_TIME_SPAN_DAY / G_TIME_SPAN_SECOND);
+  return LTN_MAX_PREVIEW_FRAME_SECONDS;
+}
+
 LtnExecutor *ltn_window_new_executor(const LtnAddress *address, gboolean background) {
-  LtnRemoteOptions options = {.wish.live = TRUE,
-                              .frame_timeout = LTN_MAX_PREVIEW_FRAME_SECONDS,
-                              .background = background,
-                              .tell = tell};
+  LtnRemoteOptions options = {
+      .wish.live = TRUE, .frame_timeout = frame_timeout(), .background = background, .tell = tell};
   return ltn_remote_executor_new(address, &options);
 }
 

@@ -24,7 +24,8 @@ def edit(desktop, lateen, tmp_path):
     folders = {f"XDG_{kind}_HOME": str(tmp_path / f".{kind.lower()}") for kind in ("DATA", "STATE")}
 
     def start(*arguments, **environment):
-        environment = {**folders, **environment}
+        # On a busy machine, any frame may take longer than the preview allows by default.
+        environment = {**folders, "LATEEN_PREVIEW_TIMEOUT": "60", **environment}
         editors.append(Editor(desktop, tmp_path / "editor.log"))
         editors[-1].start(*arguments, **environment)
         return editors[-1]

@@ -33,9 +33,11 @@ BORDERS = 16
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 
-# By default Openbox holds each click back for a moment, in which later keys overtake it.
+# By default Openbox holds each click back for a moment, in which later keys overtake it,
+# and may keep the focus from a new window that comes late.
 OPENBOX_CONFIG = """<openbox_config xmlns="http://openbox.org/3.4/rc"><mouse><context name="Root">
-<mousebind button="Left" action="Press"><action name="Focus"/></mousebind></context></mouse></openbox_config>"""
+<mousebind button="Left" action="Press"><action name="Focus"/></mousebind></context></mouse>
+<applications><application class="*"><focus>yes</focus></application></applications></openbox_config>"""
 
 # GTK ends a double click by a timer of its own, which a stall runs down while the second press waits in
 # the queue. So time plays no part here: clicks on one pixel are double, and Editor.click() steps aside.
@@ -84,7 +86,8 @@ class Desktop:
             GTK_IM_MODULE="simple",
             LC_ALL="C.UTF-8",
         )
-        display = self.start("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp")
+        # Without -r, a key whose release is held up by a stall would repeat.
+        display = self.start("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-r")
         daemon = self.start("dbus-daemon", f"--config-file={folder}/bus.conf", "--print-address")
         address = daemon.stdout.readline().strip()
         self.environment.update(

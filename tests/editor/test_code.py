@@ -164,7 +164,7 @@ def test_a_runaway_shader_leaves_the_window_responsive(edit, lateen):
     write_chain()
     write_flow("a.flow", node("mine", "./mine.fs"), size=[1024, 1024])
     write_shader("mine.fs", "gl_FragColor = vec4(0.2, 0.4, 0.6, 1.0);", ())
-    editor = edit("a.flow")
+    editor = edit("a.flow", LATEEN_PREVIEW_TIMEOUT="")
     editor.wait_for_color([51, 102, 153])
     go_to_body(editor)
     editor.type(" while (gl_FragColor.r < 9.0) gl_FragColor.r = sin(gl_FragColor.r + gl_FragCoord.x);")

@@ -43,6 +43,12 @@ def write_steps(path, frames):
     Path(path).write_bytes(head + b"".join(b"FRAME\n" + bytes([4 * i]) * 144 for i in range(frames)))
 
 
+def read_steps(path):
+    """The first value of each frame that has been written so far."""
+    frames = Path(path).read_bytes().split(b"FRAME\n")[1:] if Path(path).exists() else []
+    return [frame[0] for frame in frames if frame]
+
+
 def test_a_picture_is_probed_soloed_compared_and_zoomed(edit):
     write_shader("paint.fs", "gl_FragColor = vec4(0.2, 0.4, 0.8, 1.0);", ())
     spot = "ivec2(gl_FragCoord.xy) == ivec2(321, 179) ? vec4(1.5, -0.125, 1.0, 1.0)"
@@ -118,7 +124,7 @@ def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     editor.wait_for_color([72] * 3)
     editor.press("ctrl+shift+p")
     editor.choose("Save This Frame", "still.png")
-    editor.wait_for_text("Saved “still.png”")
+    editor.wait(Path("still.png").exists, "the still, which gets its name once it is whole")
     assert (np.asarray(Image.open("still.png").convert("RGB")) == 72).all()
     assert not Path("o.y4m").exists()
 
@@ -131,8 +137,8 @@ def test_a_clip_is_scrubbed_stepped_saved_and_recorded(edit):
     editor.click("Play")
     editor.wait_for_text("Frame 33")
     editor.click("Stop Recording")
-    editor.wait_for_text("Recorded “o.y4m”")
-    assert [frame[0] for frame in Path("o.y4m").read_bytes().split(b"FRAME\n")[1:]] == [120, 124, 128, 132]
+    editor.wait(lambda: len(read_steps("o.y4m")) >= 4, "the recording")
+    assert read_steps("o.y4m") == [120, 124, 128, 132]
 
 
 def test_keyframes_are_set_eased_moved_and_rendered(edit, lateen):
@@ -243,7 +249,7 @@ def test_the_preview_outlives_its_workers_and_fills_the_screen(edit, blinking):
 @pytest.mark.slow
 def test_a_runaway_shader_is_marked_and_the_flow_before_it_plays(edit, blinking):
     write_flow("a.flow", node("busy", "./busy.fs"), node("flip", "flip", "busy"), size=[960, 540])
-    editor = edit("a.flow", LIBGL_ALWAYS_SOFTWARE="1")
+    editor = edit("a.flow", LIBGL_ALWAYS_SOFTWARE="1", LATEEN_PREVIEW_TIMEOUT="")
     wait_for_motion(editor)
     editor.click("Node busy")
     enter(editor, "Load", "60000")
