@@ -51,7 +51,8 @@ LtnFrame *ltn_cut_pass(const LtnParcel *cut, LtnFrame *frame, const GArray *fram
     return ltn_frame_ref(frame);
   LtnFrame *part =
       ltn_frame_wrap(&frame->format, ltn_frame_ref(frame), (GDestroyNotify)ltn_frame_unref);
-  part->format.filled = filler->frame->format.filled;
+  part->format.filled =
+      ltn_scene_filled(&filler->frame->format, frame->format.size, cut->format.length);
   part->planes[0] = frame->planes[0];
   part->strides[0] = frame->strides[0];
   return part;

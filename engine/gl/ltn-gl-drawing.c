@@ -187,7 +187,7 @@ static void set_shape(GLint location, const LtnBinding *binding, const LtnGlStat
   int columns = binding->length ? 1 : binding->size.width;
   int length = binding->length ?: columns * binding->size.height;
   if (frame && frame->format.filled > 0)
-    length = MIN(length, frame->format.filled);
+    length = ltn_scene_filled(&frame->format, binding->size, binding->length);
   glUniform4i(location, (length + columns - 1) / columns, columns, length, binding->length > 0);
 }
 

@@ -206,6 +206,16 @@ gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *s
   return TRUE;
 }
 
+double ltn_shader_output_rows(const LtnShader *shader, const LtnSizeScope *scope, int rows) {
+  LtnTokens *const *formulas = shader->size.sides;
+  double values[G_N_ELEMENTS(sides)] = {0, scope->size.height};
+  if (!formulas[0] && !formulas[1] && !formulas[LENGTH])
+    return rows;
+  if (!evaluate(&(Evaluation){shader, scope}, &shader->size, values, NULL))
+    return NAN;
+  return whole(values[formulas[LENGTH] ? LENGTH : 1]);
+}
+
 gboolean ltn_shader_output_aspect(const LtnShader *shader, const LtnSizeScope *scope,
                                   LtnRatio *aspect, GError **error) {
   double values[G_N_ELEMENTS(sides)] = {0};

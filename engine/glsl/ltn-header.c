@@ -302,6 +302,8 @@ static gboolean read_output(Header *header, const char *name, JsonNode *item) {
   if (!first && !ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
   LtnPort *port = first ? unit->outputs->pdata[0] : ltn_unit_add_output(unit, name);
+  if (node && !follows)
+    header->shader->stated_channels |= 1U << (first ? 0 : unit->outputs->len - 1);
   port->channels = (guint)channels;
   g_free(port->follows);
   port->follows = g_strdup(follows);

@@ -36,6 +36,7 @@ struct LtnShader {
   gboolean has_header;
   gboolean has_shapes;
   gboolean counts_rounds;
+  guint stated_channels;  /* A bit for each output. */
   gboolean has_panoramas; /* texture() takes a direction too, as on a cube map. */
   LtnUnit *unit;          /* Its inputs are added once all the slots are known. */
   GPtrArray *slots;       /* LtnSlot */

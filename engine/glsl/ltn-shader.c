@@ -246,6 +246,10 @@ gboolean ltn_shader_has_shapes(const LtnShader *shader) {
   return shader->has_shapes;
 }
 
+gboolean ltn_shader_states_channels(const LtnShader *shader, guint output) {
+  return (shader->stated_channels >> output & 1) != 0;
+}
+
 gboolean ltn_shader_counts_rounds(const LtnShader *shader) {
   return shader->counts_rounds;
 }

@@ -53,6 +53,9 @@ const LtnImage *ltn_shader_image(const LtnShader *shader, guint image);
 /* Whether it uses X_AT or one of its kin, and so has LTN_SYMBOL_SHAPE. */
 gboolean ltn_shader_has_shapes(const LtnShader *shader);
 
+/* Whether its header gives the CHANNELS of an output, which otherwise has four by default. */
+gboolean ltn_shader_states_channels(const LtnShader *shader, guint output);
+
 /* Whether it reads X_ROUND. */
 gboolean ltn_shader_counts_rounds(const LtnShader *shader);
 
@@ -93,6 +96,10 @@ gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *sco
 /* The same for its length, as in LtnFormat; *length is left alone without X_SIZE. */
 gboolean ltn_shader_output_length(const LtnShader *shader, const LtnSizeScope *scope, int *length,
                                   GError **error);
+
+/* The same for its rows, which are the elements of a 1-D array, whatever the limits.
+ * @rows is what it would otherwise have. NaN if a formula fails. */
+double ltn_shader_output_rows(const LtnShader *shader, const LtnSizeScope *scope, int rows);
 
 /* Inverts *aspect, that of a pixel, if the unit turns the picture on its side. */
 gboolean ltn_shader_output_aspect(const LtnShader *shader, const LtnSizeScope *scope,

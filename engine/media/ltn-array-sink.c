@@ -10,6 +10,9 @@ enum {
   PIECE_NUMBERS = 1 << 16
 };
 
+/* Filters and the conversion of video overshoot by this much as a matter of course. */
+#define PICTURE_SLACK 0.01F
+
 /* Along the axis that blocks cut. */
 static gint64 extent_of(const LtnFormat *format) {
   return format->length ?: format->size.height;
@@ -50,6 +53,17 @@ static gboolean put_bytes(LtnArraySink *array, void *numbers, gsize count, GErro
   return ltn_output_write(array->sink.output, numbers, count * array->type->size, error);
 }
 
+static gboolean scales_a_picture(const LtnArraySink *array) {
+  return array->scale > 1 && array->scale == array->type->most;
+}
+
+static gboolean overshoots(const float *samples, gsize count) {
+  for (gsize i = 0; i < count; i++)
+    if (samples[i] < -PICTURE_SLACK || samples[i] > 1 + PICTURE_SLACK)
+      return TRUE;
+  return FALSE;
+}
+
 /* From number @at to @end, counted along the frame's rows. */
 static gboolean write_span(LtnArraySink *array, const LtnFrame *frame, gsize at, gsize end,
                            GError **error) {
@@ -61,6 +75,7 @@ static gboolean write_span(LtnArraySink *array, const LtnFrame *frame, gsize at,
     const float *samples = (const float *)ltn_frame_row(frame, 0, at / across) + at % across;
     array->clamped |= !ltn_dtype_convert(own, samples, array->scale, array->type,
                                          piece + held * array->type->size, count);
+    array->clipped |= array->clamped && scales_a_picture(array) && overshoots(samples, count);
     at += count;
     held += count;
     if (held < PIECE_NUMBERS && at < end)
@@ -90,6 +105,11 @@ gboolean ltn_array_sink_finish(LtnSink *sink, GError **error) {
     ltn_media_warn(&sink->context, sink->name,
                    array->type->integer ? "values outside the range of %s were clamped to it"
                                         : "integers that %s cannot hold were rounded",
+                   array->type->name);
+  if (array->clipped)
+    ltn_media_warn(&sink->context, sink->name,
+                   "the picture's values outside 0 to 1 were clamped to the range of %s; "
+                   "dtype=float32 keeps them",
                    array->type->name);
   return TRUE;
 }

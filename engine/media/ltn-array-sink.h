@@ -22,12 +22,13 @@ struct LtnArraySink {
   LtnArrayPut put; /* NULL to write their bytes. */
 
   gboolean clamped;
+  gboolean clipped; /* A picture went well outside 0 to 1. */
 };
 
 /* Sets the format, with @channels unless the parameter says otherwise, and a scale of 1. */
 void ltn_array_sink_start(LtnArraySink *array, guint channels);
 
-/* The wire's channels, but where a unit has made four of an array's fewer, those. */
+/* The wire's channels, but where a unit has made four of an array's fewer unasked, those. */
 guint ltn_array_sink_own_channels(const LtnSink *sink);
 
 /* Sets the type that `dtype` asks for, or else the wire's, and the scale of a picture in it. */

@@ -1,5 +1,6 @@
 /* What all sinks share: picking the kind, guarding inputs, choosing formats, and naming errors. */
 #include "ltn-camera.h"
+#include "ltn-dtype.h"
 #include "ltn-pixels.h"
 #include "ltn-sequence.h"
 #include "ltn-sink-private.h"
@@ -128,13 +129,30 @@ static GBytes *kept_profile(const LtnSinkInput *input) {
   return NULL;
 }
 
+/* An array is plain numbers, even if it has the shape and type of a picture. */
+static void warn_of_integers(const LtnSink *sink) {
+  const LtnWire *wire = &sink->input.wire;
+  const LtnDtype *type = ltn_dtype_find(wire->origin.dtype);
+  if (sink->class->arrays || sink->format.depth == 32 || wire->number == LTN_NUMBER_FLOAT ||
+      !type || !type->integer || type->most == 1)
+    return;
+  ltn_media_warn(&sink->context, sink->name,
+                 "a picture runs from 0 to 1, so every %s above 0 comes out at full brightness; "
+                 "scale the array first, as with -e 'levels clip=false out_white=%s'",
+                 type->name, g_str_equal(type->name, "uint16") ? "1.5259e-5" : "0.00392157");
+}
+
 LtnSink *ltn_sink_open(const char *path, const LtnSettings *settings, const LtnSinkInput *input,
                        const LtnMediaContext *context, GError **error) {
   if (ltn_is_camera(settings))
     return ltn_camera_sink_open(settings, input, context, error);
   const LtnSinkClass *class =
       !input->plain_name && ltn_path_is_sequence(path) ? &ltn_sequence_sink : NULL;
-  return ltn_sink_open_as(class, path, settings, input, context, kept_profile(input), error);
+  LtnSink *sink =
+      ltn_sink_open_as(class, path, settings, input, context, kept_profile(input), error);
+  if (sink)
+    warn_of_integers(sink);
+  return sink;
 }
 
 LtnSink *ltn_sink_open_member(const LtnSink *parent, const char *path,

@@ -71,7 +71,8 @@ LtnTap ltn_tap_link(const LtnVariant *variant, LtnLink link, LtnSize unwired) {
 
 void ltn_step_add_tap(LtnStep *step, LtnTap tap, LtnRead how) {
   tap.read = how != LTN_READ_NEVER;
-  tap.by_value = how == LTN_READ_OWN_PIXEL && ltn_size_equal(tap.size, step->size);
+  tap.in_place = how == LTN_READ_OWN_PIXEL;
+  tap.by_value = tap.in_place && ltn_size_equal(tap.size, step->size);
   if (!tap.read)
     tap.step = NULL;
   g_array_append_val(step->taps, tap);
@@ -460,6 +461,30 @@ static gboolean check_sizes(const LtnPlan *plan, int max_side, GError **error) {
   return TRUE;
 }
 
+/* Stretching the rows that an array is folded into would shuffle its elements. */
+static gboolean check_length(const LtnPlan *plan, const LtnStep *step, int given, GError **error) {
+  return given <= 1 || step->length == 0 || given == step->length ||
+         MAX(given, step->length) <= LTN_MAX_UNFOLDED_LENGTH ||
+         ltn_fail(error, LTN_ERROR_INVALID, ltn_scene_place(plan->scene, step->vertex),
+                  "it has %d elements and is given an array of %d, but past %d an array cannot be "
+                  "stretched; make them one length, or read it with X_AT",
+                  step->length, given, LTN_MAX_UNFOLDED_LENGTH);
+}
+
+static gboolean check_lengths(const LtnPlan *plan, GError **error) {
+  for (guint s = 0; s < plan->steps->len; s++) {
+    const LtnStep *step = plan->steps->pdata[s];
+    if (step->live && step->store && !check_length(plan, step, step->store->length, error))
+      return FALSE;
+    for (guint i = 0; step->live && i < step->taps->len; i++) {
+      const LtnTap *tap = ltn_step_tap(step, i);
+      if (tap->in_place && !check_length(plan, step, tap->length, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error) {
   guint count = plan->outputs->len;
   g_autofree LtnSize *variants = g_new0(LtnSize, count);
@@ -477,5 +502,5 @@ gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error)
       return FALSE;
   keep_live_steps(plan);
   drop_idle_outputs(plan);
-  return check_sizes(plan, options->max_side, error);
+  return check_sizes(plan, options->max_side, error) && check_lengths(plan, error);
 }

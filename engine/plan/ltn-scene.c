@@ -190,6 +190,9 @@ static LtnWire wire_of(const LtnScene *scene, LtnLink link) {
   LtnWire wire = scene->facts[link.vertex->index].wire;
   wire.channels = channels_of(scene, link);
   wire.number = number_of(scene, link);
+  const LtnShader *shader = scene->facts[link.vertex->index].shader;
+  if (wire.origin.array && shader && ltn_shader_states_channels(shader, link.output))
+    wire.origin.channels = wire.channels;
   return wire;
 }
 
@@ -237,15 +240,62 @@ static void admit_later_input(LtnScene *scene, const LtnVertex *vertex) {
   facts->channels[0] = facts->wire.channels = MAX(facts->wire.channels, channels);
 }
 
-static const LtnVertex *filler_of(const LtnScene *scene, const LtnVertex *vertex, LtnLink leading) {
-  if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
-    return vertex;
-  if (!leading.vertex || vertex->reduced || ltn_vertex_is(vertex, LTN_UNIT_DELAY))
-    return NULL;
-  const LtnFacts *own = &scene->facts[vertex->index], *from = &scene->facts[leading.vertex->index];
-  gboolean alike =
-      ltn_size_equal(own->wire.size, from->wire.size) && own->wire.length == from->wire.length;
-  return alike ? from->filler : NULL;
+static int rows_of(const LtnWire *wire) {
+  return wire->length ?: wire->size.height;
+}
+
+/* Whether the unit would give @rows if one input had as many. */
+static gboolean would_follow(const LtnScene *scene, const LtnVertex *vertex, const LtnWire *leading,
+                             const LtnWire *changed, int rows) {
+  LtnWire other = *changed;
+  other.length = changed->length ? rows : 0;
+  other.size = changed->length ? (LtnSize){rows, 1} : (LtnSize){changed->size.width, rows};
+  leading = leading == changed ? &other : leading;
+  g_autofree LtnSize *inputs = ltn_scene_input_sizes(scene, vertex, leading->size);
+  g_autofree int *lengths = ltn_scene_input_lengths(scene, vertex);
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
+    if (input_wire(scene, vertex, i) == changed) {
+      inputs[i] = other.size;
+      lengths[i] = other.length;
+    }
+  }
+  LtnSizeScope scope = {leading->size, inputs, vertex->settings.values, lengths};
+  const LtnShader *shader = scene->facts[vertex->index].shader;
+  return ltn_shader_output_rows(shader, &scope, rows_of(leading)) == rows;
+}
+
+/* The input whose rows a vertex has, or NULL. A histogram may have as many by chance, so the
+ * formulas are tried with more and with fewer. */
+static const LtnFacts *row_giver(const LtnScene *scene, const LtnVertex *vertex,
+                                 const LtnFacts *leading) {
+  const LtnFacts *own = &scene->facts[vertex->index];
+  int rows = rows_of(&own->wire);
+  if (!own->shader || vertex->size.width > 0)
+    return rows_of(&leading->wire) == rows ? leading : NULL;
+  for (guint i = 0; i < ltn_vertex_count_inputs(vertex); i++) {
+    const LtnWire *wire = input_wire(scene, vertex, i);
+    if (wire && rows_of(wire) == rows &&
+        (would_follow(scene, vertex, &leading->wire, wire, 2 * rows) ||
+         would_follow(scene, vertex, &leading->wire, wire, rows / 2)))
+      return &scene->facts[ltn_scene_follow(vertex->inputs[i]).vertex->index];
+  }
+  return NULL;
+}
+
+/* A wire is made of a file's blocks, padding and all, only while it has their rows. */
+static void inherit_blocks(LtnScene *scene, const LtnVertex *vertex, LtnLink leading) {
+  LtnFacts *facts = &scene->facts[vertex->index];
+  facts->filler = ltn_vertex_is(vertex, LTN_UNIT_SOURCE) ? vertex : NULL;
+  if (!leading.vertex)
+    return;
+  const LtnFacts *first = &scene->facts[leading.vertex->index];
+  const LtnFacts *giver = row_giver(scene, vertex, first);
+  if (!giver || !giver->wire.origin.file.total)
+    facts->wire.origin.file.total = facts->wire.origin.file.overlap = 0;
+  else if (giver != first)
+    facts->wire.origin = giver->wire.origin;
+  if (giver && !vertex->reduced && !ltn_vertex_is(vertex, LTN_UNIT_DELAY))
+    facts->filler = giver->filler;
 }
 
 static gboolean resolve_vertex(LtnScene *scene, const LtnVertex *vertex, GError **error) {
@@ -266,7 +316,7 @@ static gboolean resolve_vertex(LtnScene *scene, const LtnVertex *vertex, GError 
     return FALSE;
   facts->wire = wire;
   facts->channels[0] = wire.channels;
-  facts->filler = filler_of(scene, vertex, leading);
+  inherit_blocks(scene, vertex, leading);
   admit_later_input(scene, vertex);
   return TRUE;
 }
@@ -361,6 +411,43 @@ static void spread_descent(LtnScene *scene, LtnVertex **members, guint count) {
   }
 }
 
+static const char *name_number(LtnNumber number) {
+  return number == LTN_NUMBER_INT ? "int32" : number == LTN_NUMBER_UINT ? "uint32" : "float32";
+}
+
+/* Widening instead would round the integers of every later frame. */
+static gboolean check_initial(const LtnScene *scene, const LtnVertex *vertex, GError **error) {
+  if (!ltn_vertex_is(vertex, LTN_UNIT_DELAY) || !vertex->inputs[1].vertex)
+    return TRUE;
+  LtnNumber own = scene->facts[vertex->index].wire.number;
+  LtnNumber initial = number_of(scene, vertex->inputs[1]);
+  return own == LTN_NUMBER_FLOAT || own == initial ||
+         ltn_fail(error, LTN_ERROR_INVALID, ltn_scene_place(scene, vertex),
+                  "its 'in' is %s, which cannot hold every %s of its 'initial'; give both one type",
+                  name_number(own), name_number(initial));
+}
+
+static gboolean check_overlap(const LtnScene *scene, const LtnVertex *vertex, GError **error) {
+  for (guint i = 0; vertex->settings.unit->remembers && i < ltn_vertex_count_inputs(vertex); i++) {
+    const LtnWire *wire = input_wire(scene, vertex, i);
+    if (wire && wire->origin.file.overlap > 0)
+      return ltn_fail(error, LTN_ERROR_INVALID, ltn_scene_place(scene, vertex),
+                      "it carries on from one block to the next, so it would take the rows that "
+                      "overlap twice; set the source's overlap to 0");
+  }
+  return TRUE;
+}
+
+static gboolean check_wires(const LtnScene *scene, GError **error) {
+  for (guint i = 0; i < scene->graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(scene->graph, i);
+    if (!check_overlap(scene, vertex, error) ||
+        (!scene->facts[i].guessed && !check_initial(scene, vertex, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean resolve_wires(LtnScene *scene, GError **error) {
   LtnVertex **order = (LtnVertex **)scene->graph->order->pdata;
   guint count = scene->graph->order->len;
@@ -374,7 +461,7 @@ static gboolean resolve_wires(LtnScene *scene, GError **error) {
         !resolve_component(scene, order + first, end - first, error))
       return FALSE;
   }
-  return resolve_carries(scene, error);
+  return resolve_carries(scene, error) && check_wires(scene, error);
 }
 
 static gboolean make_constant(LtnScene *scene, const LtnVertex *vertex, GError **error) {
@@ -476,6 +563,11 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
 
 LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link) {
   return wire_of(scene, ltn_scene_follow(link));
+}
+
+int ltn_scene_filled(const LtnFormat *block, LtnSize size, int length) {
+  int rows = block->filled / (block->length ? 1 : block->size.width);
+  return length ? MIN(rows, length) : MIN(rows, size.height) * size.width;
 }
 
 gboolean ltn_scene_has_automatic_chroma(const LtnScene *scene, const LtnVertex *vertex,

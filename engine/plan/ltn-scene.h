@@ -60,6 +60,10 @@ int *ltn_scene_input_lengths(const LtnScene *scene, const LtnVertex *vertex);
 /* The size of each input of @vertex, in a new array; @unwired where it has no wire. */
 LtnSize *ltn_scene_input_sizes(const LtnScene *scene, const LtnVertex *vertex, LtnSize unwired);
 
+/* How many elements come before the padding in the last @block of a source, on a wire of @size and
+ * @length that has its rows. 0 if there is no padding. */
+int ltn_scene_filled(const LtnFormat *block, LtnSize size, int length);
+
 /* Whether a source's colors are converted on their way to its wire. */
 gboolean ltn_scene_converts_color(const LtnScene *scene, const LtnVertex *source);
 

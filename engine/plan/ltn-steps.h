@@ -36,6 +36,7 @@ typedef struct {
   LtnWrap wrap;
   int length; /* As in LtnFormat. */
   const LtnVertex *filler;
+  gboolean in_place; /* It is read at the reader's own pixel, stretched if need be. */
 } LtnTap;
 
 struct LtnStep {

@@ -99,6 +99,32 @@ LtnSinkInput ltn_stills_sink_input(const LtnStills *stills, const LtnReply *load
   return (LtnSinkInput){input.wire, .frames = 1, input.rate, input.tick, .sources = input.sources};
 }
 
+static gboolean sums_integers(const LtnVertex *vertex, const LtnWire *wire) {
+  return ltn_vertex_is(vertex, LTN_UNIT_REDUCE) && !vertex->inputs[1].vertex &&
+         ltn_settings_is(&vertex->settings, "op", "sum") && wire->number != LTN_NUMBER_FLOAT;
+}
+
+/* Whoever reads or writes 64 bits expects a sum to have them too. */
+static void warn_of_narrow_sums(const LtnStills *stills, const LtnReply *loaded,
+                                const LtnVertex *end, const LtnMediaContext *context) {
+  const LtnGraph *graph = stills->closure->graph;
+  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  ltn_graph_mark_upstream(end, needed);
+  gboolean wide = g_str_has_suffix(ltn_settings_text(&end->settings, "dtype") ?: "", "64");
+  for (guint i = 0; context->warn && i < graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(graph, i);
+    const LtnParcel *parcel = needed[i] ? ltn_parcels_find(loaded->wires, vertex->node->id) : NULL;
+    if (!parcel || !sums_integers(vertex, &parcel->wire) ||
+        !(wide || g_str_has_suffix(parcel->wire.origin.dtype, "int64")))
+      continue;
+    g_autoptr(GError) warning = NULL;
+    ltn_set_error(&warning, LTN_ERROR_LIMIT, ltn_closure_place(stills->closure, vertex),
+                  "it sums integers in 32 bits and not 64, so a larger sum wraps around; op=mean "
+                  "works in floats");
+    context->warn(warning->message, context->warn_data);
+  }
+}
+
 gboolean ltn_stills_open(LtnStills *stills, const LtnRenderOptions *options, const LtnReply *loaded,
                          const LtnMediaContext *writing, GError **error) {
   for (guint i = 0; i < stills->ends->len; i++) {
@@ -110,6 +136,7 @@ gboolean ltn_stills_open(LtnStills *stills, const LtnRenderOptions *options, con
     if (!sink)
       return FALSE;
     g_ptr_array_add(stills->sinks, sink);
+    warn_of_narrow_sums(stills, loaded, end, writing);
   }
   return TRUE;
 }

@@ -145,7 +145,7 @@ def test_wav_of_32_bits_is_exact_as_integers(lateen):
 
 def test_wav_through_an_ordinary_unit_keeps_its_channels_and_tells_of_clipping(lateen):
     write_wave("in.wav", np.int16([100, -20000, 20000]))
-    write_doubler(4)
+    write_shader("twice.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage) * 2.0;")
     assert "clipped" in lateen.run("twice.fs -i in.wav -o out.wav").stderr
     assert (decode("out.wav", 1) * 32768).tolist() == [200, -32768, 32767]
     assert run_with(lateen, "in.wav", "out.wav depth=32", "twice.fs").stderr == ""

@@ -245,6 +245,21 @@ def test_two_stages_equal_the_local_run(farm, precision):
     assert same("here.y4m", "there.y4m") and shares() == {"a": 8, "b": 8}
 
 
+def test_a_later_stage_knows_the_padding_of_a_block_that_was_widened(farm):
+    np.save("a.npy", np.ones((7, 2), np.float32))
+    np.save("b.npy", np.ones((2, 3), np.float32))
+    write_flow(
+        "a.flow",
+        node("a", "file-source", path="a.npy", block=4),
+        node("b", "file-source", path="b.npy"),
+        node("product", "matrix-multiply", "a", {"b": "b"}, keys={"server": "a"}),
+        node("total", "frame-sum", "product", keys={"server": "b"}),
+        node("out", "file-sink", "total", path="out.npy"),
+    )
+    farm.run("a.flow")
+    assert np.load("out.npy").ravel().tolist() == [24, 18]
+
+
 def test_stages_carry_branches_feedback_and_several_sinks(farm):
     write_clip("in.y4m", 6)
     outputs = {"X_OUTPUTS": [{"NAME": "mask", "CHANNELS": 1}]}
