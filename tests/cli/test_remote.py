@@ -142,7 +142,8 @@ def test_a_camera_here_is_drawn_there(lateen, server, pipewire):
 def test_feedback_that_cannot_be_rebuilt_fails_the_run(lateen, server):
     header, frame = clip(1, 2048, 2048)
     with Relay(server) as relay:
-        run = PipedRun(f"-e 'resize width=8 height=8 method=nearest ! trails' --server {relay.url}", [header, *[frame] * 100])
+        chain = "resize width=8 height=8 method=nearest ! trails"
+        run = PipedRun(f"-e '{chain}' --server {relay.url}", [header, *[frame] * 100])
         run.wait_for_frames(46)
         relay.cut()
         run.finish(status=1)
