@@ -119,6 +119,8 @@ LtnFlow *ltn_flow_carry(const LtnFlow *flow, const char *to, LtnProblems *proble
   for (guint i = 0; i < copy->nodes->len; i++) {
     const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
     anchor_key(ltn_flow_node(copy, i), "type", NULL, from);
+    if (ltn_op_is_path(ltn_graph_vertex(graph, i)))
+      anchor_key(ltn_flow_node(copy, i), "params", "op", from);
     for (guint j = 0; unit && j < unit->params->len; j++)
       if (ltn_unit_param(unit, j)->type == LTN_PARAM_PATH)
         anchor_key(ltn_flow_node(copy, i), "params", ltn_unit_param(unit, j)->name, from);

@@ -92,9 +92,13 @@ static gboolean may_hold_sources(const LtnVertex *vertex) {
                       !strpbrk(ltn_node_type(vertex->node) ?: "", "/:");
   if (!unit)
     return FALSE;
-  for (guint i = 0; unit->kind != LTN_UNIT_SINK && i < unit->params->len; i++)
-    if (ltn_unit_param(unit, i)->type == LTN_PARAM_PATH)
+  /* A text can be the op of a reduce, which can name a flow. */
+  gboolean may_reduce = unit->kind == LTN_UNIT_REDUCE || unit->kind == LTN_UNIT_FLOW;
+  for (guint i = 0; unit->kind != LTN_UNIT_SINK && i < unit->params->len; i++) {
+    LtnParamType type = ltn_unit_param(unit, i)->type;
+    if (type == LTN_PARAM_PATH || (may_reduce && type == LTN_PARAM_TEXT))
       return TRUE;
+  }
   return !built_in &&
          (unit->kind == LTN_UNIT_FLOW || ltn_unit_count_wired(unit) < unit->inputs->len);
 }

@@ -3,6 +3,7 @@
 #include "ltn-document-private.h"
 
 #include "ltn-catalog.h"
+#include "ltn-change.h"
 #include "ltn-paths.h"
 #include "ltn-text.h"
 #include "ltn-unsaved.h"
@@ -33,7 +34,7 @@ static gboolean differs_from_disk(gpointer key, gpointer on_disk, gpointer self)
 }
 
 gboolean ltn_document_is_saved(LtnDocument *self) {
-  return ltn_history_is_saved(self->history) &&
+  return ltn_history_is_saved(self->history) && !self->overtaken &&
          !g_hash_table_find(self->shaders, differs_from_disk, self);
 }
 
@@ -101,6 +102,7 @@ gboolean ltn_document_save(LtnDocument *self, const char *path, const char *cloc
   g_free(self->path);
   self->path = new_path;
   self->moved = moved;
+  self->overtaken = FALSE;
   g_free(self->stamp);
   self->stamp = ltn_catalog_stamp(new_path);
   if (!self->flow->path)
@@ -164,25 +166,38 @@ static gboolean is_same_flow(const LtnFlow *a, const LtnFlow *b) {
   return g_str_equal(first, second);
 }
 
-/* An edit reaches neither the folder that paths start from, nor embedded files. */
-static gboolean can_become(LtnDocument *self, const LtnFlow *flow) {
-  g_autofree char *from = ltn_path_folder(self->flow->path), *to = ltn_path_folder(flow->path);
-  return g_str_equal(from, to) && !flow->embedded && !self->flow->embedded;
+/* After Save As, the paths of the edited flow still start from the folder that it was read from. */
+static LtnFlow *read_again(LtnDocument *self) {
+  g_autoptr(LtnFlow) flow = ltn_flow_load(self->path, NULL);
+  g_autofree char *from = ltn_path_folder(self->path), *to = ltn_path_folder(self->flow->path);
+  return flow && !g_str_equal(from, to) ? ltn_flow_carry(flow, to, NULL) : g_steal_pointer(&flow);
+}
+
+static void tell_of_removal(LtnDocument *self) {
+  g_autofree char *name = ltn_document_name(self);
+  g_autofree char *message =
+      g_strdup_printf(_("Another program removed “%s”. Saving will bring it back."), name);
+  ltn_document_refuse(self, message);
 }
 
 static void take_changed_flow(LtnDocument *self, gboolean was_saved) {
   g_autofree char *stamp = self->stamp ? ltn_catalog_stamp(self->path) : NULL;
-  if (!stamp || !stamp[0] || g_str_equal(stamp, self->stamp))
+  if (!stamp || g_str_equal(stamp, self->stamp))
     return;
   g_free(self->stamp);
   self->stamp = g_steal_pointer(&stamp);
-  g_autoptr(LtnFlow) flow = ltn_flow_load(self->path, NULL);
+  g_autoptr(LtnFlow) flow = read_again(self);
+  self->overtaken = !flow || !was_saved;
   if (flow && is_same_flow(flow, self->flow))
     return;
-  if (flow && was_saved && can_become(self, flow))
+  /* An edit does not reach embedded files. */
+  self->overtaken |= flow && (flow->embedded || self->flow->embedded);
+  if (!self->overtaken)
     ltn_history_apply(self->history, edit_into(self, flow), NULL, NULL);
-  else
+  else if (self->stamp[0])
     tell_of_change(self, self->path, FALSE);
+  else
+    tell_of_removal(self);
 }
 
 void ltn_document_reload(LtnDocument *self) {

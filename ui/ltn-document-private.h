@@ -21,6 +21,7 @@ struct _LtnDocument {
   LtnConsent *consent;
 
   char *stamp;         /* Of its file, when that was last read or written. */
+  gboolean overtaken;  /* Another program removed its file, or wrote what was not taken in. */
   GHashTable *shaders; /* What is on disk of each shader that was edited, by its flow key. */
   LtnWatcher *watcher;
   LtnDraft *draft;

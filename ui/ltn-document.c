@@ -109,7 +109,7 @@ void ltn_document_take(LtnDocument *self, LtnFlow *flow, const char *title, cons
   self->flow = flow;
   self->path = g_strdup(flow->path);
   self->title = g_strdup(title);
-  self->moved = FALSE;
+  self->moved = self->overtaken = FALSE;
   self->history = ltn_history_new(flow);
   self->consent = ltn_consent_new(flow->path);
   if (reach)

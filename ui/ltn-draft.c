@@ -25,7 +25,8 @@ enum {
 struct LtnDraft {
   char *name;
   int lock;            /* The writer's, like the files. */
-  GThreadPool *writer; /* It is given texts, of which an empty one erases. */
+  GThreadPool *writer; /* It is given LtnWork, of which one without a flow erases. */
+  int waiting;         /* Atomic. How many of those there are. */
   GError *failure;     /* Atomic. */
   gboolean exists;
 };
@@ -77,36 +78,6 @@ static gboolean write_files(LtnDraft *draft, const char *text, GError **error) {
   return ltn_text_write(path, text, error);
 }
 
-static void on_text(gpointer data, gpointer self) {
-  g_autofree char *text = data;
-  LtnDraft *draft = self;
-  GError *error = NULL;
-  if (!text[0])
-    remove_files(draft);
-  else if (!write_files(draft, text, &error))
-    error = g_atomic_pointer_exchange(&draft->failure, error);
-  g_clear_error(&error);
-}
-
-static LtnDraft *new_draft(char *name, int held) {
-  LtnDraft *draft = g_new0(LtnDraft, 1);
-  *draft = (LtnDraft){name, held, g_thread_pool_new(on_text, draft, 1, FALSE, NULL),
-                      .exists = held >= 0};
-  return draft;
-}
-
-LtnDraft *ltn_draft_new(void) {
-  return new_draft(g_uuid_string_random(), -1);
-}
-
-void ltn_draft_free(LtnDraft *draft) {
-  g_thread_pool_free(draft->writer, FALSE, TRUE);
-  unlock(draft);
-  g_clear_error(&draft->failure);
-  g_free(draft->name);
-  g_free(draft);
-}
-
 static JsonNode *write_shaders(const LtnFlow *flow) {
   JsonNode *shaders = ltn_json_new_object();
   g_autoptr(GPtrArray) keys = ltn_json_names(flow->keys);
@@ -137,10 +108,56 @@ static char *write_work(const LtnWork *work) {
   return ltn_json_to_string(root);
 }
 
+/* Embedded media can make it slow, so it skips what is already out of date. */
+static void on_work(gpointer data, gpointer self) {
+  g_autofree LtnWork *work = data;
+  LtnDraft *draft = self;
+  GError *error = NULL;
+  gboolean newest = g_atomic_int_dec_and_test(&draft->waiting);
+  g_autofree char *text = newest && work->flow ? write_work(work) : NULL;
+  if (!work->flow)
+    remove_files(draft);
+  else if (text && !write_files(draft, text, &error))
+    error = g_atomic_pointer_exchange(&draft->failure, error);
+  g_clear_error(&error);
+  ltn_work_clear(work);
+}
+
+static void hand_over(LtnDraft *draft, LtnWork work) {
+  g_atomic_int_inc(&draft->waiting);
+  g_thread_pool_push(draft->writer, g_memdup2(&work, sizeof work), NULL);
+}
+
+static LtnDraft *new_draft(char *name, int held) {
+  LtnDraft *draft = g_new0(LtnDraft, 1);
+  *draft = (LtnDraft){name, held, g_thread_pool_new(on_work, draft, 1, FALSE, NULL),
+                      .exists = held >= 0};
+  return draft;
+}
+
+LtnDraft *ltn_draft_new(void) {
+  return new_draft(g_uuid_string_random(), -1);
+}
+
+void ltn_draft_free(LtnDraft *draft) {
+  g_thread_pool_free(draft->writer, FALSE, TRUE);
+  unlock(draft);
+  g_clear_error(&draft->failure);
+  g_free(draft->name);
+  g_free(draft);
+}
+
+static GPtrArray *copy_strings(GPtrArray *strings) {
+  GPtrArray *copy = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_extend(copy, strings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  return copy;
+}
+
 gboolean ltn_draft_write(LtnDraft *draft, const LtnWork *work, GError **error) {
   GError *failure = g_atomic_pointer_exchange(&draft->failure, NULL);
   draft->exists = TRUE;
-  g_thread_pool_push(draft->writer, write_work(work), NULL);
+  hand_over(draft, (LtnWork){g_strdup(work->path), ltn_flow_copy(work->flow),
+                             copy_strings(work->agreed), work->time});
   if (!failure)
     return TRUE;
   g_propagate_error(error, failure);
@@ -149,7 +166,7 @@ gboolean ltn_draft_write(LtnDraft *draft, const LtnWork *work, GError **error) {
 
 void ltn_draft_erase(LtnDraft *draft) {
   if (draft->exists)
-    g_thread_pool_push(draft->writer, g_strdup(""), NULL);
+    hand_over(draft, (LtnWork){0});
   draft->exists = FALSE;
 }
 
@@ -179,8 +196,7 @@ static gboolean read_work(JsonNode *root, LtnWork *work, GError **error) {
     return FALSE;
   read_shaders(ltn_json_member(root, "shaders"), work->flow);
   g_autoptr(GPtrArray) agreed = ltn_json_names(ltn_json_member(root, "agreed"));
-  work->agreed = g_ptr_array_new_with_free_func(g_free);
-  g_ptr_array_extend(work->agreed, agreed, (GCopyFunc)(GCallback)g_strdup, NULL);
+  work->agreed = copy_strings(agreed);
   return TRUE;
 }
 

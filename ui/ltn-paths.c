@@ -54,15 +54,20 @@ char *ltn_path_to_type(const char *path) {
   return g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
 }
 
-static void move_key(LtnNode *node, const char *key, const char *member, const char *from,
-                     const char *to) {
+gboolean ltn_op_is_path(const LtnVertex *vertex) {
+  return ltn_vertex_is(vertex, LTN_UNIT_REDUCE) &&
+         strchr(ltn_settings_text(&vertex->settings, "op"), '/');
+}
+
+static void move_key(LtnNode *node, const char *key, const char *member, gboolean names_unit,
+                     const char *from, const char *to) {
   const char *path = ltn_json_string(ltn_node_get(node, key, member));
   if (!path)
     return;
   g_autofree char *rebased = ltn_path_rebase(path, from, to);
   g_autofree char *moved = ltn_path_shorten(rebased, to);
   g_autofree char *type = ltn_path_to_type(moved);
-  ltn_node_set(node, key, member, ltn_json_new_string(member ? moved : type));
+  ltn_node_set(node, key, member, ltn_json_new_string(names_unit ? type : moved));
 }
 
 static gboolean move_match(const GMatchInfo *match, GString *result, gpointer data) {
@@ -92,11 +97,13 @@ LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char
     LtnNode *node = ltn_flow_node(copy, i);
     const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
     if (ltn_node_type(node) && strchr(ltn_node_type(node), '/'))
-      move_key(node, "type", NULL, from, to);
+      move_key(node, "type", NULL, TRUE, from, to);
+    if (ltn_op_is_path(ltn_graph_vertex(graph, i)))
+      move_key(node, "params", "op", TRUE, from, to);
     move_source(node, from, to);
     for (guint j = 0; unit && j < unit->params->len; j++)
       if (ltn_unit_param(unit, j)->type == LTN_PARAM_PATH)
-        move_key(node, "params", ltn_unit_param(unit, j)->name, from, to);
+        move_key(node, "params", ltn_unit_param(unit, j)->name, FALSE, from, to);
   }
   return copy;
 }

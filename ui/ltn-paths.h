@@ -22,6 +22,9 @@ char *ltn_path_shorten(const char *path, const char *folder);
 /* The "type" that names the shader or flow at @path. */
 char *ltn_path_to_type(const char *path);
 
+/* Whether @vertex is a reduce whose "op" names a unit by its path. */
+gboolean ltn_op_is_path(const LtnVertex *vertex);
+
 /* The shader @text, which is written in @from, with its includes and imports rebased for @to. */
 char *ltn_paths_move_shader(const char *text, const char *from, const char *to);
 

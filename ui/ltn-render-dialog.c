@@ -386,6 +386,24 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, gpointer data)
   return GDK_EVENT_STOP;
 }
 
+static gboolean close_request(GtkWindow *window) {
+  if (!LTN_RENDER_DIALOG(window)->chore)
+    return GTK_WINDOW_CLASS(ltn_render_dialog_parent_class)->close_request(window);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+      window, _("Stop Rendering?"),
+      LTN_RENDER_DIALOG(window)->live ? _("Closing this window ends the recording.")
+                                      : _("The frames that are done will be lost.")));
+  adw_message_dialog_add_responses(dialog, "cancel", _("_Keep Rendering"), "stop", _("_Stop"),
+                                   NULL);
+  adw_message_dialog_set_response_appearance(dialog, "stop", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_default_response(dialog, "cancel");
+  adw_message_dialog_set_close_response(dialog, "cancel");
+  g_signal_connect_object(dialog, "response::stop", G_CALLBACK(gtk_window_destroy), window,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+  return GDK_EVENT_STOP;
+}
+
 static void dispose(GObject *object) {
   LtnRenderDialog *self = LTN_RENDER_DIALOG(object);
   if (self->document)
@@ -399,6 +417,7 @@ static void dispose(GObject *object) {
 static void ltn_render_dialog_class_init(LtnRenderDialogClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  GTK_WINDOW_CLASS(class)->close_request = close_request;
   g_signal_new("submitted", LTN_TYPE_RENDER_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
   gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);

@@ -114,8 +114,7 @@ typedef struct {
   LtnWindowFunc run;
   gboolean (*enabled)(LtnDocument *document); /* NULL for always. */
   const char *keys;                           /* These work wherever the focus is, */
-  const char *spare_keys;  /* these unless the focused widget has a use for them, */
-  const char *canvas_keys; /* and these, which all widgets need, only on the canvas. */
+  const char *spare_keys; /* and these unless the focused widget has a use for them. */
   void (*run_with)(LtnWindow *self, const char *target); /* In place of @run. */
   gboolean welcomes;                                     /* It works on the welcome page too. */
 } Action;
@@ -185,7 +184,6 @@ static void add_shortcut(GtkShortcutController *controller, const char *keys, co
 void ltn_window_add_actions(LtnWindow *self) {
   GtkShortcutController *first = new_shortcuts(self, GTK_PHASE_CAPTURE);
   GtkShortcutController *last = new_shortcuts(self, GTK_PHASE_BUBBLE);
-  GtkShortcutController *canvas = new_shortcuts(self->canvas, GTK_PHASE_BUBBLE);
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++) {
     g_autoptr(GSimpleAction) action =
         g_simple_action_new(actions[i].name, actions[i].run_with ? G_VARIANT_TYPE_STRING : NULL);
@@ -193,7 +191,6 @@ void ltn_window_add_actions(LtnWindow *self) {
     g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
     add_shortcut(first, actions[i].keys, actions[i].name);
     add_shortcut(last, actions[i].spare_keys, actions[i].name);
-    add_shortcut(canvas, actions[i].canvas_keys, actions[i].name);
   }
 }
 

@@ -31,6 +31,7 @@ static LtnFlow *cut_out(const LtnFlow *flow, const GPtrArray *ids) {
   LtnFlow *part = ltn_flow_new(flow->path);
   json_node_unref(part->keys);
   part->keys = ltn_json_copy(flow->keys);
+  part->embedded = flow->embedded ? ltn_embedded_ref(flow->embedded) : NULL;
   ltn_flow_set(part, "expose", NULL, NULL);
   for (guint i = 0; i < flow->nodes->len; i++) {
     if (!g_hash_table_contains(kept, ltn_flow_node(flow, i)))

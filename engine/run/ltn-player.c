@@ -226,7 +226,7 @@ static void drop_armed(LtnPlayer *self, const char *id) {
 }
 
 static void announce_written(LtnPlayer *self, const Written *written) {
-  if (written->id && written->error)
+  if (written->id && ltn_player_is_armed(self, written->id))
     ltn_player_arm(self, written->id, FALSE);
   g_signal_emit(self, written_signal, 0, written->id, written->path, written->error);
 }

@@ -69,7 +69,8 @@ void ltn_player_step(LtnPlayer *player, int frames);
 
 /* Writing */
 
-/* While the sink @id is armed, it is given each new frame that is played. No other is written. */
+/* While the sink @id is armed, it is given each new frame that is played. No other is written.
+ * Whatever ends its recording disarms it. */
 void ltn_player_arm(LtnPlayer *player, const char *id, gboolean armed);
 gboolean ltn_player_is_armed(LtnPlayer *player, const char *id);
 const char *const *ltn_player_armed(LtnPlayer *player);

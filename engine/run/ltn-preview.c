@@ -2,6 +2,7 @@
  * has drawn a frame. One that fails gives way to the last good one. */
 #include "ltn-preview.h"
 
+#include "ltn-camera.h"
 #include "ltn-setup.h"
 #include "ltn-stills.h"
 
@@ -94,6 +95,7 @@ static void stop(LtnPreview *self) {
 
 void ltn_preview_forget(LtnPreview *preview) {
   stop(preview);
+  ltn_recorder_keep(preview->recorder, NULL);
   ltn_excerpt_keep(&preview->wanted, NULL);
   ltn_excerpt_keep(&preview->refused, NULL);
   g_clear_error(&preview->restarted);
@@ -147,14 +149,25 @@ static void promote(LtnPreview *self) {
   }
 }
 
-static gboolean has_camera(const LtnFlow *flow, const char *watched) {
+/* A flow with a mistake cannot be closed, so its sub-flows are taken to hold what they held. */
+static gboolean has_inner_camera(const LtnExcerpt *live, const LtnFlow *flow, GHashTable *needed) {
+  for (guint i = 0; live && i < live->closure->graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(live->closure->graph, i);
+    if (ltn_is_camera(&vertex->settings) && strchr(vertex->node->id, '/') &&
+        g_hash_table_contains(needed, ltn_outer_node(flow, vertex->node->id)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean has_camera(const LtnPreview *self, const LtnFlow *flow) {
   g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-  ltn_gather_upstream(flow, watched, needed);
+  ltn_gather_upstream(flow, self->watched, needed);
   for (guint i = 0; i < flow->nodes->len; i++)
     if (g_hash_table_contains(needed, ltn_flow_node(flow, i)) &&
         g_strcmp0(ltn_node_type(ltn_flow_node(flow, i)), "camera") == 0)
       return TRUE;
-  return FALSE;
+  return has_inner_camera(self->live, flow, needed);
 }
 
 static gboolean is_fed(const LtnExcerpt *excerpt, GError **error) {
@@ -219,7 +232,7 @@ void ltn_preview_update(LtnPreview *preview, const LtnFlow *flow, const char *wa
   }
   /* A mistake does not close the sources, but a camera must not stay on once nothing shows it. */
   if (!excerpt && preview->head.feed && ltn_feed_info(preview->head.feed)->has_camera &&
-      !has_camera(flow, watched))
+      !has_camera(preview, flow))
     stop(preview);
   report(preview, problems);
 }

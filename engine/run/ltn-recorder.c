@@ -5,12 +5,16 @@
 #include "ltn-render.h"
 #include "ltn-sink.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
 typedef struct {
   char *id; /* NULL for a still. */
   char *path;
   LtnSettings settings;
   LtnSink *sink;
-  gboolean over; /* It failed, and waits to be disarmed. */
+  gboolean over; /* It failed or was finished, and waits to be disarmed. */
   LtnStamp next;
 } Tape;
 
@@ -43,13 +47,17 @@ static void abandon(LtnRecorder *recorder, Tape *tape, const GError *error) {
   recorder->written(tape->id, tape->path, error, recorder->data);
 }
 
-static void finish(LtnRecorder *recorder, Tape *tape) {
+static void end_take(LtnRecorder *recorder, Tape *tape) {
   g_autoptr(GError) error = NULL;
-  if (tape->sink && tape->next.index > 0) {
-    if (ltn_sink_finish(tape->sink, &error))
-      ltn_sink_commit(tape->sink, &error);
-    abandon(recorder, tape, error);
-  }
+  if (!tape->sink || tape->next.index == 0)
+    return;
+  if (ltn_sink_finish(tape->sink, &error))
+    ltn_sink_commit(tape->sink, &error);
+  abandon(recorder, tape, error);
+}
+
+static void finish(LtnRecorder *recorder, Tape *tape) {
+  end_take(recorder, tape);
   free_tape(tape);
 }
 
@@ -58,7 +66,7 @@ LtnRecorder *ltn_recorder_new(LtnWrittenFunc written, gpointer data) {
 }
 
 void ltn_recorder_free(LtnRecorder *recorder) {
-  ltn_recorder_follow(recorder, NULL);
+  ltn_recorder_keep(recorder, NULL);
   g_ptr_array_unref(recorder->tapes);
   g_clear_pointer(&recorder->still, free_tape);
   g_free(recorder);
@@ -72,13 +80,16 @@ static Tape *find_tape(const LtnRecorder *recorder, const char *id) {
 }
 
 /* A sink whose settings were changed goes on as it began: opening it anew would replace its file.
- */
+ * For the same reason, a finished take stays until its sink is disarmed. */
 void ltn_recorder_follow(LtnRecorder *recorder, const LtnExcerpt *excerpt) {
   for (guint i = recorder->tapes->len; i-- > 0;) {
-    const Tape *tape = recorder->tapes->pdata[i];
+    Tape *tape = recorder->tapes->pdata[i];
     const LtnVertex *end = excerpt ? ltn_graph_find(excerpt->closure->graph, tape->id) : NULL;
-    if (!end || !ltn_vertex_is(end, LTN_UNIT_SINK))
-      finish(recorder, g_ptr_array_steal_index(recorder->tapes, i));
+    if (end && ltn_vertex_is(end, LTN_UNIT_SINK))
+      continue;
+    end_take(recorder, tape);
+    if (!tape->over)
+      free_tape(g_ptr_array_steal_index(recorder->tapes, i));
   }
   for (guint i = 0; excerpt && i < excerpt->ends->len; i++) {
     const LtnVertex *end = ltn_excerpt_end(excerpt, i);
@@ -91,7 +102,7 @@ void ltn_recorder_follow(LtnRecorder *recorder, const LtnExcerpt *excerpt) {
 
 void ltn_recorder_keep(LtnRecorder *recorder, const char *const *armed) {
   for (guint i = recorder->tapes->len; i-- > 0;)
-    if (!g_strv_contains(armed, ((Tape *)recorder->tapes->pdata[i])->id))
+    if (!armed || !g_strv_contains(armed, ((Tape *)recorder->tapes->pdata[i])->id))
       finish(recorder, g_ptr_array_steal_index(recorder->tapes, i));
 }
 
@@ -107,10 +118,26 @@ void ltn_recorder_ask(LtnRecorder *recorder, LtnShot *shot) {
   }
 }
 
-/* It is given no clock, since sound could not follow a playhead that jumps. Nor can it be
- * cancelled: closing the editor finishes it. */
+/* To wait for the reader of a named pipe would hold up the preview. Until the sink is open, *held
+ * keeps the reader from seeing the pipe's end. */
+static gboolean check_reader(const char *path, int *held, GError **error) {
+  GStatBuf file;
+  if (!path || g_stat(path, &file) != 0 || !S_ISFIFO(file.st_mode))
+    return TRUE;
+  *held = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+  return *held >= 0 || errno != ENXIO ||
+         ltn_fail(error, LTN_ERROR_IO, LTN_IN_FILE(path),
+                  "no program reads this pipe; start one first");
+}
+
+/* It is given no clock, since sound could not follow a playhead that jumps. Closing the editor ends
+ * a wait for a pipe or a network, and still finishes a file. */
 static gboolean open_tape(Tape *tape, const LtnWire *wire, const LtnPlayhead *head,
                           GError **error) {
+  int held = -1;
+  if (!check_reader(tape->path, &held, error))
+    return FALSE;
+  LtnMediaContext context = {head->media.cancellable};
   const LtnFeedInfo *info = ltn_feed_info(head->feed);
   LtnSinkInput input = {*wire,
                         .moving = tape->id != NULL,
@@ -121,7 +148,9 @@ static gboolean open_tape(Tape *tape, const LtnWire *wire, const LtnPlayhead *he
                         .live = tape->id != NULL,
                         .plain_name = !tape->id};
   tape->next = (LtnStamp){.duration = 1, .tick = input.tick};
-  tape->sink = ltn_sink_open(tape->path, &tape->settings, &input, &(LtnMediaContext){0}, error);
+  tape->sink = ltn_sink_open(tape->path, &tape->settings, &input, &context, error);
+  if (held >= 0)
+    close(held);
   return tape->sink != NULL;
 }
 

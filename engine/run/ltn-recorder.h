@@ -19,7 +19,7 @@ void ltn_recorder_free(LtnRecorder *recorder);
  * finishes the rest. Each is opened by ltn_recorder_take(), once its wire is known. */
 void ltn_recorder_follow(LtnRecorder *recorder, const LtnExcerpt *excerpt);
 
-/* Finishes the sinks that are not in @armed. */
+/* Finishes the sinks that are not in @armed, which may be NULL. */
 void ltn_recorder_keep(LtnRecorder *recorder, const char *const *armed);
 
 gboolean ltn_recorder_is_idle(const LtnRecorder *recorder);

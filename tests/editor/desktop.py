@@ -130,13 +130,21 @@ class Desktop:
             return None
         return corner.x, corner.y, size.width, size.height
 
+    def send(self, window, words):
+        """Speaks to a window as its manager does."""
+        target = self.x.create_resource_object("window", int(window))
+        protocols = self.x.get_atom("WM_PROTOCOLS")
+        target.send_event(ClientMessage(window=target, client_type=protocols, data=(32, words)))
+        self.x.flush()
+
+    def ask_to_close(self, window):
+        self.send(window, [self.x.get_atom("WM_DELETE_WINDOW"), 0, 0, 0, 0])
+
     def ping(self, window):
         """Returns once the window is gone, or its program has handled all the events that it was sent."""
         self.pings += 1
         words = [self.x.get_atom("_NET_WM_PING"), self.pings, int(window), 0, 0]
-        target = self.x.create_resource_object("window", int(window))
-        protocols = self.x.get_atom("WM_PROTOCOLS")
-        target.send_event(ClientMessage(window=target, client_type=protocols, data=(32, words)))
+        self.send(window, words)
         deadline = time.monotonic() + PATIENCE
         while self.geometry(window):
             if not self.x.pending_events():

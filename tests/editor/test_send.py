@@ -51,6 +51,16 @@ def test_a_render_and_an_export_have_the_code_as_it_is_edited(edit, lateen):
     assert np.array_equal(pixels("again.png"), pixels("out.png"))
 
 
+def answer_closing(render, key):
+    def is_asked():
+        return render.xdotool("getactivewindow") not in ("", render.window)
+
+    render.desktop.ask_to_close(render.window)
+    render.wait_for_text("Stop Rendering?")
+    render.wait(is_asked, "the question")
+    render.press(key)
+
+
 @pytest.mark.slow
 def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, lateen):
     write_flow("a.flow", node("flat", "solid"), size=[16, 16])
@@ -67,6 +77,8 @@ def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, latee
     render.type("900000000")
     render.click("Start Render")
     render.wait_for_text(" of 900000000")
+    answer_closing(render, "alt+k")
+    render.wait_for_title("Render")
     render.press("Return")
     render.box("Start Render")
     render.wait(lambda: not list(Path("films").iterdir()), "the part to be removed")
@@ -76,6 +88,15 @@ def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, latee
     render.click("Start Render")
     render.wait_for_text("Could Not Render")
     render.wait_for_text("long.y4m: ")
+
+    Path("films").unlink()
+    Path("films").mkdir()
+    render.press("Return")
+    render.click("Start Render")
+    render.wait(lambda: list(Path("films").iterdir()), "a part")
+    answer_closing(render, "alt+s")
+    editor.wait(lambda: not editor.desktop.geometry(render.window), "the dialog to close")
+    editor.wait(lambda: not list(Path("films").iterdir()), "the part to be removed")
 
 
 def test_the_preview_moves_to_a_server_and_back(edit, lateen, home, server):

@@ -83,3 +83,10 @@ def test_the_test_card_stands_in_inside_a_sub_flow(edit, pipewire):
     editor.click("Allow")
     editor.wait_for_text("The camera 'gone' is not connected")
     wait_for_test_card(editor)
+
+    broken = node("odd", "hologram", "booth"), node("view", "viewer", "odd")
+    write_flow("a.flow", node("booth", "./inner.flow"), *broken)
+    editor.wait_for_text("'hologram'")
+    # The first look may still see frames from before the mistake.
+    for _ in range(3):
+        wait_for_test_card(editor)

@@ -6,6 +6,7 @@
 
 #include <glib/gstdio.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #define UNTIL(condition)                                                                           \
   while (!(condition))                                                                             \
@@ -341,6 +342,64 @@ static void test_only_an_armed_sink_is_written(Fixture *f, gconstpointer unused)
   g_remove(path);
 }
 
+static void test_an_edit_that_ends_a_take_disarms(Fixture *f, gconstpointer unused) {
+  g_autofree char *clip = add_clip(f, CLIP), *path = new_file("XXXXXX.y4m", ""), *take = NULL;
+  LtnNode *tape = add_node(f->flow, "tape", "file-sink", "clip", NULL);
+  ltn_node_set(tape, "params", "path", ltn_json_new_string(path));
+  g_autoptr(LtnFlow) before = ltn_flow_copy(f->flow);
+  ltn_player_set_playing(f->player, FALSE);
+  show(f, "tape");
+  ltn_player_arm(f->player, "tape", TRUE);
+  ltn_player_step(f->player, 2);
+  UNTIL(view(f)->stamp.index == 2);
+  set_key(tape, "type", NULL, "\"viewer\"");
+  ltn_node_set(tape, "params", NULL, NULL);
+  ltn_player_show(f->player, f->flow, "tape");
+  UNTIL(f->written == 1);
+  g_assert_false(ltn_player_is_armed(f->player, "tape"));
+
+  ltn_player_show(f->player, before, "tape");
+  ltn_player_seek(f->player, 1);
+  UNTIL(view(f)->stamp.index == 1);
+  g_file_get_contents(path, &take, NULL, NULL);
+  g_assert_true(g_str_has_suffix(take, "\nFRAME\nAFRAME\nBFRAME\nC"));
+  g_remove(clip);
+  g_remove(path);
+}
+
+static void keep_failure(GError **kept, const char *id, const char *path, const GError *error) {
+  *kept = g_error_copy(error);
+}
+
+static void test_a_pipe_without_a_reader_is_refused(Fixture *f, gconstpointer unused) {
+  g_autofree char *path = new_file("XXXXXX.y4m", "");
+  g_autoptr(GError) failure = NULL;
+  g_remove(path);
+  g_assert_no_errno(mkfifo(path, 0600));
+  ltn_node_set(ltn_flow_find(f->flow, "out"), "params", "path", ltn_json_new_string(path));
+  g_signal_handlers_disconnect_by_func(f->player, on_written, f);
+  g_signal_connect_swapped(f->player, "written", G_CALLBACK(keep_failure), &failure);
+  show(f, "out");
+  ltn_player_arm(f->player, "out", TRUE);
+  UNTIL(failure);
+  g_assert_nonnull(strstr(failure->message, "no program reads"));
+  g_assert_false(ltn_player_is_armed(f->player, "out"));
+  play_some(f);
+  g_remove(path);
+}
+
+static void test_embedded_files_play(Fixture *f, gconstpointer unused) {
+  g_autoptr(GBytes) clip = g_bytes_new_static(CLIP, strlen(CLIP));
+  f->flow->embedded = ltn_embedded_new();
+  ltn_embedded_add_data(f->flow->embedded, "clip.y4m", clip);
+  set_key(add_node(f->flow, "clip", "file-source", NULL, NULL), "params", "path",
+          "\"embedded:clip.y4m\"");
+  ltn_player_set_playing(f->player, FALSE);
+  show(f, "clip");
+  expect_no_problems(problems(f));
+  g_assert_cmpint(channel(f, 0), ==, 'A');
+}
+
 static void test_a_frame_is_saved_at_full_size(Fixture *f, gconstpointer unused) {
   g_autofree char *path = new_file("XXXXXX.ppm", ""), *saved = NULL;
   gsize length = 0;
@@ -371,6 +430,9 @@ int main(int argc, char **argv) {
   ADD("reduction", test_a_reduction_keeps_the_look);
   ADD("nodes-report", test_nodes_report);
   ADD("armed-sink", test_only_an_armed_sink_is_written);
+  ADD("ended-take", test_an_edit_that_ends_a_take_disarms);
+  ADD("unread-pipe", test_a_pipe_without_a_reader_is_refused);
+  ADD("embedded", test_embedded_files_play);
   ADD("save-frame", test_a_frame_is_saved_at_full_size);
   return g_test_run();
 }
