@@ -126,7 +126,7 @@ static int allow_neighbors(struct dl_phdr_info *library, size_t size, void *rule
 
 static void allow_system(Rules *rules) {
   allow_patterns(rules, system_files, READING);
-  allow_patterns(rules, devices, READING | ON_FILES);
+  allow_patterns(rules, devices, LANDLOCK_ACCESS_FS_READ_DIR | ON_FILES);
   dl_iterate_phdr(allow_neighbors, rules);
   for (const char *const *name = path_variables; *name; name++) {
     g_auto(GStrv) paths = g_strsplit(g_getenv(*name) ?: "", ":", -1);

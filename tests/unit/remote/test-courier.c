@@ -90,7 +90,7 @@ static LtnRequest *take(LtnCourier *courier) {
 static void test_requests(Fixture *f, gconstpointer shares) {
   g_autoptr(LtnShare) share = ltn_share_new();
   LtnCourierOptions options = {.shares = shares != NULL, .share = share};
-  g_autoptr(LtnCourier) sender = f->sender = ltn_courier_new(f->ends[0], &options);
+  G_GNUC_UNUSED g_autoptr(LtnCourier) sender = f->sender = ltn_courier_new(f->ends[0], &options);
   g_autoptr(LtnCourier) receiver = ltn_courier_new(f->ends[1], &options);
   GThread *thread = g_thread_new("send", send_requests, f);
   for (guint i = 0; i < ROUNDS; i++) {
