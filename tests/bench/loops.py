@@ -12,6 +12,8 @@ from measure import measure, verdict
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "data/examples"
 SIDE, ROUNDS, CODEWORDS = 512, 1000, 10_000
+# On shared cores, one run of either can take 1.7 times as long as the next.
+TRIES = 8
 
 sys.path.append(str(HERE.parent))
 import ldpc  # noqa: E402
@@ -27,7 +29,7 @@ def beside(what: str, ours: float, theirs: float) -> None:
 
 
 def jacobi(lateen: Path, work: Path) -> bool:
-    print(f"{ROUNDS:,} Jacobi rounds at {SIDE}x{SIDE}, start-up included; best of 3")
+    print(f"{ROUNDS:,} Jacobi rounds at {SIDE}x{SIDE}, start-up included; best of {TRIES}")
     plate = np.random.default_rng(0).random((SIDE, SIDE), np.float32)
     np.save(work / "plate.npy", plate)
     plate.tofile(work / "plate.raw")
@@ -40,7 +42,8 @@ def jacobi(lateen: Path, work: Path) -> bool:
         [compile_peer("jacobi-gl", work, "-lepoxy"), *sizes, work / "gl.raw"],
         [compile_peer("jacobi", work), *sizes, work / "c.raw"],
     ]
-    ours, by_hand, plain = np.min([[measure(command).seconds for command in commands] for _ in range(3)], 0)
+    times = [[measure(command).seconds for command in commands] for _ in range(TRIES)]
+    ours, by_hand, plain = np.min(times, 0)
     for peer in ("gl.raw", "c.raw"):
         assert abs(np.fromfile(work / peer, np.float32) - np.load(work / "heat.npy").ravel()).max() < 1e-5
     beside("Lateen, and C at -O2", ours, plain)
