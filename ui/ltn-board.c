@@ -77,6 +77,10 @@ static void add_cable(LtnBoard *board, LtnCard *card, const char *port) {
 
 static void size_card(LtnCard *card) {
   guint rows = MAX(1, MAX(card->ports[LTN_SIDE_IN]->len, card->ports[LTN_SIDE_OUT]->len));
+  /* The tags stand below the ports. */
+  const LtnNode *node = card->vertex->node;
+  rows += ltn_node_get(node, "repeat", NULL) || ltn_node_get(node, "server", NULL) ||
+          ltn_node_get(node, "needs", NULL);
   guint middle = MAX(LTN_CARD_PICTURE, 2 * LTN_CARD_PADDING + rows * LTN_CARD_ROW);
   graphene_size_init(&card->bounds.size, LTN_CARD_WIDTH, LTN_CARD_HEAD + middle + LTN_CARD_FOOT);
 }

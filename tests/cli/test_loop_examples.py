@@ -80,3 +80,20 @@ def test_ldpc_decodes_the_words_that_a_plain_decoder_does(lateen):
 def test_ldpc_refuses_rows_of_another_length(lateen):
     np.save("in.npy", noise(3, 575))
     lateen.refuse(f"run '{EXAMPLES}/ldpc.flow' -i in.npy -o out.npy", "576 LLRs")
+
+
+def test_examples_run_on_their_own_samples(lateen):
+    def result(name):
+        lateen.run(f"'{EXAMPLES}/{name}.flow' -o out.npy")
+        return np.load("out.npy")
+
+    def sample(path):
+        return np.loadtxt(EXAMPLES / path, delimiter=",")
+
+    assert (result("matrix-product") == sample("matrices/a.csv") @ sample("matrices/b.csv")).all()
+    assert (result("ldpc") == ldpc.transmit(8, 2.5, seed=4)[0]).all()
+    plate = result("heat")
+    around = plate[:-2, 1:-1] + plate[2:, 1:-1] + plate[1:-1, :-2] + plate[1:-1, 2:]
+    assert plate[1:-1, 1:-1].min() > 0 and abs(around / 4 - plate[1:-1, 1:-1]).max() < 1e-3
+    signal = np.genfromtxt(EXAMPLES / "signals/noisy.csv")
+    assert abs(result("fft") @ [1, 1j] - np.fft.fft(signal[~np.isnan(signal)])).max() < 1e-2
