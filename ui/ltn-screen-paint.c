@@ -150,6 +150,8 @@ static void paint_ticks(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t 
   const LtnHeatScale *scale = &self->look.scale;
   double span = scale->high - scale->low, height = bar.size.height;
   double step = span > 0 ? ltn_round_step(span * TICK_PITCH / height) : 1;
+  if (self->watched.picture.frame->format.number != LTN_NUMBER_FLOAT)
+    step = ceil(step);
   double first = floor(scale->low / step);
   int last = span > 0 ? (int)(ceil(scale->high / step) - first) : 0;
   for (int i = 0; i <= last; i++) {

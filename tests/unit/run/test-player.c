@@ -318,6 +318,13 @@ static void test_nodes_report(Fixture *f, gconstpointer unused) {
   set_key(ltn_flow_find(f->flow, "flat"), "params", "k", "0.4");
   show(f, "negative");
   UNTIL(thumbnail(f, "negative") == 153);
+
+  /* What is out of sight is no longer drawn. */
+  ltn_player_set_visible(f->player, (const char *[]){"negative", NULL}, (LtnSize){40, 40});
+  set_key(ltn_flow_find(f->flow, "flat"), "params", "k", "0.6");
+  show(f, "negative");
+  UNTIL(thumbnail(f, "negative") == 102);
+  g_assert_cmpint(thumbnail(f, "flat"), !=, 153);
   g_remove(path);
 }
 
