@@ -32,7 +32,7 @@ static char *describe(const LtnJob *job, const LtnClosure *closure, LtnProblems 
   LtnClusterOptions options = {job->preroll, .seat = -1, .quiet = TRUE};
   g_autoptr(LtnExecutor) executor =
       fleet ? ltn_cluster_executor_new(fleet, &options) : ltn_gl_executor_new(job->device);
-  return ltn_inspect_plan(closure, executor, job->render.no_fuse, &(LtnMediaContext){0}, problems);
+  return ltn_inspect_plan(closure, executor, &job->render, problems);
 }
 
 int ltn_command_plan(int argc, char **argv) {

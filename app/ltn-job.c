@@ -36,7 +36,7 @@ GOptionEntry *ltn_job_options(LtnJob *job) {
       {"precision", 0, 0, one, &job->precision, "auto, float or byte", "P"},
       {"server", 0, 0, many, &job->servers, "Work on this server; may be repeated", "NAME|URL"},
       {"device", 0, 0, one, &job->device, "A number or a name from `lateen devices`", "GPU"},
-      {"backend", 0, 0, one, &job->backend, "auto or fragment", "B"},
+      {"backend", 0, 0, one, &job->backend, "auto, fragment or compute", "B"},
       {"no-fuse", 0, 0, G_OPTION_ARG_NONE, &job->render.no_fuse, "Draw each unit by itself", NULL},
       G_OPTION_ENTRY_NULL,
   };
@@ -97,9 +97,8 @@ static gboolean take_words(LtnJob *job, int argc, char **argv, GError **error) {
   }
   if (!job->file && !job->chain && !job->inputs)
     return wrong_call(error, "give a flow, a shader, a chain (-e) or an input (-i)");
-  if (job->backend &&
-      !g_strv_contains((const char *const[]){"auto", "fragment", NULL}, job->backend))
-    return wrong_call(error, "--backend must be auto or fragment, not '%s'", job->backend);
+  if (job->backend && !ltn_backend_parse(job->backend, &job->render.backend))
+    return wrong_call(error, "--backend must be auto, fragment or compute, not '%s'", job->backend);
   return TRUE;
 }
 

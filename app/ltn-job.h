@@ -18,7 +18,7 @@ typedef struct {
   char *preroll_word;
   GStrv servers; /* Names or addresses, in the order given; NULL if there are none. */
 
-  /* What --frames, --no-fuse and --salvage ask for, complete once the flow is made. */
+  /* What --frames, --backend, --no-fuse and --salvage ask for, complete once the flow is made. */
   LtnRenderOptions render;
   gint64 preroll; /* Set with the flow; -1 unless it is given. */
 

@@ -94,6 +94,7 @@ static GVariant *describe_work(const LtnClosure *closure, const LtnSlurmOptions 
       {"inputs", g_variant_builder_end(&inputs)},
       {"render", g_variant_new("(bxxxbb)", render->has_range, render->first, render->end,
                                render->preroll, render->no_fuse, render->media.salvage)},
+      {"backend", g_variant_new_string(ltn_backend_name(render->backend))},
       {"cut", g_variant_new("(ux^ay)", options->chunks, options->preroll, options->device ?: "")},
   };
   for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -105,6 +106,9 @@ LtnRenderOptions ltn_order_options(const LtnOrder *order) {
   LtnRenderOptions render = {0};
   g_variant_lookup(order->work, "render", "(bxxxbb)", &render.has_range, &render.first, &render.end,
                    &render.preroll, &render.no_fuse, &render.media.salvage);
+  const char *backend = NULL;
+  g_variant_lookup(order->work, "backend", "&s", &backend);
+  ltn_backend_parse(backend, &render.backend);
   return render;
 }
 

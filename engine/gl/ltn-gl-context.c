@@ -124,8 +124,9 @@ static void describe(LtnGlContext *context) {
       .max_samplers = MIN(samplers, MOST_SAMPLERS),
       .max_uniforms = get_integer(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4,
       .caps_loops = llvmpipe,
-      /* The variable lets a machine without a GPU test what GPUs do. */
-      .no_half = context->device.software && !g_getenv("LATEEN_TEST_HALF"),
+      .disabled = ((context->device.software ? LTN_SPEEDUP_HALF : 0) &
+                   ~ltn_speedups_parse(g_getenv("LATEEN_ENABLE"))) |
+                  ltn_speedups_parse(g_getenv("LATEEN_DISABLE")),
   };
 }
 

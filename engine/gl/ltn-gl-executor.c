@@ -86,7 +86,7 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply) {
   engine->state.frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
   engine->state.folds = g_new0(LtnGlFold *, scene->graph->vertices->len + 1);
   engine->options = engine->context->limits;
-  engine->options.no_fuse = request->no_fuse;
+  engine->options.disabled |= request->no_fuse ? LTN_SPEEDUP_FUSE : 0;
   memcpy(engine->state.date, request->date, sizeof engine->state.date);
   report_wires(scene, reply);
 }

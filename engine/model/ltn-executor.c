@@ -89,6 +89,26 @@ void ltn_request_free(LtnRequest *request) {
   g_free(request);
 }
 
+static const char *const backend_names[] = {
+    [LTN_BACKEND_AUTO] = "auto",
+    [LTN_BACKEND_FRAGMENT] = "fragment",
+    [LTN_BACKEND_COMPUTE] = "compute",
+};
+
+const char *ltn_backend_name(LtnBackend backend) {
+  return backend_names[backend];
+}
+
+gboolean ltn_backend_parse(const char *name, LtnBackend *backend) {
+  for (guint i = 0; i < G_N_ELEMENTS(backend_names); i++) {
+    if (g_strcmp0(name, backend_names[i]) == 0) {
+      *backend = i;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 LtnReply *ltn_reply_new(LtnRequestKind kind) {
   LtnReply *reply = g_new0(LtnReply, 1);
   reply->kind = kind;

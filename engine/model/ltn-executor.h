@@ -36,10 +36,21 @@ typedef enum {
   LTN_FOLD_NOTHING, /* What feeds them is not drawn. */
 } LtnFoldMode;
 
+/* How passes are run. Those that need fragments are drawn on any back end. */
+typedef enum {
+  LTN_BACKEND_AUTO,
+  LTN_BACKEND_FRAGMENT,
+  LTN_BACKEND_COMPUTE,
+} LtnBackend;
+
+const char *ltn_backend_name(LtnBackend backend);
+gboolean ltn_backend_parse(const char *name, LtnBackend *backend);
+
 /* Something that belongs to one node. Which fields count depends on the list that holds it. */
 typedef struct {
   char *node;
   LtnFormat format;
+  gboolean still; /* With a source's format: it is not expected to have a second frame. */
   LtnFrame *frame;
   LtnWire wire;
   double seconds;
@@ -68,6 +79,9 @@ typedef struct {
   char *text;
   /* LOAD: one pass for each pass of each unit, and one for each conversion. */
   gboolean no_fuse;
+  LtnBackend backend; /* LOAD */
+  /* LOAD: any parameter may change, so the results of passes are worth the memory to keep them. */
+  gboolean interactive;
   /* LOAD: the year, month, day and seconds since midnight that units see as DATE. */
   double date[4];
 

@@ -134,7 +134,7 @@ static const char *objection(const Fuser *fuser, const LtnStep *step) {
     return "it tells when to stop repeating";
   if (step->kept)
     return "a repeat or a reduce takes it";
-  if (fuser->options->no_fuse)
+  if (fuser->options->disabled & LTN_SPEEDUP_FUSE)
     return "fusion is off";
   if (step->outputs > 1)
     return "it has several outputs";

@@ -28,8 +28,7 @@ LtnPlan *ltn_implied_plan(const LtnScene *scene, const GArray *wanted, gboolean 
   LtnPlanOptions options = LTN_PLAN_OPTIONS_PORTABLE;
   options.max_side = LTN_MAX_SIDE;
   options.max_samplers = options.max_uniforms = 4 * LTN_MAX_UNIT_INPUTS;
-  options.no_half = TRUE;
-  options.no_fuse = no_fuse;
+  options.disabled = LTN_SPEEDUP_HALF | (no_fuse ? LTN_SPEEDUP_FUSE : 0);
   return ltn_plan_new(scene, wanted, &options, error);
 }
 

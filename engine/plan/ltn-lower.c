@@ -28,8 +28,8 @@ static LtnTexel texel_of(const LtnVariant *variant, const LtnVertex *vertex) {
   LtnPrecision precision = precision_of(variant, vertex);
   if (precision == LTN_PRECISION_BYTE)
     return LTN_TEXEL_BYTE;
-  gboolean deep = variant->options->no_half || vertex->in_cycle || vertex->loop ||
-                  variant->scene->facts[vertex->index].deep ||
+  gboolean deep = variant->options->disabled & LTN_SPEEDUP_HALF || vertex->in_cycle ||
+                  vertex->loop || variant->scene->facts[vertex->index].deep ||
                   variant->feeds_deep_output[vertex->index];
   return deep || precision == LTN_PRECISION_FLOAT ? LTN_TEXEL_FLOAT : LTN_TEXEL_HALF;
 }

@@ -1,23 +1,12 @@
-/* Writes the shader of a pass, and lists what must be bound to it. The shader is one function that
- * runs the steps for a pixel, and a main() that calls it for each pixel of a fragment's block.
- * Names come from positions in the pass, so that passes of one structure share a program. */
-#include "ltn-steps.h"
+/* Writes the function of a pass that runs its steps for a pixel, and lists what must be bound to
+ * it. Names come from positions in the pass, so that passes of one structure share a program. */
+#include "ltn-pass-writer.h"
 
 #include "ltn-convert.h"
 
 enum {
-  /* Samples in a texel of a plane that is read in blocks. */
-  BLOCK_WIDTH = 4,
   MOST_COPY_TAPS = 4,
 };
-
-typedef struct {
-  LtnPlan *plan;
-  LtnPass *pass;
-  const LtnStep *root;
-  LtnCode *code;
-  GArray *instances; /* LtnInstance, for the shader steps in order. */
-} Writer;
 
 static void clear_binding(gpointer binding) {
   g_free(((LtnBinding *)binding)->name);
@@ -28,22 +17,22 @@ static void clear_instance(gpointer instance) {
 }
 
 /* Takes the binding's name. */
-static void bind(Writer *writer, LtnBinding binding) {
+static void bind(LtnPassWriter *writer, LtnBinding binding) {
   g_array_append_val(writer->pass->bindings, binding);
 }
 
-static guint slot_of(Writer *writer, const LtnTap *tap) {
+static guint slot_of(LtnPassWriter *writer, const LtnTap *tap) {
   if (tap->step)
     return tap->step->slots[tap->output];
   return ltn_plan_add_slot(writer->plan, (LtnSlot){LTN_SLOT_BLANK, {1, 1}, 4, LTN_TEXEL_BYTE});
 }
 
-static void bind_tap(Writer *writer, char *name, const LtnTap *tap) {
+static void bind_tap(LtnPassWriter *writer, char *name, const LtnTap *tap) {
   LtnFilter filter = tap->by_value ? LTN_FILTER_NEAREST : tap->filter;
   bind(writer, (LtnBinding){LTN_BIND_TEXTURE, name, slot_of(writer, tap), filter, tap->wrap});
 }
 
-static gboolean is_fetched(const Writer *writer, const LtnTap *tap) {
+static gboolean is_fetched(const LtnPassWriter *writer, const LtnTap *tap) {
   return tap->step && (tap->step->pass != writer->pass || tap->step->kind == LTN_STEP_RECALL);
 }
 
@@ -52,7 +41,7 @@ static char *sampler_name(const LtnStep *step, guint index) {
 }
 
 /* The expression for a tap that is read at the pixel itself. */
-static char *value_of(const Writer *writer, const LtnStep *step, guint index) {
+static char *value_of(const LtnPassWriter *writer, const LtnStep *step, guint index) {
   const LtnTap *tap = ltn_step_tap(step, index);
   if (!tap->step)
     return g_strdup("vec4(0.0)");
@@ -62,47 +51,14 @@ static char *value_of(const Writer *writer, const LtnStep *step, guint index) {
   return g_strdup_printf("texelFetch(%s, ltn_at, 0)", sampler);
 }
 
-static const LtnFormat *format_of(const Writer *writer, const LtnStep *decode) {
-  return &writer->plan->scene->facts[decode->vertex->index].format;
-}
-
-static LtnTexel texel_of(const LtnFormat *format) {
-  return format->depth == 8    ? LTN_TEXEL_BYTE
-         : format->depth == 32 ? LTN_TEXEL_FLOAT
-                               : LTN_TEXEL_WORD;
-}
-
-/* Whether a source's planes line up with the blocks that the pass writes, so that main() can fetch
- * the samples of a whole block with one texel from each row of each plane. */
-static gboolean is_read_in_blocks(const Writer *writer, const LtnStep *step) {
-  if (step->kind != LTN_STEP_DECODE || !writer->root->output)
-    return FALSE;
-  const LtnFormat *in = format_of(writer, step), *out = &writer->root->output->format;
-  return in->yuv && out->yuv && in->shift_x == out->shift_x && in->shift_y == out->shift_y &&
-         (step->nearest_chroma || in->shift_x + in->shift_y == 0) &&
-         in->size.width % BLOCK_WIDTH == 0 && in->size.height % (1 << in->shift_y) == 0;
-}
-
-static gboolean is_chroma(guint plane) {
-  return plane == 1 || plane == 2;
-}
-
-static guint samples_in_block_row(const LtnFormat *format, guint plane) {
-  return is_chroma(plane) ? BLOCK_WIDTH >> format->shift_x : BLOCK_WIDTH;
-}
-
-static guint rows_in_block(const LtnFormat *format, guint plane) {
-  return is_chroma(plane) ? 1 : 1 << format->shift_y;
-}
-
-static void declare_decode(Writer *writer, const LtnStep *step) {
-  const LtnFormat *format = format_of(writer, step);
-  gboolean in_blocks = is_read_in_blocks(writer, step);
+static void declare_decode(LtnPassWriter *writer, const LtnStep *step) {
+  const LtnFormat *format = ltn_writer_format(writer, step);
+  gboolean in_blocks = ltn_writer_reads_blocks(writer, step);
   for (guint plane = 0; plane < ltn_format_planes(format); plane++) {
     LtnSlot slot = {LTN_SLOT_TRANSFER, ltn_format_plane_size(format, plane),
-                    format->yuv ? 1 : format->channels, texel_of(format)};
+                    format->yuv ? 1 : format->channels, ltn_transfer_texel(format)};
     if (in_blocks) {
-      slot.channels = samples_in_block_row(format, plane);
+      slot.channels = ltn_block_row_samples(format, plane);
       slot.size.width /= (int)slot.channels;
     }
     LtnPlaneCopy upload = {
@@ -125,7 +81,7 @@ static char *fetch_plane(const LtnStep *step, const LtnFormat *format, guint pla
   g_autofree char *sampler = sampler_name(step, plane);
   if (plane >= format->channels)
     return g_strdup("1.0");
-  if (!is_chroma(plane) || format->shift_x + format->shift_y == 0)
+  if (!ltn_plane_is_chroma(plane) || format->shift_x + format->shift_y == 0)
     return g_strdup_printf("texelFetch(%s, ltn_row_at, 0).r", sampler);
   if (!step->nearest_chroma)
     return ltn_convert_smooth_chroma(sampler, "ltn_row_at", format);
@@ -140,17 +96,18 @@ static char *widened(const char *value, LtnNumber number, guint channels) {
   return g_strdup_printf("%s(%s(%s%s))", words->to_bits, words->type, value, rests[channels - 1]);
 }
 
-static void write_widening(Writer *writer, const char *pixel, LtnNumber number, guint channels) {
+static void write_widening(LtnPassWriter *writer, const char *pixel, LtnNumber number,
+                           guint channels) {
   g_autofree char *value = g_strdup_printf("%s(%s)", ltn_number_words(number)->from_bits, pixel);
   g_autofree char *wide = widened(value, number, channels);
   ltn_code_printf(writer->code, "  %s = %s;\n", pixel, wide);
 }
 
-static void write_decode(Writer *writer, const LtnStep *step, const char *pixel) {
-  const LtnFormat *format = format_of(writer, step);
+static void write_decode(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
+  const LtnFormat *format = ltn_writer_format(writer, step);
   const LtnSettings *settings = &step->vertex->settings;
   LtnCode *code = writer->code;
-  if (is_read_in_blocks(writer, step)) {
+  if (ltn_writer_reads_blocks(writer, step)) {
     ltn_code_printf(code, "  vec4 %s = ltn_raw%u;\n", pixel, step->position);
   } else if (!format->yuv) {
     ltn_code_printf(code, "  vec4 %s = texelFetch(ltn_in%u_0, ltn_row_at, 0);\n", pixel,
@@ -174,7 +131,7 @@ static void write_decode(Writer *writer, const LtnStep *step, const char *pixel)
     ltn_code_printf(code, "  if (ltn_present%u == 0.0) %s = vec4(0.0);\n", step->position, pixel);
 }
 
-static void declare_taps(Writer *writer, const LtnStep *step) {
+static void declare_taps(LtnPassWriter *writer, const LtnStep *step) {
   for (guint i = 0; i < step->taps->len; i++) {
     const LtnTap *tap = ltn_step_tap(step, i);
     /* A shader declares the samplers that it reads by itself. */
@@ -191,7 +148,7 @@ static int copy_taps(int from, int to) {
   return CLAMP((from + 2 * to - 1) / (2 * to), 1, MOST_COPY_TAPS);
 }
 
-static void write_copy(Writer *writer, const LtnStep *step, const char *pixel) {
+static void write_copy(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
   const LtnTap *tap = ltn_step_tap(step, 0);
   if (tap->by_value) {
     g_autofree char *value = value_of(writer, step, 0);
@@ -208,7 +165,7 @@ static void write_copy(Writer *writer, const LtnStep *step, const char *pixel) {
                     pixel, step->position, i % across, i / across, across, down, across * down);
 }
 
-static void write_combination(Writer *writer, const LtnStep *step, const char *pixel) {
+static void write_combination(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
   const LtnSettings *settings = &step->vertex->settings;
   const LtnNumberWords *words = ltn_number_words(step->numbers[0]);
   gboolean picks = ltn_settings_is(settings, "op", "min") || ltn_settings_is(settings, "op", "max");
@@ -228,22 +185,23 @@ static gboolean takes_mean(const LtnStep *step) {
   return step->kind == LTN_STEP_RESULT && ltn_settings_is(&step->vertex->settings, "op", "mean");
 }
 
-static void declare_count(Writer *writer, const LtnStep *step) {
+static void declare_count(LtnPassWriter *writer, const LtnStep *step) {
   char *name = g_strdup_printf("ltn_count%u", step->position);
   ltn_code_printf(writer->code, "uniform float %s;\n", name);
   bind(writer, (LtnBinding){LTN_BIND_COUNT, name, .vertex = step->vertex});
 }
 
 /* The padding of a folded array has no say. NaN is no reason to stop. */
-static void write_test(Writer *writer, const LtnStep *step, const char *pixel) {
-  ltn_code_printf(writer->code, "  if (%s.r != 0.0 && !isnan(%s.r)) discard;\n", pixel, pixel);
+static void write_test(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
+  ltn_code_printf(writer->code, "  ltn_done = %s.r != 0.0 && !isnan(%s.r);\n", pixel, pixel);
   if (step->length > 0)
-    ltn_code_printf(writer->code, "  if (ltn_row_at.y * %d + ltn_row_at.x >= %d) discard;\n",
+    ltn_code_printf(writer->code,
+                    "  if (ltn_row_at.y * %d + ltn_row_at.x >= %d) ltn_done = true;\n",
                     step->size.width, step->length);
 }
 
 /* All the steps that begin by copying their one input. */
-static void write_passing(Writer *writer, const LtnStep *step, const char *pixel) {
+static void write_passing(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
   const LtnTap *tap = ltn_step_tap(step, 0);
   write_copy(writer, step, pixel);
   if (tap->step)
@@ -258,7 +216,7 @@ static void write_passing(Writer *writer, const LtnStep *step, const char *pixel
     write_test(writer, step, pixel);
 }
 
-static void bind_shapes(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+static void bind_shapes(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   for (guint i = 0; i <= step->taps->len; i++) {
     LtnTap tap = i < step->taps->len ? *ltn_step_tap(step, i)
                                      : (LtnTap){.size = step->size, .length = step->length};
@@ -267,7 +225,7 @@ static void bind_shapes(Writer *writer, const LtnStep *step, const LtnInstance *
   }
 }
 
-static void bind_instance(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+static void bind_instance(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   if (ltn_shader_has_shapes(step->shader))
     bind_shapes(writer, step, instance);
   for (guint i = 0; i < step->vertex->settings.unit->params->len; i++)
@@ -282,7 +240,7 @@ static void bind_instance(Writer *writer, const LtnStep *step, const LtnInstance
   }
 }
 
-static void write_call(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+static void write_call(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   for (guint i = 0; i < step->taps->len; i++) {
     if (!ltn_step_tap(step, i)->by_value)
       continue;
@@ -299,7 +257,7 @@ static void write_call(Writer *writer, const LtnStep *step, const LtnInstance *i
   }
 }
 
-static void write_step(Writer *writer, const LtnStep *step, const LtnInstance *instance) {
+static void write_step(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   g_autofree char *pixel = g_strdup_printf("ltn_v%u_0", step->position);
   if (step->kind == LTN_STEP_SHADER)
     write_call(writer, step, instance);
@@ -318,7 +276,7 @@ static void write_step(Writer *writer, const LtnStep *step, const LtnInstance *i
 }
 
 /* ltn_at counts rows from the bottom, as units do, and ltn_row_at from the top, as frames do. */
-static void write_pixel_function(Writer *writer) {
+static void write_pixel_function(LtnPassWriter *writer) {
   const LtnStep *root = writer->root;
   ltn_code_printf(writer->code,
                   "vec4 ltn_pixel(ivec2 ltn_at) {\n"
@@ -338,112 +296,7 @@ static void write_pixel_function(Writer *writer) {
   ltn_code_printf(writer->code, "  return %s(ltn_v%u_0);\n}\n", store, root->position);
 }
 
-static void add_download(Writer *writer, LtnPlaneCopy copy) {
-  const LtnFormat *format = &writer->root->output->format;
-  LtnSize block = ltn_encode_block(format);
-  LtnSize size = {(format->size.width + block.width - 1) / block.width,
-                  (format->size.height + block.height - 1) / block.height};
-  /* Drivers need not be able to draw into three channels. */
-  guint channels = copy.channels == 3 ? 4 : copy.channels;
-  copy.slot = ltn_plan_add_slot(writer->plan,
-                                (LtnSlot){LTN_SLOT_TRANSFER, size, channels, texel_of(format)});
-  g_array_append_val(writer->root->output->downloads, copy);
-  g_array_append_val(writer->pass->targets, copy.slot);
-}
-
-static void declare_targets(Writer *writer) {
-  const LtnStep *root = writer->root;
-  const LtnFormat *format = root->output ? &root->output->format : NULL;
-  if (!format)
-    g_array_append_vals(writer->pass->targets, root->slots, root->outputs);
-  else if (!format->yuv)
-    add_download(writer, (LtnPlaneCopy){.channels = format->channels, .row_step = 1});
-  for (guint plane = 0; format && format->yuv && plane < format->channels; plane++)
-    for (guint row = 0; row < rows_in_block(format, plane); row++)
-      add_download(writer, (LtnPlaneCopy){0, NULL, plane, samples_in_block_row(format, plane), row,
-                                          rows_in_block(format, plane)});
-  for (guint i = 0; i < writer->pass->targets->len; i++)
-    ltn_code_printf(writer->code, "layout(location = %u) out vec4 ltn_out%u;\n", i, i);
-}
-
-static void write_block_fetches(Writer *writer, const LtnStep *step) {
-  const LtnFormat *format = format_of(writer, step);
-  for (guint plane = 0; plane < format->channels; plane++)
-    for (guint row = 0, rows = rows_in_block(format, plane); row < rows; row++)
-      ltn_code_printf(writer->code,
-                      "  vec4 t%u_%u_%u = texelFetch(ltn_in%u_%u, "
-                      "ivec2(block.x, block.y * %u + %u), 0);\n",
-                      step->position, plane, row, step->position, plane, rows, row);
-}
-
-static void write_block_samples(Writer *writer, const LtnStep *step, int x, int y) {
-  const LtnFormat *format = format_of(writer, step);
-  for (guint plane = 0; plane < format->channels; plane++)
-    ltn_code_printf(writer->code, "  ltn_raw%u[%u] = t%u_%u_%d[%d];\n", step->position, plane,
-                    step->position, plane, is_chroma(plane) ? 0 : y,
-                    is_chroma(plane) ? x >> format->shift_x : x);
-}
-
-/* Gathers the pixels pX_Y into the targets. A chroma sample is the mean of the pixels it covers. */
-static void write_block_results(Writer *writer, const LtnFormat *format) {
-  const GArray *downloads = writer->root->output->downloads;
-  for (guint d = 0; d < downloads->len; d++) {
-    const LtnPlaneCopy *copy = &g_array_index(downloads, LtnPlaneCopy, d);
-    guint across = BLOCK_WIDTH / copy->channels, down = (1 << format->shift_y) / copy->row_step;
-    ltn_code_printf(writer->code, "  ltn_out%u = vec4(0.0);\n", d);
-    for (guint sample = 0; sample < copy->channels; sample++) {
-      ltn_code_printf(writer->code, "  ltn_out%u[%u] = (", d, sample);
-      for (guint i = 0; i < across * down; i++)
-        ltn_code_printf(writer->code, "%sp%u_%u", i ? " + " : "", sample * across + i % across,
-                        copy->first_row + i / across);
-      ltn_code_printf(writer->code, ")[%u] / %u.0;\n", copy->plane, across * down);
-    }
-  }
-}
-
-/* Past the picture's edge, a block repeats the last pixel. */
-static void write_block_main(Writer *writer, const LtnFormat *format) {
-  const LtnPass *pass = writer->pass;
-  LtnSize block = ltn_encode_block(format);
-  ltn_code_printf(writer->code,
-                  "  ivec2 block = ivec2(gl_FragCoord.xy), last = ivec2(ltn_size) - 1;\n");
-  for (guint i = 0; i < pass->steps->len; i++)
-    if (is_read_in_blocks(writer, ltn_pass_step(pass, i)))
-      write_block_fetches(writer, ltn_pass_step(pass, i));
-  for (int p = 0; p < block.width * block.height; p++) {
-    int x = p % block.width, y = p / block.width;
-    for (guint i = 0; i < pass->steps->len; i++)
-      if (is_read_in_blocks(writer, ltn_pass_step(pass, i)))
-        write_block_samples(writer, ltn_pass_step(pass, i), x, y);
-    ltn_code_printf(writer->code,
-                    "  vec4 p%d_%d = ltn_pixel(ivec2(min(block.x * %d + %d, last.x), "
-                    "max(last.y - block.y * %d - %d, 0)));\n",
-                    x, y, block.width, x, block.height, y);
-  }
-  write_block_results(writer, format);
-}
-
-static void write_main(Writer *writer) {
-  const LtnPlanOutput *output = writer->root->output;
-  ltn_code_printf(writer->code, "uniform float ltn_two = 2.0;\nvoid main() {\n");
-  if (writer->pass->watched && writer->pass->vertex)
-    ltn_code_printf(writer->code, "  if (ltn_two == 0.0) return;\n");
-  if (output && output->format.yuv)
-    write_block_main(writer, &output->format);
-  else
-    ltn_code_printf(writer->code,
-                    "  ltn_out0 = ltn_pixel(ivec2(gl_FragCoord.x, %sgl_FragCoord.y));\n",
-                    output ? "ltn_size.y - " : "");
-  /* Once the cap is reached, every later loop runs one round. A uniform hides this one's count from
-   * the compiler. */
-  if (writer->pass->watched)
-    ltn_code_printf(writer->code, "  float rounds = 0.0;\n"
-                                  "  for (float i = 0.0; i < ltn_two; i++) rounds += i;\n"
-                                  "  if (rounds < 1.0) discard;\n");
-  ltn_code_printf(writer->code, "}\n");
-}
-
-static void add_instance(Writer *writer, const LtnStep *step) {
+static void add_instance(LtnPassWriter *writer, const LtnStep *step) {
   gboolean *by_value = g_new0(gboolean, step->taps->len + 1);
   for (guint i = 0; i < step->taps->len; i++)
     by_value[i] = ltn_step_tap(step, i)->by_value;
@@ -479,13 +332,14 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
   g_array_set_clear_func(pass->bindings, clear_binding);
   pass->targets = g_array_new(FALSE, FALSE, sizeof(guint));
   pass->instance_nodes = g_ptr_array_new();
-  Writer writer = {plan, pass, ltn_pass_root(pass), .instances = instances};
+  LtnPassWriter writer = {plan, pass, ltn_pass_root(pass), .instances = instances};
 
   for (guint i = 0; i < pass->steps->len; i++)
     if (ltn_pass_step(pass, i)->shader)
       add_instance(&writer, ltn_pass_step(pass, i));
   if (writer.root->shader && ltn_shader_has_vertex(writer.root->shader))
     pass->vertex = write_instances(instances, LTN_STAGE_VERTEX, options->glsl_version);
+  pass->group = ltn_pass_choose_group(pass, options);
   pass->looping = looping_node(pass);
   pass->watched = options->caps_loops ? pass->looping : NULL;
   writer.code = pass->fragment =
@@ -500,7 +354,7 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
       declare_count(&writer, step);
     declare_taps(&writer, step);
   }
-  declare_targets(&writer);
+  ltn_writer_declare_targets(&writer);
   write_pixel_function(&writer);
-  write_main(&writer);
+  ltn_writer_write_main(&writer);
 }

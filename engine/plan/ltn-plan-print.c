@@ -43,7 +43,8 @@ static void append_writes(GString *text, const LtnPlan *plan, const LtnPass *pas
     g_string_append_printf(text, "  writes  frames of %s: %s", root->vertex->node->id, format);
     LtnSize block = ltn_encode_block(&root->output->format);
     if (block.width > 1)
-      g_string_append_printf(text, ", %dx%d pixels to a fragment", block.width, block.height);
+      g_string_append_printf(text, ", %dx%d pixels to %s", block.width, block.height,
+                             ltn_pass_is_dispatch(pass) ? "an invocation" : "a fragment");
     g_string_append_c(text, '\n');
     return;
   }
@@ -70,7 +71,8 @@ static void append_loops(GString *text, const LtnPass *pass) {
 
 static void append_pass(GString *text, const LtnPlan *plan, guint index) {
   const LtnPass *pass = plan->passes->pdata[index];
-  g_string_append_printf(text, "pass %u, %dx%d%s: ", index + 1, pass->size.width, pass->size.height,
+  g_string_append_printf(text, "pass %u, %dx%d%s%s: ", index + 1, pass->size.width,
+                         pass->size.height, ltn_pass_is_dispatch(pass) ? ", compute" : "",
                          pass->first_frame_only ? ", first frame only" : "");
   for (guint i = 0; i < pass->steps->len; i++) {
     g_string_append(text, i ? " + " : "");

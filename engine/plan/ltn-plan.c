@@ -262,6 +262,10 @@ guint ltn_plan_count_draws(const LtnPlan *plan) {
   return count;
 }
 
+gboolean ltn_pass_is_dispatch(const LtnPass *pass) {
+  return pass->group.width > 0;
+}
+
 guint ltn_pass_count_shares(const LtnPass *pass) {
   return pass->steps->len;
 }

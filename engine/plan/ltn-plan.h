@@ -4,15 +4,33 @@
 
 #include "ltn-scene.h"
 
+/* Optimizations, each of which moves a result by no more than rounding does. Their names, for
+ * LATEEN_DISABLE and LATEEN_ENABLE, are in ltn-speedups.c. */
+typedef enum {
+  LTN_SPEEDUP_FUSE = 1 << 0,
+  LTN_SPEEDUP_HALF = 1 << 1,    /* Automatic precision has half floats where they are enough. */
+  LTN_SPEEDUP_CACHE = 1 << 2,   /* A pass is not drawn again until what it reads has changed. */
+  LTN_SPEEDUP_OVERLAP = 1 << 3, /* Frames go up and down through buffers while others are drawn. */
+  LTN_SPEEDUP_TUNING = 1 << 4,  /* Choices are measured on the device. */
+  LTN_SPEEDUP_TILES = 1 << 5,
+} LtnSpeedup;
+
+/* The speedups in a list of names, or "all". @names may be NULL. */
+guint ltn_speedups_parse(const char *names);
+char *ltn_speedups_to_string(guint speedups);
+
 /* What the device allows, and which optimizations are on. */
 typedef struct {
   int glsl_version;
   int max_side;
   guint max_samplers;
-  guint max_uniforms;  /* Vectors in a fragment shader. */
-  gboolean caps_loops; /* It silently stops looping after some count, as llvmpipe does. */
-  gboolean no_half;    /* Half floats are no faster on it, so automatic precision has 32 bits. */
-  gboolean no_fuse;
+  guint max_uniforms;   /* Vectors in a fragment shader. */
+  gboolean caps_loops;  /* It silently stops looping after some count, as llvmpipe does. */
+  guint disabled;       /* LtnSpeedup */
+  gboolean compute;     /* Each pass that can be a dispatch is one. */
+  gboolean interactive; /* As in LtnRequest. */
+  /* By vertex index, or NULL: nodes whose passes are never dispatches. */
+  const gboolean *drawn;
   const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
   const GArray *folds;   /* Or NULL: parcels for reduce nodes, as in LtnRequest.folds. */
   gboolean results_only; /* What feeds a reduce is not drawn. */
@@ -104,10 +122,14 @@ struct LtnLoop {
 
 gboolean ltn_loop_is_reduce(const LtnLoop *loop);
 
-/* One draw. */
+/* One draw, or one dispatch. */
 typedef struct {
-  LtnSize size; /* In pixels. The targets are smaller where a fragment does a block of them. */
-  LtnCode *fragment;
+  LtnSize size;      /* In pixels. The targets are smaller where a fragment does a block of them. */
+  LtnCode *fragment; /* Of a dispatch, its compute shader. */
+  /* The invocations in a work group of a dispatch, or else 0x0. An invocation does what a fragment
+   * would, into the image units that are numbered as the targets. Where a fragment would be counted
+   * as undone (see @watched and @is_test), it writes 1 to the storage buffer 0. */
+  LtnSize group;
   LtnCode *vertex;  /* NULL for one triangle over the whole target. */
   GArray *bindings; /* LtnBinding */
   GArray *targets;  /* Slots (guint), one for each output of the fragment shader. */
@@ -129,6 +151,8 @@ typedef struct {
   /* The planner's own: its steps, with the one that gives its result last. */
   GPtrArray *steps;
 } LtnPass;
+
+gboolean ltn_pass_is_dispatch(const LtnPass *pass);
 
 /* The nodes that share in a pass's work, and for each its part of the whole. */
 guint ltn_pass_count_shares(const LtnPass *pass);

@@ -65,6 +65,7 @@ static const LtnField wire_fields[] = {
 static const LtnField parcel_fields[] = {
     LTN_FIELD(LtnParcel, node, TEXT),
     LTN_FIELD(LtnParcel, format, STRUCT, .fields = ltn_format_fields),
+    LTN_FIELD(LtnParcel, still, BOOL),
     LTN_FIELD(LtnParcel, wire, STRUCT, .fields = wire_fields),
     LTN_FIELD(LtnParcel, seconds, DOUBLE),
     LTN_FIELD(LtnParcel, pass, INT, 0, G_MAXINT),
@@ -80,6 +81,8 @@ static const LtnField parcel_fields[] = {
 static const LtnField request_fields[] = {
     LTN_FIELD(LtnRequest, text, TEXT),
     LTN_FIELD(LtnRequest, no_fuse, BOOL),
+    LTN_FIELD(LtnRequest, backend, INT, 0, LTN_BACKEND_COMPUTE),
+    LTN_FIELD(LtnRequest, interactive, BOOL),
     LTN_FIELD(LtnRequest, date, DOUBLES, 0, 4),
     LTN_FIELD(LtnRequest, node, TEXT),
     LTN_FIELD(LtnRequest, param, TEXT),

@@ -50,6 +50,7 @@ static const LtnField order_fields[] = {
     LTN_FIELD(LtnJobOrder, date, DOUBLES, 0, 4),
     LTN_FIELD(LtnJobOrder, has_range, BOOL),
     LTN_FIELD(LtnJobOrder, no_fuse, BOOL),
+    LTN_FIELD(LtnJobOrder, backend, INT, 0, LTN_BACKEND_COMPUTE),
     LTN_FIELD(LtnJobOrder, salvage, BOOL),
     COUNT(LtnJobOrder, first),
     LTN_FIELD(LtnJobOrder, end, INT64, -1, LTN_FIELD_HUGE),
@@ -235,6 +236,7 @@ LtnRenderOptions ltn_job_order_options(const LtnJobOrder *order) {
                             .preroll = order->preroll,
                             .date = order->date,
                             .no_fuse = order->no_fuse,
+                            .backend = order->backend,
                             .media.salvage = order->salvage};
 }
 

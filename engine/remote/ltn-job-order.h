@@ -45,6 +45,7 @@ typedef struct {
   gint64 total;  /* An estimate of all the frames, or 0. */
   double date[4];
   gboolean has_range, no_fuse, salvage;
+  LtnBackend backend;
   gint64 first, end, preroll;
   gboolean split; /* Its tasks are the pieces of one render. */
   GArray *sources, *files, *sinks, *tasks;

@@ -246,7 +246,7 @@ static void describe_render(const Planner *planner) {
   const LtnRenderOptions *render = &planner->render;
   g_autoptr(GPtrArray) ends = ltn_setup_find(planner->closure, LTN_UNIT_SINK);
   g_autoptr(LtnFeed) feed = ltn_feed_new(planner->closure, ends, FALSE, &render->media, NULL);
-  g_autoptr(LtnRequest) load = ltn_setup_load_request(planner->closure, feed, render->no_fuse);
+  g_autoptr(LtnRequest) load = ltn_setup_load_request(planner->closure, feed, render);
   order->memory = (gint64)ltn_implied_memory(load);
   order->flow = g_steal_pointer(&load->text);
   memcpy(order->date, load->date, sizeof order->date);
@@ -256,6 +256,7 @@ static void describe_render(const Planner *planner) {
   order->end = render->end;
   order->preroll = render->preroll;
   order->no_fuse = render->no_fuse;
+  order->backend = render->backend;
   order->salvage = render->media.salvage;
 }
 

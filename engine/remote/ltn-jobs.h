@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
   const char *const *servers; /* Saved names or addresses; at least one. */
   const char *device;         /* May be NULL. */
-  LtnRenderOptions render;    /* Its range, no_fuse and salvage count. */
+  LtnRenderOptions render;    /* Its range, no_fuse, backend and salvage count. */
   gint64 preroll;             /* -1 if none was asked for. */
   guint chunks;               /* How many at most, or 0 to choose. */
   const GPtrArray *batch;     /* LtnBatchItem, of which those that wait are rendered; or NULL. */

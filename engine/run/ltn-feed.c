@@ -231,7 +231,9 @@ void ltn_feed_add_formats(const LtnFeed *feed, GArray *formats) {
   ltn_parcels_append(formats, ltn_ears_parcels(feed->ears));
   for (guint i = 0; i < feed->tracks->len; i++) {
     const Track *track = feed->tracks->pdata[i];
-    ltn_parcels_add(formats, track->id)->format = ltn_source_info(track->source)->format;
+    LtnParcel *parcel = ltn_parcels_add(formats, track->id);
+    parcel->format = ltn_source_info(track->source)->format;
+    parcel->still = !ltn_source_info(track->source)->moving;
   }
 }
 

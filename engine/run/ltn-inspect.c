@@ -27,7 +27,7 @@ gboolean ltn_inspect_compile(const LtnClosure *closure, LtnExecutor *executor,
   gboolean wired = ltn_setup_check_wired(closure, sinks, &error);
   ltn_problems_take(problems, &error);
   g_autoptr(LtnReply) loaded = ltn_executor_call(
-      executor, ltn_setup_load_request(closure, NULL, FALSE), cancellable, problems);
+      executor, ltn_setup_load_request(closure, NULL, NULL), cancellable, problems);
   g_autoptr(LtnReply) prepared =
       loaded ? ltn_executor_call(executor, want_everything(closure->graph), cancellable, problems)
              : NULL;
@@ -88,8 +88,9 @@ static void append_guesses(GString *text, const LtnClosure *closure) {
                              ((LtnVertex *)sources->pdata[i])->node->id);
 }
 
-char *ltn_inspect_plan(const LtnClosure *closure, LtnExecutor *executor, gboolean no_fuse,
-                       const LtnMediaContext *context, LtnProblems *problems) {
+char *ltn_inspect_plan(const LtnClosure *closure, LtnExecutor *executor,
+                       const LtnRenderOptions *options, LtnProblems *problems) {
+  const LtnMediaContext *context = &options->media;
   GCancellable *cancellable = context->cancellable;
   g_autoptr(GError) error = NULL;
   g_autoptr(GPtrArray) ends = ltn_setup_find(closure, LTN_UNIT_SINK);
@@ -97,7 +98,7 @@ char *ltn_inspect_plan(const LtnClosure *closure, LtnExecutor *executor, gboolea
                                 ? ltn_feed_new(closure, ends, TRUE, context, &error)
                                 : NULL;
   g_autoptr(LtnReply) loaded =
-      feed ? ltn_executor_call(executor, ltn_setup_load_request(closure, feed, no_fuse),
+      feed ? ltn_executor_call(executor, ltn_setup_load_request(closure, feed, options),
                                cancellable, problems)
            : NULL;
   LtnRequest *request = loaded ? want_sinks(closure, ends, feed, loaded, &error) : NULL;

@@ -27,7 +27,7 @@ static gboolean check_are_files(const LtnClosure *closure, const GPtrArray *ends
 }
 
 static LtnReply *find_wires(const LtnClosure *closure, const LtnFeed *feed, LtnProblems *problems) {
-  g_autoptr(LtnRequest) load = ltn_setup_load_request(closure, feed, FALSE);
+  g_autoptr(LtnRequest) load = ltn_setup_load_request(closure, feed, NULL);
   g_autoptr(LtnScene) scene = ltn_scene_new(load->text, load->inputs, NULL, problems);
   LtnReply *reply = scene ? ltn_reply_new(LTN_REQUEST_LOAD) : NULL;
   for (guint i = 0; scene && i < scene->graph->vertices->len; i++)

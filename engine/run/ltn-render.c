@@ -166,8 +166,7 @@ static gboolean set_up(Render *render, GError **error) {
       !ltn_setup_check_wired(render->closure, render->ends, error) || !open_sources(render, error))
     return FALSE;
   warn_of_unwired_units(render);
-  LtnRequest *load =
-      ltn_setup_load_request(render->closure, render->feed, render->options->no_fuse);
+  LtnRequest *load = ltn_setup_load_request(render->closure, render->feed, render->options);
   if (render->options->date)
     memcpy(load->date, render->options->date, sizeof load->date);
   g_autoptr(LtnReply) loaded = call(render, load);
@@ -228,7 +227,7 @@ static gboolean write_frame(Render *render, const LtnStamp *stamp, GError **erro
     if (!ltn_sink_write(render->sinks->pdata[i], ltn_parcels_at(reply->outputs, i)->frame, stamp,
                         error))
       return FALSE;
-  render->stats->passes = reply->passes;
+  render->stats->passes = reply->passes ?: render->stats->passes;
   render->stats->frames++;
   if (render->options->progress)
     render->options->progress(render->stats->frames, expected_frames(render),

@@ -25,6 +25,7 @@ typedef struct {
   LtnSpool *spool;
   const double *date; /* As in a LOAD request; NULL for now. */
   gboolean no_fuse;
+  LtnBackend backend;
   /* The program ends after this, so cameras are left for the system to close: GStreamer's PipeWire
    * plugin is not safe from races while a stream is taken down. */
   gboolean is_last;

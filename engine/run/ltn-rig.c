@@ -86,11 +86,14 @@ static LtnReply *load_at(LtnRig *rig, LtnShot *shot, guint reduction) {
   g_autoptr(GArray) formats = ltn_parcels_new();
   for (guint i = 0; i < shot->inputs->len; i++) {
     const LtnParcel *input = ltn_parcels_at(shot->inputs, i);
-    ltn_parcels_add(formats, input->node)->format = input->format;
+    LtnParcel *format = ltn_parcels_add(formats, input->node);
+    format->format = input->format;
+    format->still = input->still;
   }
   ltn_stand_in_flow(flow, formats, shot->offline);
   ltn_shrink_flow(flow, formats, &closure, reduction);
-  LtnRequest *request = ltn_setup_load_request(&closure, NULL, FALSE);
+  LtnRequest *request = ltn_setup_load_request(&closure, NULL, NULL);
+  request->interactive = TRUE;
   ltn_parcels_append(request->inputs, formats);
   return ltn_executor_call(rig->executor, request, rig->quit, shot->problems);
 }

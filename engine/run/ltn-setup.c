@@ -31,10 +31,11 @@ void ltn_setup_date(double *date) {
 }
 
 LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *feed,
-                                   gboolean no_fuse) {
+                                   const LtnRenderOptions *options) {
   LtnRequest *request = ltn_request_new(LTN_REQUEST_LOAD);
   request->text = ltn_flow_to_text(closure->flow);
-  request->no_fuse = no_fuse;
+  request->no_fuse = options && options->no_fuse;
+  request->backend = options ? options->backend : LTN_BACKEND_AUTO;
   if (feed)
     ltn_feed_add_formats(feed, request->inputs);
   ltn_setup_date(request->date);

@@ -14,9 +14,9 @@ gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends,
 /* Now, as a LOAD request has it. */
 void ltn_setup_date(double *date);
 
-/* The LOAD request for @closure, dated now. @feed may be NULL. */
+/* The LOAD request for @closure, dated now. @feed and @options may be NULL. */
 LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *feed,
-                                   gboolean no_fuse);
+                                   const LtnRenderOptions *options);
 
 /* What the sink @vertex will be given by the whole of @feed, from the reply to that request. */
 LtnSinkInput ltn_setup_sink_input(const LtnFeed *feed, const LtnReply *loaded,

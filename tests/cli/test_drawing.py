@@ -24,7 +24,7 @@ def passes():
     return json.loads(Path("stats.json").read_text())["passes"]
 
 
-@pytest.mark.parametrize("context", [{}, GL_33, {"LATEEN_TEST_HALF": "1"}], ids=["newest", "3.3", "half"])
+@pytest.mark.parametrize("context", [{}, GL_33, {"LATEEN_ENABLE": "half"}], ids=["newest", "3.3", "half"])
 def test_eight_color_steps_in_one_pass(lateen, context):
     flow = grade.write_flow(Path())
     Image.fromarray(PICTURE).save("in.png")

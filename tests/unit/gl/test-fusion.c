@@ -190,7 +190,7 @@ static void test_random_graphs(gconstpointer first_seed) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_setenv("LATEEN_TEST_HALF", "1", TRUE);
+  g_setenv("LATEEN_ENABLE", "half", TRUE);
   for (guint seed = 0; seed < (g_test_thorough() ? 100 : 4) * GRAPHS_A_CASE;
        seed += GRAPHS_A_CASE) {
     g_autofree char *path = g_strdup_printf("/fusion/random-graphs/from-seed-%u", seed);

@@ -75,7 +75,7 @@ static void add_row(Fixture *f, guint count, const char *body) {
 static void test_chain_is_one_pass(Fixture *f, gconstpointer unused) {
   add_row(f, 8, TINT);
   g_assert_cmpuint(plan(f, "n8"), ==, 1);
-  f->options.no_fuse = TRUE;
+  f->options.disabled = LTN_SPEEDUP_FUSE;
   g_assert_cmpuint(plan(f, "n8"), ==, 10);
   expect_said(f, "because fusion is off");
 }
