@@ -75,5 +75,7 @@ int main(int argc, char **argv) {
   signal(SIGXFSZ, SIG_IGN);
   /* Mesa warns of each device that it cannot use. */
   g_setenv("EGL_LOG_LEVEL", "fatal", FALSE);
+  /* SVT-AV1 has no other switch for its log. */
+  g_setenv("SVT_LOG", "0", FALSE);
   ltn_cli_exit(dispatch(argc, argv));
 }

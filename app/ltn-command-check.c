@@ -1,9 +1,9 @@
 /* `lateen check`. */
 #include "ltn-cli.h"
 
+#include "ltn-chain.h"
 #include "ltn-gl-executor.h"
 #include "ltn-inspect.h"
-#include "ltn-job.h"
 
 #include <stdio.h>
 
@@ -18,7 +18,7 @@ static void check_file(const char *path, LtnExecutor *executor, LtnProblems *pro
   g_autoptr(LtnLibrary) library = ltn_library_new();
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnFlow) flow =
-      ltn_is_flow_name(path) ? ltn_flow_load(path, &error) : ltn_job_wrap_shader(path);
+      ltn_is_flow_name(path) ? ltn_flow_load(path, &error) : ltn_chain_wrap_shader(path);
   ltn_problems_take(problems, &error);
   g_autoptr(LtnClosure) closure = flow ? ltn_closure_new(library, flow, problems) : NULL;
   if (closure)

@@ -68,17 +68,10 @@ static void conclude(Run *run, const LtnRenderStats *stats, const GPtrArray *ite
   ltn_problems_take(run->problems, &error);
 }
 
-static gboolean has_camera(const LtnGraph *graph) {
-  for (guint i = 0; i < graph->vertices->len; i++)
-    if (ltn_is_camera(&ltn_graph_vertex(graph, i)->settings))
-      return TRUE;
-  return FALSE;
-}
-
 /* With @seated, each keeps to one of the fleet's devices. */
 static void add_executors(Run *run, guint count, gboolean seated) {
   while (run->executors->len < count) {
-    LtnClusterOptions options = {run->job.preroll, has_camera(run->closure->graph),
+    LtnClusterOptions options = {run->job.preroll, ltn_has_camera(run->closure->graph),
                                  seated ? (int)run->executors->len : -1, .quiet = seated};
     /* A clip that stays on one device has no seams to hide. */
     if (seated)

@@ -2,47 +2,25 @@
 #include "ltn-job-private.h"
 
 #include "ltn-batch.h"
-#include "ltn-builtins.h"
 #include "ltn-text.h"
-
-char *ltn_job_path_for(const LtnFlow *flow, const char *path) {
-  g_autofree char *here = ltn_flow_resolve(flow, "x");
-  if (ltn_media_is_stream(path) || g_path_is_absolute(path) || g_str_equal(here, "x"))
-    return g_strdup(path);
-  g_autofree char *folder = g_get_current_dir();
-  return g_build_filename(folder, path, NULL);
-}
-
-/* The ids of the nodes of one type. */
-static GPtrArray *find_ends(const LtnFlow *flow, const char *type) {
-  GPtrArray *ids = g_ptr_array_new();
-  for (guint i = 0; i < flow->nodes->len; i++)
-    if (g_strcmp0(ltn_node_type(ltn_flow_node(flow, i)), type) == 0)
-      g_ptr_array_add(ids, ltn_flow_node(flow, i)->id);
-  return ids;
-}
-
-gboolean ltn_job_has_node_of(const LtnFlow *flow, const char *type) {
-  g_autoptr(GPtrArray) ids = find_ends(flow, type);
-  return ids->len > 0;
-}
 
 static gboolean refuse_end(const GPtrArray *ids, const char *option, const char *what,
                            const char *word, GError **error) {
   if (ids->len == 0)
-    return wrong_call(error, "%s %s: the flow has no %s%s", option, word, what,
-                      g_str_equal(option, "-i")
-                          ? "; name the generator that the file stands in for, as in -i NODE=PATH"
-                          : "");
+    return ltn_wrong_call(
+        error, "%s %s: the flow has no %s%s", option, word, what,
+        g_str_equal(option, "-i")
+            ? "; name the generator that the file stands in for, as in -i NODE=PATH"
+            : "");
   g_autofree char *hint = ltn_text_suggest("", ids);
-  return wrong_call(error, "%s %s: say which %s, as in %s %s=PATH%s", option, word, what, option,
-                    (char *)ids->pdata[0], hint);
+  return ltn_wrong_call(error, "%s %s: say which %s, as in %s %s=PATH%s", option, word, what,
+                        option, (char *)ids->pdata[0], hint);
 }
 
 /* The node that the [NODE=]PATH of an -i or -o means, and in *path the rest. */
 static LtnNode *find_end(LtnFlow *flow, const char *option, const char *type, const char *word,
                          const char **path, GError **error) {
-  g_autoptr(GPtrArray) ids = find_ends(flow, type);
+  g_autoptr(GPtrArray) ids = ltn_override_find(flow, type);
   g_autofree char *id = g_strndup(word, strcspn(word, "="));
   LtnNode *node = strchr(word, '=') ? ltn_flow_find(flow, id) : NULL;
   *path = node ? word + strlen(id) + 1 : word;
@@ -55,7 +33,7 @@ static LtnNode *find_end(LtnFlow *flow, const char *option, const char *type, co
 }
 
 static void set_path(LtnFlow *flow, LtnNode *node, const char *path) {
-  g_autofree char *resolved = ltn_job_path_for(flow, path);
+  g_autofree char *resolved = ltn_override_path(flow, path);
   ltn_node_set(node, "params", "path", ltn_json_new_string(resolved));
 }
 
@@ -67,14 +45,14 @@ gboolean ltn_job_set_outputs(const LtnJob *job, LtnFlow *flow, GError **error) {
     if (!node)
       return FALSE;
     if (!g_hash_table_add(done, node))
-      return wrong_call(error, "-o is given twice for the sink '%s'", node->id);
+      return ltn_wrong_call(error, "-o is given twice for the sink '%s'", node->id);
     set_path(flow, node, path);
   }
   return TRUE;
 }
 
 static gboolean has_named_sink(const LtnFlow *flow) {
-  g_autoptr(GPtrArray) ids = find_ends(flow, "file-sink");
+  g_autoptr(GPtrArray) ids = ltn_override_find(flow, "file-sink");
   for (guint i = 0; i < ids->len; i++) {
     JsonNode *path = ltn_node_get(ltn_flow_find(flow, ids->pdata[i]), "params", "path");
     if (strstr(ltn_json_string(path) ?: "", LTN_BATCH_NAME))
@@ -93,7 +71,7 @@ static gboolean find_batch(LtnJob *job, const LtnFlow *flow, const GPtrArray *no
     if (first == i && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
       continue;
     if (batched && batched != nodes->pdata[i])
-      return wrong_call(error, "only one source may be given a folder or several inputs");
+      return ltn_wrong_call(error, "only one source may be given a folder or several inputs");
     batched = nodes->pdata[i];
   }
   if (!batched && nodes->len > 0 && has_named_sink(flow))
@@ -111,23 +89,19 @@ static gboolean find_batch(LtnJob *job, const LtnFlow *flow, const GPtrArray *no
 static void make_room_for_file(LtnFlow *flow, const char *word) {
   g_autofree char *id = g_strndup(word, strcspn(word, "="));
   LtnNode *named = strchr(word, '=') ? ltn_flow_find(flow, id) : NULL, *found = NULL;
-  if (!named && ltn_job_has_node_of(flow, "file-source"))
+  g_autoptr(GPtrArray) files = ltn_override_find(flow, "file-source");
+  if (!named && files->len > 0)
     return;
   for (guint i = 0; i < flow->nodes->len; i++) {
     LtnNode *node = ltn_flow_node(flow, i);
-    const LtnUnit *builtin = ltn_builtin_unit(ltn_node_type(node));
-    if ((named && node != named) || ltn_node_get(node, "inputs", NULL) ||
-        (builtin && builtin->kind != LTN_UNIT_SOURCE))
+    if ((named && node != named) || !ltn_override_can_stand_in(node))
       continue;
     if (found)
       return;
     found = node;
   }
-  if (!found || g_strcmp0(ltn_node_type(found), "file-source") == 0)
-    return;
-  json_node_unref(found->keys);
-  found->keys = ltn_json_new_object();
-  ltn_node_set(found, "type", NULL, ltn_json_new_string("file-source"));
+  if (found)
+    ltn_override_stand_in(found);
 }
 
 gboolean ltn_job_set_inputs(LtnJob *job, LtnFlow *flow, GError **error) {

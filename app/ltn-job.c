@@ -2,6 +2,7 @@
 #include "ltn-job-private.h"
 
 #include "ltn-batch.h"
+#include "ltn-chain.h"
 
 void ltn_job_clear(LtnJob *job) {
   char *strings[] = {job->file,   job->chain,   job->size,   job->rate,        job->precision,
@@ -69,11 +70,11 @@ static gboolean read_range(const char *word, LtnRenderOptions *options) {
 static gboolean read_numbers(LtnJob *job, GError **error) {
   job->preroll = -1;
   if (job->frames && !read_range(job->frames, &job->render))
-    return wrong_call(error, "--frames takes FIRST:END with END after FIRST, as in 0:100, not '%s'",
-                      job->frames);
+    return ltn_wrong_call(
+        error, "--frames takes FIRST:END with END after FIRST, as in 0:100, not '%s'", job->frames);
   if (job->preroll_word &&
       !g_ascii_string_to_signed(job->preroll_word, 10, 0, G_MAXINT, &job->preroll, NULL))
-    return wrong_call(error, "--preroll takes a number of frames, not '%s'", job->preroll_word);
+    return ltn_wrong_call(error, "--preroll takes a number of frames, not '%s'", job->preroll_word);
   job->render.preroll = MAX(job->preroll, 0);
   return TRUE;
 }
@@ -87,51 +88,20 @@ static gboolean take_words(LtnJob *job, int argc, char **argv, GError **error) {
       job->inputs[count] = g_strdup(argv[i]);
       job->inputs[count + 1] = NULL;
     } else if (job->file || job->chain) {
-      return wrong_call(error,
-                        "'%s' is one word too many: give one flow, shader or chain, and for "
-                        "several inputs an output such as 'out/" LTN_BATCH_NAME ".mp4'",
-                        argv[i]);
+      return ltn_wrong_call(error,
+                            "'%s' is one word too many: give one flow, shader or chain, and for "
+                            "several inputs an output such as 'out/" LTN_BATCH_NAME ".mp4'",
+                            argv[i]);
     } else {
       job->file = g_strdup(argv[i]);
     }
   }
   if (!job->file && !job->chain && !job->inputs)
-    return wrong_call(error, "give a flow, a shader, a chain (-e) or an input (-i)");
+    return ltn_wrong_call(error, "give a flow, a shader, a chain (-e) or an input (-i)");
   if (job->backend && !ltn_backend_parse(job->backend, &job->render.backend))
-    return wrong_call(error, "--backend must be auto, fragment or compute, not '%s'", job->backend);
+    return ltn_wrong_call(error, "--backend must be auto, fragment or compute, not '%s'",
+                          job->backend);
   return TRUE;
-}
-
-gboolean ltn_job_set_param(LtnFlow *flow, LtnNode *node, const LtnUnit *unit,
-                           const char *assignment, GError **error) {
-  const char *equals = strchr(assignment, '=');
-  if (!equals)
-    return wrong_call(error, "expected PARAM=VALUE for '%s', not '%s'", node->id, assignment);
-  g_autofree char *name = g_strndup(assignment, equals - assignment);
-  int index = ltn_unit_find_param(unit, name, error);
-  if (index < 0) {
-    ltn_error_locate(error, ltn_flow_place(flow, node));
-    return FALSE;
-  }
-  const LtnParam *param = ltn_unit_param(unit, index);
-  g_autofree char *text =
-      param->type == LTN_PARAM_PATH ? ltn_job_path_for(flow, equals + 1) : g_strdup(equals + 1);
-  ltn_node_set(node, "params", name, ltn_param_parse(param, text));
-  if (ltn_node_get(node, "keys", name))
-    ltn_node_set(node, "keys", name, NULL);
-  if (ltn_node_get(node, "keys", name))
-    ltn_node_set(node, "keys", name, NULL);
-  return TRUE;
-}
-
-static LtnFlow *open_flow(const LtnJob *job, LtnLibrary *library, GError **error) {
-  if (!job->file || !ltn_is_flow_name(job->file))
-    return ltn_job_make_chain(job, library, error);
-  g_autoptr(LtnFlow) flow = ltn_flow_load(job->file, error);
-  /* A flow that is made to be a node runs as a shader does. */
-  if (flow && ltn_job_has_node_of(flow, "output") && !ltn_job_has_node_of(flow, "file-sink"))
-    return ltn_job_make_chain(job, library, error);
-  return g_steal_pointer(&flow);
 }
 
 static gboolean apply_setting(LtnFlow *flow, const LtnGraph *graph, const char *word,
@@ -139,15 +109,9 @@ static gboolean apply_setting(LtnFlow *flow, const LtnGraph *graph, const char *
   const char *assignment = NULL;
   g_autofree char *id = ltn_split_reference(word, &assignment);
   if (!assignment || strchr(id, '=') || !strchr(assignment, '='))
-    return wrong_call(error, "--set takes NODE.PARAM=VALUE, not '%s'", word);
-  LtnNode *node = ltn_flow_require(flow, id, error);
-  if (!node) {
-    ltn_error_locate(error, LTN_IN_FILE(flow->path));
-    return FALSE;
-  }
-  /* A node without a unit is reported when the flow is closed. */
-  const LtnUnit *unit = ltn_graph_find(graph, id)->settings.unit;
-  return !unit || ltn_job_set_param(flow, node, unit, assignment, error);
+    return ltn_wrong_call(error, "--set takes NODE.PARAM=VALUE, not '%s'", word);
+  g_autofree char *name = g_strndup(assignment, strcspn(assignment, "="));
+  return ltn_override_param(flow, graph, id, name, assignment + strlen(name) + 1, error);
 }
 
 static gboolean apply_settings(LtnFlow *flow, LtnLibrary *library, char **words, GError **error) {
@@ -159,40 +123,26 @@ static gboolean apply_settings(LtnFlow *flow, LtnLibrary *library, char **words,
   return TRUE;
 }
 
-static gboolean apply_size(LtnFlow *flow, const char *word, GError **error) {
-  g_auto(GStrv) sides = g_strsplit_set(word, "xX", -1);
-  guint64 width = 0, height = 0;
-  if (g_strv_length(sides) != 2 ||
-      !g_ascii_string_to_unsigned(sides[0], 10, 1, G_MAXINT, &width, NULL) ||
-      !g_ascii_string_to_unsigned(sides[1], 10, 1, G_MAXINT, &height, NULL))
-    return wrong_call(error, "--size takes WxH, as in 1920x1080, not '%s'", word);
-  ltn_flow_set(flow, "size", NULL,
-               ltn_json_new_numbers((const double[]){(double)width, (double)height}, 2));
-  return TRUE;
+static gboolean apply_key(LtnFlow *flow, const char *name, const char *word, GError **error) {
+  if (!word || ltn_override_key(flow, name, word, error))
+    return TRUE;
+  g_prefix_error(error, "--");
+  return FALSE;
 }
 
 static gboolean apply_flow_keys(const LtnJob *job, LtnFlow *flow, GError **error) {
-  LtnRatio rate;
-  LtnPrecision precision;
-  if (job->rate) {
-    ltn_flow_set(flow, "rate", NULL, ltn_json_new_string(job->rate));
-    if (!ltn_read_rate(ltn_flow_get(flow, "rate", NULL), &rate, NULL))
-      return wrong_call(error, "--rate takes frames a second, as in 25 or 30000/1001, not '%s'",
-                        job->rate);
-  }
-  if (job->precision) {
-    ltn_flow_set(flow, "precision", NULL, ltn_json_new_string(job->precision));
-    if (!ltn_read_precision(ltn_flow_get(flow, "precision", NULL), &precision, NULL))
-      return wrong_call(error, "--precision must be auto, float or byte, not '%s'", job->precision);
-  }
-  return !job->size || apply_size(flow, job->size, error);
+  return apply_key(flow, "rate", job->rate, error) &&
+         apply_key(flow, "precision", job->precision, error) &&
+         apply_key(flow, "size", job->size, error);
 }
 
 LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **argv,
                            GError **error) {
   if (!read_numbers(job, error) || !take_words(job, argc, argv, error))
     return NULL;
-  g_autoptr(LtnFlow) flow = open_flow(job, library, error);
+  g_autoptr(LtnFlow) flow = job->file
+                                ? ltn_chain_open(library, job->file, job->inputs != NULL, error)
+                                : ltn_chain_parse(library, job->chain, job->inputs != NULL, error);
   if (flow && apply_flow_keys(job, flow, error) && ltn_job_set_outputs(job, flow, error) &&
       ltn_job_set_inputs(job, flow, error) && apply_settings(flow, library, job->settings, error))
     return g_steal_pointer(&flow);

@@ -40,6 +40,3 @@ LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **ar
 
 /* Makes the flow and closes it. Gives NULL if it adds to @problems. */
 LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *problems);
-
-/* A flow of one node, for the shader at @path. */
-LtnFlow *ltn_job_wrap_shader(const char *path);

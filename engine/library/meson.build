@@ -1,10 +1,12 @@
 library_lib = static_library('ltn-library',
   files(
     'ltn-catalog.c',
+    'ltn-chain.c',
     'ltn-closed.c',
     'ltn-closure.c',
     'ltn-export.c',
     'ltn-library.c',
+    'ltn-override.c',
     'ltn-packer.c',
     'ltn-unpack.c',
   ),

@@ -7,12 +7,6 @@ static _Thread_local char complaint[256];
 static GMutex watch_lock;
 static GSList *watched;
 
-/* SVT-AV1 has no other switch for its log, and the environment can be changed safely only before
- * there are threads. */
-__attribute__((constructor)) static void silence_svt(void) {
-  g_setenv("SVT_LOG", "0", FALSE);
-}
-
 /* What is wrong with a file's metadata does no harm to its picture. */
 static gboolean is_damage(const char *text) {
   static const char *const harmless[] = {"APP", "SEI",  "EXIF",       "exif",

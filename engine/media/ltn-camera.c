@@ -8,6 +8,13 @@ gboolean ltn_is_camera(const LtnSettings *settings) {
          settings->unit == ltn_builtin_unit("camera-sink");
 }
 
+gboolean ltn_has_camera(const LtnGraph *graph) {
+  for (guint i = 0; i < graph->vertices->len; i++)
+    if (ltn_is_camera(&ltn_graph_vertex(graph, i)->settings))
+      return TRUE;
+  return FALSE;
+}
+
 #if !LTN_HAVE_GSTREAMER
 
 static gpointer lack_gstreamer(GError **error) {

@@ -2,10 +2,14 @@
  * build without it, those calls fail and name the option. */
 #pragma once
 
+#include "ltn-graph.h"
 #include "ltn-sink.h"
 
 /* Whether @settings are those of a `camera` or of a `camera-sink`. */
 gboolean ltn_is_camera(const LtnSettings *settings);
+
+/* Whether any node is either. */
+gboolean ltn_has_camera(const LtnGraph *graph);
 
 typedef struct {
   char *name;  /* The same whenever it is plugged in. */

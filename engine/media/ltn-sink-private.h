@@ -42,7 +42,7 @@ struct LtnSink {
 };
 
 extern const LtnSinkClass ltn_y4m_sink, ltn_pnm_sink, ltn_npy_sink, ltn_sequence_sink,
-    ltn_av_picture_sink, ltn_av_sink, ltn_csv_sink, ltn_wav_sink;
+    ltn_av_picture_sink, ltn_av_sink, ltn_csv_sink, ltn_wav_sink, ltn_memory_sink;
 
 /* Opens @path as a sink of one kind. Without @class, its extension decides. */
 LtnSink *ltn_sink_open_as(const LtnSinkClass *class, const char *path, const LtnSettings *settings,

@@ -1,6 +1,7 @@
 /* What all sinks share: picking the kind, guarding inputs, choosing formats, and naming errors. */
 #include "ltn-camera.h"
 #include "ltn-dtype.h"
+#include "ltn-memory.h"
 #include "ltn-pixels.h"
 #include "ltn-sequence.h"
 #include "ltn-sink-private.h"
@@ -14,6 +15,8 @@ static const LtnSinkClass *const classes[] = {
 
 static const LtnSinkClass *recognize(const char *path, GError **error) {
   g_autofree char *extension = ltn_path_extension(path);
+  if (ltn_path_is_memory(path))
+    return &ltn_memory_sink;
 #if LTN_HAVE_FFMPEG
   if (ltn_path_is_url(path))
     return &ltn_av_sink;
@@ -37,7 +40,8 @@ static const LtnSinkClass *recognize(const char *path, GError **error) {
 
 gboolean ltn_sink_is_video(const char *path) {
   const LtnSinkClass *class = recognize(path, NULL);
-  return ltn_path_is_sequence(path) || class == &ltn_y4m_sink || (class && class->codecs);
+  return ltn_path_is_sequence(path) || class == &ltn_y4m_sink || class == &ltn_memory_sink ||
+         (class && class->codecs);
 }
 
 gboolean ltn_sink_spare_inputs(const LtnSink *sink, const char *path, GError **error) {

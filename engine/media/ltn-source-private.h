@@ -48,7 +48,7 @@ extern const LtnSourceClass ltn_y4m_source, ltn_pnm_source, ltn_npy_source, ltn_
     ltn_tiff_source, ltn_av_source;
 
 extern const LtnSourceClass ltn_cube_source, ltn_text_source, ltn_wav_source, ltn_segy_source,
-    ltn_csv_source;
+    ltn_csv_source, ltn_memory_source;
 
 /* Opens @path as a source of one kind. Without @class, it is one file or pipe whose content
  * decides. */

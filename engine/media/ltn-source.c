@@ -1,5 +1,6 @@
 /* What all sources share: picking the kind, counting frames, seeking, and naming errors. */
 #include "ltn-builtins.h"
+#include "ltn-memory.h"
 #include "ltn-sequence.h"
 #include "ltn-source-private.h"
 
@@ -104,6 +105,8 @@ static const LtnSourceClass *recognize(LtnSource *source, GError **error) {
     &ltn_segy_source,
     &ltn_csv_source,
   };
+  if (ltn_path_is_memory(source->path))
+    return &ltn_memory_source;
   if (ltn_path_is_url(source->path))
     return ffmpeg_class(error);
   if (!(source->input = ltn_input_open(source->path, source->context.cancellable, error)))

@@ -5,13 +5,16 @@
 #include "ltn-frame.h"
 #include "ltn-unit.h"
 
+typedef struct LtnMemory LtnMemory;
+
 /* What sources and sinks need from whoever runs them. They copy it. */
 typedef struct {
   GCancellable *cancellable; /* Ends any wait, also on a pipe or a network. May be NULL. */
   LtnWarnFunc warn;          /* May be NULL. */
   gpointer warn_data;
-  gboolean salvage; /* A clip that is cut short ends there, with a warning and not an error. */
-  gboolean patient; /* A camera that is not there yet is offline, and not an error. */
+  gboolean salvage;  /* A clip that is cut short ends there, with a warning and not an error. */
+  gboolean patient;  /* A camera that is not there yet is offline, and not an error. */
+  LtnMemory *memory; /* As in ltn-memory.h, or NULL. */
 } LtnMediaContext;
 
 typedef struct LtnSource LtnSource;

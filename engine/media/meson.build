@@ -13,6 +13,7 @@ media_sources = files(
   'ltn-input.c',
   'ltn-listener.c',
   'ltn-lettering.c',
+  'ltn-memory.c',
   'ltn-npy.c',
   'ltn-output.c',
   'ltn-pack.c',

@@ -1,6 +1,7 @@
 /* Cuts a part out of a flow, and sorts the differences between two such parts. */
 #include "ltn-excerpt.h"
 
+#include "ltn-likeness.h"
 void ltn_gather_upstream(const LtnFlow *flow, const char *reference, GHashTable *nodes) {
   const char *port = NULL;
   g_autofree char *id = reference ? ltn_split_reference(reference, &port) : NULL;
@@ -119,78 +120,30 @@ GPtrArray *ltn_excerpt_list_ends(const LtnExcerpt *excerpt) {
   return ends;
 }
 
-static gboolean same_key(const LtnVertex *a, const LtnVertex *b, const char *key) {
-  return ltn_json_equal(ltn_node_get(a->node, key, NULL), ltn_node_get(b->node, key, NULL));
-}
-
-static gboolean same_fixed_params(const LtnVertex *a, const LtnVertex *b) {
-  const LtnUnit *unit = a->settings.unit;
-  for (guint i = 0; i < unit->params->len; i++)
-    if (!ltn_curve_suits(unit, ltn_unit_param(unit, i)) &&
-        !ltn_value_equal(&a->settings.values[i], &b->settings.values[i]))
-      return FALSE;
-  return TRUE;
-}
-
-static gboolean same_structure(const LtnVertex *a, const LtnVertex *b) {
-  static const char *const idle[] = {"params", "keys", "origin", "server", "needs", NULL};
-  if (!g_str_equal(a->node->id, b->node->id) || a->settings.unit != b->settings.unit)
-    return FALSE;
-  for (guint side = 0; side < 2; side++) {
-    g_autoptr(GPtrArray) keys = ltn_json_names((side ? a : b)->node->keys);
-    for (guint i = 0; i < keys->len; i++)
-      if (!g_strv_contains(idle, keys->pdata[i]) && !same_key(a, b, keys->pdata[i]))
-        return FALSE;
-  }
-  return same_fixed_params(a, b);
-}
-
-static gboolean same_vertex(const LtnVertex *a, const LtnVertex *b) {
-  return same_structure(a, b) && ltn_settings_equal(&a->settings, &b->settings) &&
-         same_key(a, b, "keys");
-}
-
 static gboolean compare(const LtnExcerpt *a, const LtnExcerpt *b,
-                        gboolean (*same)(const LtnVertex *, const LtnVertex *)) {
+                        gboolean (*same)(const LtnClosure *, const LtnClosure *)) {
   if (!a || !b || a == b)
     return a && b;
-  const LtnGraph *first = a->closure->graph, *second = b->closure->graph;
-  if (first->vertices->len != second->vertices->len || a->ends->len != b->ends->len ||
-      a->pictures != b->pictures || !ltn_json_equal(first->flow->keys, second->flow->keys))
+  if (a->ends->len != b->ends->len || a->pictures != b->pictures)
     return FALSE;
   for (guint i = 0; i < a->ends->len; i++)
     if (!g_str_equal(a->ends->pdata[i], b->ends->pdata[i]))
       return FALSE;
-  for (guint v = 0; v < first->vertices->len; v++) {
-    const LtnVertex *vertex = ltn_graph_vertex(first, v);
-    if (!same(vertex, ltn_graph_vertex(second, v)) ||
-        g_strcmp0(ltn_closure_path(a->closure, vertex), ltn_closure_path(b->closure, vertex)) != 0)
-      return FALSE;
-  }
-  return TRUE;
+  return same(a->closure, b->closure);
 }
 
 gboolean ltn_excerpt_alike(const LtnExcerpt *a, const LtnExcerpt *b) {
-  return compare(a, b, same_structure);
+  return compare(a, b, ltn_closures_alike);
 }
 
 gboolean ltn_excerpt_equal(const LtnExcerpt *a, const LtnExcerpt *b) {
-  return compare(a, b, same_vertex);
+  return compare(a, b, ltn_closures_equal);
 }
 
 void ltn_excerpt_add_values(const LtnExcerpt *excerpt, const LtnExcerpt *before, double time,
                             GArray *values) {
-  const LtnGraph *graph = excerpt->closure->graph;
-  for (guint v = 0; excerpt != before && v < graph->vertices->len; v++) {
-    const LtnVertex *now = ltn_graph_vertex(graph, v);
-    const LtnVertex *then = ltn_graph_vertex(before->closure->graph, v);
-    for (guint i = 0; i < now->settings.unit->params->len; i++) {
-      const LtnParam *param = ltn_unit_param(now->settings.unit, i);
-      if (ltn_node_get(then->node, "keys", param->name) ||
-          !ltn_value_equal(&now->settings.values[i], &then->settings.values[i]))
-        ltn_parcels_add_value(values, now->node->id, param, &now->settings.values[i]);
-    }
-  }
+  if (excerpt != before)
+    ltn_closures_add_changes(excerpt->closure, before->closure, values);
   ltn_keys_add_values(excerpt->keys, time, values);
 }
 
@@ -199,7 +152,7 @@ const char *ltn_excerpt_first_change(const LtnExcerpt *excerpt, const LtnExcerpt
   for (guint i = 0; before && i < order->len; i++) {
     const LtnVertex *now = order->pdata[i];
     const LtnVertex *then = ltn_graph_find(before->closure->graph, now->node->id);
-    if (ltn_vertex_is(now, LTN_UNIT_SHADER) && !(then && same_vertex(now, then)))
+    if (ltn_vertex_is(now, LTN_UNIT_SHADER) && !(then && ltn_vertices_equal(now, then)))
       return now->node->id;
   }
   return NULL;

@@ -5,6 +5,7 @@
 #include "ltn-camera.h"
 #include "ltn-ears.h"
 #include "ltn-keys.h"
+#include "ltn-memory.h"
 
 #include <math.h>
 
@@ -125,7 +126,8 @@ static Track *find_track(const LtnFeed *feed, const LtnVertex *vertex) {
 /* A clip that nothing reads can still be the clock. Any other such source is dropped unopened, or
  * without complaint. */
 static Track *try_unread_clip(LtnFeed *feed, const LtnClosure *closure, const LtnVertex *vertex) {
-  if (!g_file_test(ltn_closure_path(closure, vertex) ?: "", G_FILE_TEST_IS_REGULAR))
+  const char *path = ltn_closure_path(closure, vertex) ?: "";
+  if (!ltn_path_is_memory(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return NULL;
   gboolean opened = open_track(feed, closure, vertex, NULL);
   Track *track = feed->tracks->pdata[feed->tracks->len - 1];
@@ -288,10 +290,29 @@ static gboolean move_track(Track *track, double time, GError **error) {
   return TRUE;
 }
 
-static gboolean follow_clock(Track *track, double now, LtnFrame **frame, GError **error) {
+/* Its frames pair with the clock's by index. Reading one ahead, as for a file, would wait for a
+ * frame that the program pushes only after it has pulled this one. */
+static gboolean keep_step(Track *track, gint64 index, LtnFrame **frame, GError **error) {
+  while (!track->current || track->current_stamp.index < index) {
+    if (!ltn_source_read(track->source, &track->next, &track->next_stamp, error))
+      return FALSE;
+    if (!track->next)
+      break;
+    g_clear_pointer(&track->current, ltn_frame_unref);
+    track->current = g_steal_pointer(&track->next);
+    track->current_stamp = track->next_stamp;
+  }
+  gboolean outside = track->current_stamp.index < index;
+  *frame = outside && ltn_settings_is(&track->settings, "end", "clear") ? NULL : track->current;
+  return TRUE;
+}
+
+static gboolean follow_clock(Track *track, const LtnStamp *now, LtnFrame **frame, GError **error) {
+  if (ltn_path_is_memory(track->path))
+    return keep_step(track, now->index, frame, error);
   if (is_camera(track))
     return (*frame = ltn_camera_newest(track->source, error)) != NULL;
-  double time = now - ltn_settings_number(&track->settings, "start") + TOLERANCE;
+  double time = ltn_stamp_seconds(now) - ltn_settings_number(&track->settings, "start") + TOLERANCE;
   gboolean moving = ltn_source_info(track->source)->moving;
   gboolean loops = moving && ltn_settings_is(&track->settings, "end", "loop");
   if (!(loops && track->length > 0) && !move_track(track, time, error))
@@ -407,7 +428,7 @@ gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GEr
   for (guint i = 0; i < feed->tracks->len; i++) {
     Track *track = feed->tracks->pdata[i];
     LtnFrame *frame = track->current;
-    if (track->source != feed->info.clock && !follow_clock(track, submit->time, &frame, error))
+    if (track->source != feed->info.clock && !follow_clock(track, &feed->stamp, &frame, error))
       return FALSE;
     if (frame == track->given)
       continue;
@@ -415,6 +436,8 @@ gboolean ltn_feed_next(LtnFeed *feed, LtnRequest **request, LtnStamp *stamp, GEr
     track->given = frame ? ltn_frame_ref(frame) : NULL;
     add_input(submit, track);
   }
+  if (feed->context.memory)
+    feed->context.memory->submit(feed->context.memory, submit->index, submit->values);
   *request = g_steal_pointer(&submit);
   *stamp = feed->stamp;
   return TRUE;
