@@ -12,7 +12,7 @@ enum {
   HEIGHT = 3,
 };
 
-static GError *error;
+static _Thread_local GError *error;
 
 #define assert_ok(call)                                                                            \
   G_STMT_START {                                                                                   \
@@ -137,8 +137,16 @@ static void test_formats(void) {
   }
 }
 
+/* The server `local` is the `lateen` on the PATH, which does not inherit a test's own folders. */
+static void prepare_for_workers(void) {
+  g_setenv("PATH", PROGRAMS, TRUE);
+  g_setenv("XDG_RUNTIME_DIR", g_get_user_runtime_dir(), TRUE);
+  g_assert_no_errno(g_mkdir_with_parents(g_get_user_runtime_dir(), 0700));
+}
+
 /* Everything is pushed before anything is pulled, so each value must wait for its own frame. */
 static void test_changes(gconstpointer server) {
+  prepare_for_workers();
   g_autoptr(LateenFlow) flow = new_numeric(
       FLOW(SOURCE("in") SCALE_NODE
            ", \"keys\": {\"gain\": [{\"time\": 0, \"value\": 7}]}}" SINK("out", "scale")));
@@ -406,7 +414,8 @@ static EGLContext make_own_context(void) {
 }
 
 static gboolean must_not_run(gpointer unused) {
-  g_error("the program's main context was iterated");
+  g_test_fail_printf("the program's main context was iterated");
+  return G_SOURCE_CONTINUE;
 }
 
 static void test_host(void) {
@@ -446,8 +455,7 @@ static void test_host(void) {
 }
 
 int main(int argc, char **argv) {
-  /* The server `local` is the `lateen` on the PATH. */
-  g_setenv("PATH", PROGRAMS, TRUE);
+  g_setenv("MESA_SHADER_CACHE_DISABLE", "true", TRUE);
   g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func("/library/formats", test_formats);
   g_test_add_data_func("/library/changes/here", NULL, test_changes);
