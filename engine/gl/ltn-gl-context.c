@@ -117,6 +117,9 @@ static void describe(LtnGlContext *context) {
       .gl = epoxy_gl_version(),
       .memory = get_memory(),
   };
+  context->has_compute = epoxy_gl_version() >= 43;
+  context->has_buffer_storage =
+      epoxy_gl_version() >= 44 || epoxy_has_gl_extension("GL_ARB_buffer_storage");
   guint samplers = get_integer(GL_MAX_TEXTURE_IMAGE_UNITS);
   context->limits = (LtnPlanOptions){
       .glsl_version = epoxy_gl_version() * 10,
@@ -124,9 +127,6 @@ static void describe(LtnGlContext *context) {
       .max_samplers = MIN(samplers, MOST_SAMPLERS),
       .max_uniforms = get_integer(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4,
       .caps_loops = llvmpipe,
-      .disabled = ((context->device.software ? LTN_SPEEDUP_HALF : 0) &
-                   ~ltn_speedups_parse(g_getenv("LATEEN_ENABLE"))) |
-                  ltn_speedups_parse(g_getenv("LATEEN_DISABLE")),
   };
 }
 
@@ -135,7 +135,7 @@ static LtnGlContext *open_display(EGLDisplay display) {
   if (display == EGL_NO_DISPLAY || !eglInitialize(display, NULL, NULL) ||
       !eglBindAPI(EGL_OPENGL_API))
     return NULL;
-  g_autoptr(LtnGlContext) context = g_new0(LtnGlContext, 1);
+  g_autoptr(LtnGlContext) context = g_atomic_rc_box_new0(LtnGlContext);
   context->display = display;
   context->context = create_context(display);
   if (context->context == EGL_NO_CONTEXT ||
@@ -177,13 +177,25 @@ static void clear_device(LtnGlDevice *device) {
   g_free(device->version);
 }
 
-void ltn_gl_context_free(LtnGlContext *context) {
-  eglMakeCurrent(context->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+LtnGlContext *ltn_gl_context_ref(LtnGlContext *context) {
+  return g_atomic_rc_box_acquire(context);
+}
+
+static void destroy(gpointer data) {
+  LtnGlContext *context = data;
   if (context->context != EGL_NO_CONTEXT)
     eglDestroyContext(context->display, context->context);
-  eglReleaseThread();
   clear_device(&context->device);
-  g_free(context);
+}
+
+void ltn_gl_context_unref(LtnGlContext *context) {
+  g_atomic_rc_box_release_full(context, destroy);
+}
+
+void ltn_gl_context_free(LtnGlContext *context) {
+  eglMakeCurrent(context->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  ltn_gl_context_unref(context);
+  eglReleaseThread();
 }
 
 static void free_device(gpointer device) {

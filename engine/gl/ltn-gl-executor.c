@@ -1,7 +1,19 @@
-/* The GL thread, which meets requests one at a time. */
+/* The GL thread, which meets requests in order, and starts frames while earlier ones are drawn. */
 #include "ltn-gl-executor.h"
 
 #include "ltn-gl-drawing.h"
+#include "ltn-gl-tuning.h"
+
+enum {
+  /* One each going up, being drawn and coming down. */
+  MOST_FLIGHTS = 3,
+};
+
+/* A reply that waits for the device. */
+typedef struct {
+  LtnReply *reply;
+  LtnGlFlight *flight;
+} Pending;
 
 /* All that only the GL thread touches. */
 typedef struct {
@@ -9,6 +21,8 @@ typedef struct {
   GError *no_context;
   LtnGlPrograms *programs;
   LtnGlTextures *textures;
+  LtnGlBuffers *buffers;
+  LtnGlTuning *tuning;
 
   LtnScene *scene;
   LtnPlanOptions options;
@@ -18,6 +32,10 @@ typedef struct {
   LtnGlDrawing *drawing;
   GArray *wanted; /* The outputs that it draws. */
   GArray *folded; /* The reduce nodes that it was asked for. */
+
+  LtnExecutor *executor;
+  GQueue pending;
+  LtnGlFlight *flight; /* Of the request at hand. */
 } Engine;
 
 #define LTN_TYPE_GL_EXECUTOR (ltn_gl_executor_get_type())
@@ -28,6 +46,7 @@ struct _LtnGlExecutor {
   char *device;
   GThread *thread;
   GAsyncQueue *jobs;
+  int overlaps; /* Atomic: the flow that is loaded has several frames on the device at once. */
   int cancellations;
   int cancellations_before; /* The request at hand was sent. Only the GL thread uses it. */
   GMutex busy_lock;
@@ -41,7 +60,22 @@ typedef struct {
   int cancellations;   /* How many there had been when it was sent. */
 } Job;
 
+/* Delivers the oldest replies, until only @left wait. */
+static void land(Engine *engine, guint left) {
+  while (engine->pending.length > left) {
+    g_autofree Pending *pending = g_queue_pop_head(&engine->pending);
+    if (pending->flight) {
+      ltn_gl_flight_land(pending->flight, &engine->state);
+      engine->state.announce(NULL, engine->state.data);
+    }
+    ltn_executor_deliver(engine->executor, pending->reply);
+  }
+}
+
 static void drop_drawing(Engine *engine) {
+  land(engine, 0);
+  if (engine->buffers)
+    ltn_gl_buffers_trim(engine->buffers);
   g_clear_pointer(&engine->drawing, ltn_gl_drawing_free);
   g_clear_pointer(&engine->wanted, g_array_unref);
   g_clear_pointer(&engine->folded, g_array_unref);
@@ -75,20 +109,23 @@ static void report_wires(const LtnScene *scene, LtnReply *reply) {
         scene->facts[i].wire;
 }
 
-static void load(Engine *engine, const LtnRequest *request, LtnReply *reply) {
-  LtnScene *scene = ltn_scene_new(request->text, request->inputs, engine->scene, reply->problems);
+static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
+  g_autoptr(LtnScene) scene =
+      ltn_scene_new(request->text, request->inputs, engine->scene, reply->problems);
   drop_scene(engine);
+  gboolean chosen =
+      scene && ltn_gl_tuning_choose(engine->tuning, request, scene, &engine->options, error);
   reply->renderer = g_strdup(engine->context->device.renderer);
-  reply->backend = g_strdup("fragment");
-  if (!scene)
+  reply->backend = g_strdup(
+      ltn_backend_name(engine->options.compute ? LTN_BACKEND_COMPUTE : LTN_BACKEND_FRAGMENT));
+  if (!chosen)
     return;
-  engine->scene = scene;
+  engine->state.buffers = engine->options.disabled & LTN_SPEEDUP_OVERLAP ? NULL : engine->buffers;
   engine->state.frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
   engine->state.folds = g_new0(LtnGlFold *, scene->graph->vertices->len + 1);
-  engine->options = engine->context->limits;
-  engine->options.disabled |= request->no_fuse ? LTN_SPEEDUP_FUSE : 0;
   memcpy(engine->state.date, request->date, sizeof engine->state.date);
   report_wires(scene, reply);
+  engine->scene = g_steal_pointer(&scene);
 }
 
 static gboolean set(Engine *engine, const char *node, const char *param, const char *value,
@@ -162,13 +199,24 @@ static gboolean take_frames(Engine *engine, const GArray *inputs, GError **error
   return TRUE;
 }
 
+static gboolean has_repeat(const LtnPlan *plan) {
+  for (guint i = 0; i < plan->loops->len; i++)
+    if (!ltn_loop_is_reduce(plan->loops->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
 static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
   if (request->index != engine->last_index)
     ltn_gl_textures_advance(engine->textures);
   engine->last_index = request->index;
-  if (take_frames(engine, request->inputs, error) && take_values(engine, request->values, error) &&
-      prepare(engine, request, reply))
-    ltn_gl_drawing_draw(engine->drawing, request, &engine->state, reply, error);
+  if (!take_frames(engine, request->inputs, error) ||
+      !take_values(engine, request->values, error) || !prepare(engine, request, reply))
+    return;
+  /* A repeat can take long to hand to the device, which must not hold up the replies before it. */
+  if (request->measure || has_repeat(ltn_gl_drawing_plan(engine->drawing)))
+    land(engine, 0);
+  ltn_gl_drawing_start(engine->drawing, request, &engine->state, reply, &engine->flight, error);
 }
 
 static gboolean can_combine(const Engine *engine, const GArray *folds) {
@@ -197,7 +245,7 @@ static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   if (!engine->context) {
     g_propagate_error(error, g_error_copy(engine->no_context));
   } else if (kind == LTN_REQUEST_LOAD) {
-    load(engine, request, reply);
+    load(engine, request, reply, error);
   } else if (kind == LTN_REQUEST_RESET) {
     ltn_gl_textures_reset(engine->textures);
     drop_folds(engine, NULL);
@@ -227,10 +275,14 @@ static void start_engine(Engine *engine, const char *device) {
   glBindVertexArray(vertex_array);
   engine->programs = ltn_gl_programs_new();
   engine->textures = ltn_gl_textures_new();
+  engine->buffers = ltn_gl_buffers_new(engine->context);
+  engine->tuning = ltn_gl_tuning_new(engine->context);
 }
 
 static void stop_engine(Engine *engine) {
   drop_scene(engine);
+  g_clear_pointer(&engine->tuning, ltn_gl_tuning_free);
+  g_clear_pointer(&engine->buffers, ltn_gl_buffers_free);
   g_clear_pointer(&engine->textures, ltn_gl_textures_free);
   g_clear_pointer(&engine->programs, ltn_gl_programs_free);
   g_clear_pointer(&engine->context, ltn_gl_context_free);
@@ -254,27 +306,53 @@ char *ltn_gl_executor_busy_node(LtnExecutor *executor) {
   return g_strdup(self->busy_node);
 }
 
+/* No reply waits for a request that may never come. */
+static Job *next_job(LtnGlExecutor *self, Engine *engine) {
+  while (engine->pending.length > 0) {
+    Job *job = g_async_queue_try_pop(self->jobs);
+    if (job)
+      return job;
+    land(engine, engine->pending.length - 1);
+  }
+  return g_async_queue_pop(self->jobs);
+}
+
+static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
+  Pending pending = {ltn_reply_new(job->request->kind)};
+  g_autoptr(GError) error = NULL;
+  self->cancellations_before = job->cancellations;
+  if (job->request->kind != LTN_REQUEST_SUBMIT)
+    land(engine, 0);
+  if (is_cancelled(self))
+    ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
+  else
+    meet(engine, job->request, pending.reply, &error);
+  ltn_request_free(job->request);
+  ltn_problems_take(pending.reply->problems, &error);
+  pending.flight = g_steal_pointer(&engine->flight);
+  g_queue_push_tail(&engine->pending, g_memdup2(&pending, sizeof pending));
+  g_atomic_int_set(&self->overlaps, engine->state.buffers != NULL);
+  land(engine, pending.flight && engine->state.buffers ? MOST_FLIGHTS - 1 : 0);
+}
+
 static gpointer serve(gpointer data) {
   LtnGlExecutor *self = data;
-  Engine engine = {.state = {.announce = announce, is_cancelled, self}};
+  Engine engine = {.state = {.announce = announce, is_cancelled, self}, .executor = &self->parent};
   start_engine(&engine, self->device);
   for (;;) {
-    g_autofree Job *job = g_async_queue_pop(self->jobs);
+    g_autofree Job *job = next_job(self, &engine);
     if (!job->request)
       break;
-    LtnReply *reply = ltn_reply_new(job->request->kind);
-    g_autoptr(GError) error = NULL;
-    self->cancellations_before = job->cancellations;
-    if (is_cancelled(self))
-      ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
-    else
-      meet(&engine, job->request, reply, &error);
-    ltn_request_free(job->request);
-    ltn_problems_take(reply->problems, &error);
-    ltn_executor_deliver(LTN_EXECUTOR(self), reply);
+    do_job(self, &engine, job);
   }
   stop_engine(&engine);
   return NULL;
+}
+
+static guint ltn_gl_executor_depth(LtnExecutor *executor) {
+  gboolean overlaps = g_atomic_int_get(&LTN_GL_EXECUTOR(executor)->overlaps);
+  /* One each being read and written, one to even out their pace, and those on the device. */
+  return 3 + (overlaps ? MOST_FLIGHTS : 1);
 }
 
 static void ltn_gl_executor_send(LtnExecutor *executor, LtnRequest *request) {
@@ -302,6 +380,7 @@ static void ltn_gl_executor_class_init(LtnGlExecutorClass *class) {
   G_OBJECT_CLASS(class)->finalize = ltn_gl_executor_finalize;
   LTN_EXECUTOR_CLASS(class)->send = ltn_gl_executor_send;
   LTN_EXECUTOR_CLASS(class)->cancel = ltn_gl_executor_cancel;
+  LTN_EXECUTOR_CLASS(class)->depth = ltn_gl_executor_depth;
 }
 
 static void ltn_gl_executor_init(LtnGlExecutor *self) {

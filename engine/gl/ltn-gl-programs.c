@@ -79,9 +79,11 @@ static gboolean link_program(GLuint program, const LtnPass *pass, LtnProblems *p
 
 static GLuint build(const LtnPass *pass, LtnProblems *problems) {
   GLuint program = glCreateProgram();
-  if (attach(program, GL_VERTEX_SHADER, pass, pass->vertex, problems) &&
-      attach(program, GL_FRAGMENT_SHADER, pass, pass->fragment, problems) &&
-      link_program(program, pass, problems))
+  gboolean attached = ltn_pass_is_dispatch(pass)
+                          ? attach(program, GL_COMPUTE_SHADER, pass, pass->fragment, problems)
+                          : attach(program, GL_VERTEX_SHADER, pass, pass->vertex, problems) &&
+                                attach(program, GL_FRAGMENT_SHADER, pass, pass->fragment, problems);
+  if (attached && link_program(program, pass, problems))
     return program;
   glDeleteProgram(program);
   return 0;

@@ -9,12 +9,14 @@ typedef struct {
   gboolean fresh;
   gboolean drawn; /* Into, since feedback last advanced. */
   LtnFrame *uploaded;
+  guint uploads;
 } Texture;
 
 struct LtnGlTextures {
   GArray *textures; /* Texture, by slot. Each LTN_SLOT_BEFORE is followed by its LTN_SLOT_AFTER. */
   GLuint framebuffer;
   guint attached;
+  guint advances;
   GLuint samplers[LTN_FILTER_NEAREST + 1][LTN_WRAP_ZERO + 1];
 };
 
@@ -67,7 +69,6 @@ LtnGlTextures *ltn_gl_textures_new(void) {
   LtnGlTextures *textures = g_new0(LtnGlTextures, 1);
   textures->textures = new_texture_array();
   glGenFramebuffers(1, &textures->framebuffer);
-  glBindFramebuffer(GL_FRAMEBUFFER, textures->framebuffer);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glDisable(GL_DITHER);
@@ -87,6 +88,7 @@ void ltn_gl_textures_free(LtnGlTextures *textures) {
 
 void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint count) {
   GLenum buffers[LTN_MAX_UNIT_OUTPUTS];
+  glBindFramebuffer(GL_FRAMEBUFFER, textures->framebuffer);
   for (guint i = 0; i < MAX(count, textures->attached); i++) {
     buffers[i] = GL_COLOR_ATTACHMENT0 + i;
     glFramebufferTexture2D(GL_FRAMEBUFFER, buffers[i], GL_TEXTURE_2D,
@@ -99,6 +101,17 @@ void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint c
   first->drawn = TRUE;
   glDrawBuffers((GLsizei)count, buffers);
   glViewport(0, 0, first->slot.size.width, first->slot.size.height);
+}
+
+LtnSize ltn_gl_textures_store_to(LtnGlTextures *textures, const guint *slots, guint count) {
+  for (guint i = 0; i < count; i++) {
+    const Texture *texture = texture_at(textures, slots[i]);
+    glBindImageTexture(i, texture->id, 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                       texels[texture->slot.texel].storage[texture->slot.channels - 1]);
+  }
+  Texture *first = texture_at(textures, slots[0]);
+  first->drawn = TRUE;
+  return first->slot.size;
 }
 
 static void wipe(LtnGlTextures *textures, guint slot) {
@@ -165,6 +178,7 @@ gboolean ltn_gl_textures_adopt(LtnGlTextures *textures, const LtnPlan *plan, GEr
 }
 
 void ltn_gl_textures_advance(LtnGlTextures *textures) {
+  textures->advances++;
   for (guint i = 0; i < textures->textures->len; i++) {
     Texture *before = texture_at(textures, i), *after = before + 1;
     if (before->slot.kind != LTN_SLOT_BEFORE || !after->drawn)
@@ -177,6 +191,7 @@ void ltn_gl_textures_advance(LtnGlTextures *textures) {
 }
 
 void ltn_gl_textures_reset(LtnGlTextures *textures) {
+  textures->advances++;
   for (guint i = 0; i < textures->textures->len; i++) {
     if (texture_at(textures, i)->slot.kind == LTN_SLOT_BEFORE) {
       wipe(textures, i);
@@ -189,6 +204,14 @@ gboolean ltn_gl_textures_is_fresh(const LtnGlTextures *textures, guint slot) {
   return texture_at(textures, slot)->fresh;
 }
 
+guint ltn_gl_textures_count_advances(const LtnGlTextures *textures) {
+  return textures->advances;
+}
+
+guint ltn_gl_textures_count_uploads(const LtnGlTextures *textures, guint slot) {
+  return texture_at(textures, slot)->uploads;
+}
+
 void ltn_gl_textures_bind(LtnGlTextures *textures, guint unit, const LtnBinding *binding) {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_2D, texture_at(textures, binding->slot)->id);
@@ -199,31 +222,69 @@ static gsize texel_bytes(const LtnPlaneCopy *copy, const LtnFrame *frame) {
   return (gsize)copy->channels * ltn_format_sample_bytes(&frame->format);
 }
 
-void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame) {
+/* GL takes a stride in whole texels; any other goes up a row at a time. */
+static void upload_directly(const LtnSlot *slot, const LtnPlaneCopy *copy, const LtnFrame *frame) {
+  gsize stride = frame->strides[copy->plane], bytes = texel_bytes(copy, frame);
+  int rows = stride % bytes == 0 ? slot->size.height : 1;
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)(stride / bytes));
+  for (int y = 0; y < slot->size.height; y += rows)
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, y, slot->size.width, rows, layouts[copy->channels - 1],
+                    texels[slot->texel].type, frame->planes[copy->plane] + y * stride);
+}
+
+static gboolean upload_through(LtnGlBuffers *buffers, const LtnSlot *slot, const LtnPlaneCopy *copy,
+                               const LtnFrame *frame) {
+  gsize row = slot->size.width * texel_bytes(copy, frame);
+  LtnGlBuffer *buffer =
+      ltn_gl_buffers_take(buffers, GL_PIXEL_UNPACK_BUFFER, row * slot->size.height);
+  if (!buffer)
+    return FALSE;
+  for (int y = 0; y < slot->size.height; y++)
+    memcpy(ltn_gl_buffer_memory(buffer) + y * row,
+           frame->planes[copy->plane] + y * frame->strides[copy->plane], row);
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, slot->size.width, slot->size.height,
+                  layouts[copy->channels - 1], texels[slot->texel].type, NULL);
+  ltn_gl_buffer_hand_over(buffer);
+  return TRUE;
+}
+
+void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame,
+                            LtnGlBuffers *buffers) {
   Texture *texture = texture_at(textures, copy->slot);
   if (texture->uploaded == frame)
     return;
   g_clear_pointer(&texture->uploaded, ltn_frame_unref);
   texture->uploaded = ltn_frame_ref(frame);
-
-  /* GL takes a stride in whole texels; any other goes up a row at a time. */
-  LtnSize size = texture->slot.size;
-  gsize stride = frame->strides[copy->plane], bytes = texel_bytes(copy, frame);
-  int rows = stride % bytes == 0 ? size.height : 1;
+  texture->uploads++;
   glBindTexture(GL_TEXTURE_2D, texture->id);
-  glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)(stride / bytes));
-  for (int y = 0; y < size.height; y += rows)
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, y, size.width, rows, layouts[copy->channels - 1],
-                    texels[texture->slot.texel].type, frame->planes[copy->plane] + y * stride);
+  if (!buffers || !upload_through(buffers, &texture->slot, copy, frame))
+    upload_directly(&texture->slot, copy, frame);
 }
 
-void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame) {
+/* While a buffer is bound, GL takes an offset into it in the guise of a pointer. */
+static void download_rows(LtnGlTextures *textures, const LtnPlaneCopy *copy, const LtnFrame *frame,
+                          const LtnGlBuffer *bound) {
   const LtnSlot *slot = &texture_at(textures, copy->slot)->slot;
   gsize stride = frame->strides[copy->plane];
+  guint8 *rows = frame->planes[copy->plane] + copy->first_row * stride;
   ltn_gl_textures_target(textures, &copy->slot, 1);
   glPixelStorei(GL_PACK_ROW_LENGTH, (GLint)(stride * copy->row_step / texel_bytes(copy, frame)));
   glReadPixels(0, 0, slot->size.width, slot->size.height, layouts[copy->channels - 1],
-               texels[slot->texel].type, frame->planes[copy->plane] + copy->first_row * stride);
+               texels[slot->texel].type,
+               bound ? GSIZE_TO_POINTER(rows - ltn_gl_buffer_memory(bound)) : rows);
+}
+
+LtnFrame *ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlanOutput *output,
+                                   LtnGlBuffers *buffers, GError **error) {
+  const LtnFormat *format = &output->format;
+  LtnGlBuffer *buffer =
+      buffers ? ltn_gl_buffers_take(buffers, GL_PIXEL_PACK_BUFFER, ltn_frame_bytes(format)) : NULL;
+  LtnFrame *frame = buffer ? ltn_gl_buffer_lend(buffer, format) : ltn_frame_new(format, error);
+  for (guint i = 0; frame && i < output->downloads->len; i++)
+    download_rows(textures, &g_array_index(output->downloads, LtnPlaneCopy, i), frame, buffer);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  return frame;
 }
 
 GLuint ltn_gl_textures_trade(LtnGlTextures *textures, guint slot, GLuint other) {

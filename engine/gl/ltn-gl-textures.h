@@ -2,7 +2,7 @@
  * plans: a new plan takes over those that fit it, and with them its feedback. */
 #pragma once
 
-#include "ltn-gl-context.h"
+#include "ltn-gl-buffers.h"
 
 typedef struct LtnGlTextures LtnGlTextures;
 
@@ -19,17 +19,28 @@ void ltn_gl_textures_advance(LtnGlTextures *textures);
 void ltn_gl_textures_reset(LtnGlTextures *textures);
 gboolean ltn_gl_textures_is_fresh(const LtnGlTextures *textures, guint slot);
 
+/* These change whenever feedback, or a slot that is uploaded to, may have. */
+guint ltn_gl_textures_count_advances(const LtnGlTextures *textures);
+guint ltn_gl_textures_count_uploads(const LtnGlTextures *textures, guint slot);
+
 /* Binds a slot to the texture unit @unit. */
 void ltn_gl_textures_bind(LtnGlTextures *textures, guint unit, const LtnBinding *binding);
 
 /* Makes the @count @slots what is drawn into. */
 void ltn_gl_textures_target(LtnGlTextures *textures, const guint *slots, guint count);
 
-/* Does nothing if the slot holds that frame already. */
-void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame);
+/* Makes them the images that a dispatch stores to, and gives their size. */
+LtnSize ltn_gl_textures_store_to(LtnGlTextures *textures, const guint *slots, guint count);
 
-/* @frame must come from ltn_frame_new(). */
-void ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame);
+/* Does nothing if the slot holds that frame already. With @buffers it need not wait for the device.
+ */
+void ltn_gl_textures_upload(LtnGlTextures *textures, const LtnPlaneCopy *copy, LtnFrame *frame,
+                            LtnGlBuffers *buffers);
+
+/* A new frame of @output. With @buffers, its samples are there only once the device has done all
+ * that it was given. */
+LtnFrame *ltn_gl_textures_download(LtnGlTextures *textures, const LtnPlanOutput *output,
+                                   LtnGlBuffers *buffers, GError **error);
 
 /* Exchanges the textures of two slots that are alike. */
 void ltn_gl_textures_swap(LtnGlTextures *textures, LtnSwap swap);

@@ -82,6 +82,7 @@ typedef struct {
   LtnBackend backend; /* LOAD */
   /* LOAD: any parameter may change, so the results of passes are worth the memory to keep them. */
   gboolean interactive;
+  gboolean one_frame; /* LOAD: no second is expected, so nothing is worth keeping. */
   /* LOAD: the year, month, day and seconds since midnight that units see as DATE. */
   double date[4];
 

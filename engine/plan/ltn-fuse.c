@@ -106,6 +106,8 @@ static const char *objection_of_pass(const Fuser *fuser, const LtnPass *pass, co
   const LtnPlanOutput *output = ltn_pass_step(pass, 0)->output;
   gboolean in_blocks = output && output->format.yuv;
   Load load = load_with(fuser, pass, step);
+  if (ltn_step_is_worth_caching(step, ltn_pass_step(pass, 0), fuser->options))
+    return "it does not change with time";
   if (output && step->shader && code_of(step)->needs_fragments)
     return "its derivatives need one upright fragment to a pixel";
   /* llvmpipe stops looping after a fixed count in an invocation, which fusing must not lower. */

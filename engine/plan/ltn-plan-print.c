@@ -51,6 +51,8 @@ static void append_writes(GString *text, const LtnPlan *plan, const LtnPass *pas
   for (guint i = 0; i < root->outputs; i++)
     g_string_append_printf(text, "  writes  texture %u: %s\n", root->slots[i],
                            texel_names[ltn_plan_slot(plan, root->slots[i])->texel]);
+  if (root->cached)
+    g_string_append(text, "  keeps   its result until what it reads changes\n");
   g_string_append_printf(text, "  ends    because %s\n", root->reason);
 }
 

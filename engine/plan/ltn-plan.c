@@ -38,7 +38,7 @@ static gboolean shares_scratch(const LtnStep *step) {
   for (guint r = 0; r < step->readers->len; r++)
     if (((LtnStep *)step->readers->pdata[r])->loop != step->loop)
       return FALSE;
-  return uses_scratch(step) && !step->kept;
+  return uses_scratch(step) && !step->kept && !step->cached;
 }
 
 /* A number alone takes a quarter of the memory, but gives the border around it an alpha. */
@@ -76,7 +76,7 @@ static guint take_scratch(LtnPlan *plan, GArray *spare, const LtnStep *step, gui
   gboolean is_test = step->kind == LTN_STEP_TEST;
   LtnTexel texel = is_test || fits_in_bytes(plan->scene, step) ? LTN_TEXEL_BYTE : step->texel;
   guint channels = is_test || fits_in_one_channel(step, output) ? 1 : 4;
-  for (guint i = spare->len; !step->kept && i-- > 0;) {
+  for (guint i = spare->len; !step->kept && !step->cached && i-- > 0;) {
     guint index = g_array_index(spare, guint, i);
     const LtnSlot *slot = ltn_plan_slot(plan, index);
     if (slot->texel == texel && slot->channels == channels &&
@@ -232,8 +232,12 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
   for (guint i = 0; i < wanted->len; i++)
     if (!add_output(plan, ltn_parcels_at(wanted, i), error))
       return NULL;
-  if (!ltn_lower(plan, options, error) || !ltn_fuse(plan, options, error))
+  if (!ltn_lower(plan, options, error))
     return NULL;
+  ltn_find_motion(plan);
+  if (!ltn_fuse(plan, options, error))
+    return NULL;
+  ltn_choose_cached(plan, options);
   plan->heaviest = find_heaviest(plan);
   place_results(plan);
   for (guint i = 0; i < plan->loops->len; i++)

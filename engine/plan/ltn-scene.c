@@ -491,6 +491,7 @@ static gboolean gather_facts(LtnScene *scene, const GArray *formats, GError **er
       continue;
     const LtnParcel *given = ltn_parcels_find(formats, vertex->node->id);
     scene->facts[i].guessed = !given;
+    scene->facts[i].still = given && given->still;
     scene->facts[i].format = given ? given->format : ltn_format_packed(scene->graph->size, 4, 8);
   }
   return TRUE;

@@ -19,6 +19,7 @@ typedef struct {
   LtnWire wire;            /* Of its first output, or of a sink's input. */
   gboolean deep;           /* It descends from an array, or a source of more than 10 bits. */
   gboolean guessed;        /* It descends from a source whose format was not given. */
+  gboolean still;          /* A source that is not expected to have a second frame. */
   LtnFrame *constant;      /* Of an array constant. */
   guint channels[LTN_MAX_UNIT_OUTPUTS];
   /* The source whose last block, if it is only partly filled, leaves this wire so too. */

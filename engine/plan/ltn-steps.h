@@ -1,7 +1,9 @@
 /* The planner's stages, and the steps that they work on. Private to the planner.
  *
  *   ltn_lower()            nodes become steps: one for each pass of a unit and each conversion
+ *   ltn_find_motion()      steps learn whether they change with time
  *   ltn_fuse()             steps are gathered into passes
+ *   ltn_choose_cached()    some results are to outlast the frame
  *   (ltn-plan.c)           the results that cross between passes get textures
  *   ltn_pass_write_text()  each pass gets its shader and bindings */
 #pragma once
@@ -68,7 +70,10 @@ struct LtnStep {
 
   GPtrArray *readers; /* The live steps that tap it. */
   gboolean live;
-  gboolean steady; /* It is needed in every frame, not just to start feedback. */
+  gboolean steady;    /* It is needed in every frame, not just to start feedback. */
+  gboolean moves;     /* It is expected to change from frame to frame. */
+  guint fused_weight; /* With all that could be fused into it, up to where that is costly. */
+  gboolean cached;    /* No other pass draws into its textures. */
   LtnPass *pass;
   guint position;     /* In its pass. */
   const char *reason; /* Why it ends its pass. */
@@ -83,6 +88,7 @@ typedef struct LtnLoopSteps {
   LtnStep *frame, *combined, *total;
   guint combined_output;
   gboolean ended;
+  gboolean moves;          /* Of an outermost loop: any of its steps does. */
   gboolean judged, steady; /* The second as in a step, once the first is set. */
 } LtnLoopSteps;
 
@@ -99,6 +105,14 @@ guint ltn_step_weight(const LtnStep *step);
 
 /* Fills in plan->steps, plan->order and plan->loops, for plan->outputs. */
 gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error);
+
+void ltn_find_motion(LtnPlan *plan);
+
+/* Whether @step is better drawn once than with each frame of the pass that @root ends. */
+gboolean ltn_step_is_worth_caching(const LtnStep *step, const LtnStep *root,
+                                   const LtnPlanOptions *options);
+
+void ltn_choose_cached(LtnPlan *plan, const LtnPlanOptions *options);
 
 /* Fills in plan->passes, with their steps. */
 gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error);

@@ -1,5 +1,6 @@
 plan_lib = static_library('ltn-plan',
   files(
+    'ltn-caching.c',
     'ltn-convert.c',
     'ltn-fuse.c',
     'ltn-implied.c',

@@ -83,6 +83,7 @@ static const LtnField request_fields[] = {
     LTN_FIELD(LtnRequest, no_fuse, BOOL),
     LTN_FIELD(LtnRequest, backend, INT, 0, LTN_BACKEND_COMPUTE),
     LTN_FIELD(LtnRequest, interactive, BOOL),
+    LTN_FIELD(LtnRequest, one_frame, BOOL),
     LTN_FIELD(LtnRequest, date, DOUBLES, 0, 4),
     LTN_FIELD(LtnRequest, node, TEXT),
     LTN_FIELD(LtnRequest, param, TEXT),

@@ -36,6 +36,8 @@ LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *fee
   request->text = ltn_flow_to_text(closure->flow);
   request->no_fuse = options && options->no_fuse;
   request->backend = options ? options->backend : LTN_BACKEND_AUTO;
+  request->one_frame =
+      options && feed && !ltn_feed_info(feed)->clock && !options->has_range && !options->spool;
   if (feed)
     ltn_feed_add_formats(feed, request->inputs);
   ltn_setup_date(request->date);

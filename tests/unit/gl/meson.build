@@ -1,5 +1,7 @@
-foreach name : ['executor', 'fold', 'fusion']
-  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [gl_dep, flows_dep]))
+foreach name : ['caching', 'executor', 'fold', 'speedups']
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name),
+    dependencies: [gl_dep, plan_dep, epoxy_dep, flows_dep],
+  ))
 endforeach
 
 test('given-gpu', executable('test-given-gpu', 'test-given-gpu.c',

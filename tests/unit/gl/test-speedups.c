@@ -1,11 +1,13 @@
-/* Random graphs give the same pictures fused and unfused, between every kind of format. */
+/* Random graphs give the same pictures fast and plain, between every kind of format, while they are
+ * played and edited. Plain is the fragment back end with every optimization off. */
 #include "flows.h"
 #include "ltn-gl-executor.h"
+#include "ltn-plan.h"
 
 #include <math.h>
 
 enum {
-  FRAMES = 3,
+  FRAMES = 10,
   GRAPHS_A_CASE = 12,
 };
 
@@ -88,65 +90,85 @@ static void add_random_node(LtnFlow *flow, GRand *random, int index, int count) 
   LtnNode *node = add_shader(flow, id, units[unit].header, units[unit].body, first,
                              pick(random, 8) ? second : NULL);
   ltn_node_set(node, "params", "k", ltn_json_new_number(g_rand_double_range(random, 0.1, 0.9)));
-  if (pick(random, 12) == 0)
+  if (pick(random, 8) == 0 && !strstr(units[unit].header, "PERSISTENT"))
+    set_key(node, "repeat", NULL, "{\"count\": 3}");
+  else if (pick(random, 12) == 0)
     set_key(node, "size", NULL, "[20, 12]");
 }
 
-typedef struct {
-  char *text;
-  GArray *inputs[FRAMES];
-  GArray *outputs;
-} Job;
+/* Now and then a frame is drawn again, a source has no new one, or a parameter changes. */
+static LtnRequest *random_submit(GRand *random, const LtnFlow *flow, const LtnRequest *load,
+                                 const LtnRequest *before) {
+  LtnRequest *submit = ltn_request_new(LTN_REQUEST_SUBMIT);
+  submit->index = before ? before->index + (pick(random, 3) > 0) : 0;
+  submit->time = (double)submit->index * 0.4;
+  for (guint s = 0; s < load->inputs->len; s++) {
+    const LtnParcel *source = ltn_parcels_at(load->inputs, s);
+    if (!before || pick(random, source->still ? 8 : 2) == 0)
+      ltn_parcels_add(submit->inputs, source->node)->frame = random_frame(random, &source->format);
+  }
+  const LtnNode *node = flow->nodes->pdata[pick(random, (int)flow->nodes->len)];
+  if (ltn_node_get(node, "params", "k") && pick(random, 2)) {
+    LtnParcel *value = ltn_parcels_add(submit->values, node->id);
+    value->param = g_strdup("k");
+    value->value = g_strdup_printf("0.%d", 1 + pick(random, 8));
+  }
+  return submit;
+}
 
-static Job random_job(GRand *random) {
+/* A LOAD, a RESET, and then frames, among which is another RESET at times. */
+static GPtrArray *random_requests(GRand *random) {
   LtnSize size = pick(random, 2) ? (LtnSize){24, 16} : (LtnSize){21, 13};
   int count = 5 + pick(random, 10);
   g_autoptr(LtnFlow) flow = ltn_flow_new(NULL);
   ltn_flow_set(flow, "size", NULL, ltn_json_new_numbers((const double[]){24, 16}, 2));
-  add_node(flow, "n0", "file-source", NULL, NULL);
-  add_node(flow, "n1", "file-source", NULL, NULL);
+  LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
+  for (int s = 0; s < 2; s++) {
+    LtnParcel *source = ltn_parcels_add(
+        load->inputs, add_node(flow, s ? "n1" : "n0", "file-source", NULL, NULL)->id);
+    source->format = random_format(random, size);
+    source->still = pick(random, 2);
+  }
   for (int i = 2; i < count; i++)
     add_random_node(flow, random, i, count);
+  load->text = close_flow(flow);
+  load->interactive = pick(random, 2);
 
-  Job job = {close_flow(flow), .outputs = ltn_parcels_new()};
-  LtnFormat formats[] = {random_format(random, size), random_format(random, size)};
-  for (int f = 0; f < FRAMES; f++) {
-    job.inputs[f] = ltn_parcels_new();
-    for (int s = 0; s < 2; s++) {
-      LtnParcel *input = ltn_parcels_add(job.inputs[f], s ? "n1" : "n0");
-      input->format = formats[s];
-      input->frame = random_frame(random, &formats[s]);
-    }
-  }
+  g_autoptr(GArray) outputs = ltn_parcels_new();
   for (int o = pick(random, 2); o >= 0; o--) {
     g_autofree char *id = g_strdup_printf("n%d", count - 1 - 2 * o);
-    ltn_parcels_add(job.outputs, id)->format = random_format(random, (LtnSize){0});
+    ltn_parcels_add(outputs, id)->format = random_format(random, (LtnSize){0});
   }
-  return job;
+  GPtrArray *requests = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_request_free);
+  g_ptr_array_add(requests, load);
+  for (LtnRequest *submit = NULL; requests->len < 2 + FRAMES;) {
+    if (!submit || pick(random, 12) == 0)
+      g_ptr_array_add(requests, ltn_request_new(LTN_REQUEST_RESET));
+    submit = random_submit(random, flow, load, submit);
+    ltn_parcels_append(submit->outputs, outputs);
+    g_ptr_array_add(requests, submit);
+  }
+  return requests;
 }
 
-/* The replies to its frames, which are all sent before any is received. */
-static GPtrArray *run_job(LtnExecutor *executor, const Job *job, gboolean no_fuse) {
-  LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
-  load->text = g_strdup(job->text);
-  load->no_fuse = no_fuse;
-  ltn_parcels_append(load->inputs, job->inputs[0]);
-  ltn_executor_send(executor, load);
-  ltn_executor_send(executor, ltn_request_new(LTN_REQUEST_RESET));
-  for (int f = 0; f < FRAMES; f++) {
-    LtnRequest *submit = ltn_request_new(LTN_REQUEST_SUBMIT);
-    submit->index = f;
-    submit->time = f * 0.4;
-    ltn_parcels_append(submit->inputs, job->inputs[f]);
-    ltn_parcels_append(submit->outputs, job->outputs);
-    ltn_executor_send(executor, submit);
+/* All are sent before any is received. The replies outlive the executor. */
+static GPtrArray *run_requests(const GPtrArray *requests, LtnBackend backend,
+                               const char *disabled) {
+  g_autofree char *untuned =
+      g_strconcat(disabled, g_str_equal(disabled, "all") ? "" : ",tuning", NULL);
+  g_setenv("LATEEN_DISABLE", untuned, TRUE);
+  g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(NULL);
+  for (guint i = 0; i < requests->len; i++) {
+    LtnRequest *request = ltn_request_copy(requests->pdata[i]);
+    request->backend = backend;
+    ltn_executor_send(executor, request);
   }
   GPtrArray *replies = g_ptr_array_new_with_free_func((GDestroyNotify)ltn_reply_free);
-  for (int i = 0; i < 2 + FRAMES; i++) {
+  for (guint i = 0; i < requests->len; i++) {
     g_ptr_array_add(replies, ltn_executor_receive(executor, NULL));
     expect_no_problems(((LtnReply *)replies->pdata[i])->problems);
   }
-  return g_ptr_array_remove_range(replies, 0, 2);
+  return replies;
 }
 
 /* The greatest difference, in 8-bit levels. */
@@ -161,39 +183,39 @@ static double distance(const LtnFrame *a, const LtnFrame *b) {
   return worst / (1 << (format->depth - 8));
 }
 
+/* Devices differ in which optimizations they keep, so every other graph has a random set. */
 static void test_random_graphs(gconstpointer first_seed) {
-  g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(NULL);
-  guint fused_passes = 0, plain_passes = 0;
+  guint fast_passes = 0, plain_passes = 0;
   for (guint i = 0; i < GRAPHS_A_CASE; i++) {
     guint seed = GPOINTER_TO_UINT(first_seed) + i;
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    Job job = random_job(random);
-    g_autoptr(GPtrArray) fused = run_job(executor, &job, FALSE);
-    g_autoptr(GPtrArray) plain = run_job(executor, &job, TRUE);
-    for (int f = 0; f < FRAMES; f++) {
-      const LtnReply *a = fused->pdata[f], *b = plain->pdata[f];
-      for (guint o = 0; o < job.outputs->len; o++) {
+    g_autoptr(GPtrArray) requests = random_requests(random);
+    g_autofree char *disabled = ltn_speedups_to_string(i % 2 ? g_rand_int(random) : 0);
+    g_autoptr(GPtrArray) fast = run_requests(requests, LTN_BACKEND_AUTO, disabled);
+    g_autoptr(GPtrArray) plain = run_requests(requests, LTN_BACKEND_FRAGMENT, "all");
+    for (guint r = 0; r < requests->len; r++) {
+      const LtnReply *a = fast->pdata[r], *b = plain->pdata[r];
+      g_assert_cmpuint(a->outputs->len, ==, b->outputs->len);
+      for (guint o = 0; o < a->outputs->len; o++) {
         double levels =
             distance(ltn_parcels_at(a->outputs, o)->frame, ltn_parcels_at(b->outputs, o)->frame);
         if (levels > 1)
-          g_error("seed %u, frame %d, output %u is off by %g in\n%s", seed, f, o, levels, job.text);
+          g_error("seed %u without '%s': request %u, output %u is off by %g in\n%s", seed, disabled,
+                  r, o, levels, ((LtnRequest *)requests->pdata[0])->text);
       }
-      fused_passes += a->passes;
+      fast_passes += a->passes;
       plain_passes += b->passes;
-      g_array_unref(job.inputs[f]);
     }
-    g_array_unref(job.outputs);
-    g_free(job.text);
   }
-  g_assert_cmpuint(fused_passes, <, plain_passes * 0.85);
+  g_assert_cmpuint(fast_passes, <, plain_passes * 0.85);
 }
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_setenv("LATEEN_ENABLE", "half", TRUE);
+  g_setenv("LATEEN_ENABLE", "all", TRUE);
   for (guint seed = 0; seed < (g_test_thorough() ? 100 : 4) * GRAPHS_A_CASE;
        seed += GRAPHS_A_CASE) {
-    g_autofree char *path = g_strdup_printf("/fusion/random-graphs/from-seed-%u", seed);
+    g_autofree char *path = g_strdup_printf("/speedups/random-graphs/from-seed-%u", seed);
     g_test_add_data_func(path, GUINT_TO_POINTER(seed), test_random_graphs);
   }
   return g_test_run();

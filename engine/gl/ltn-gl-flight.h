@@ -1,0 +1,15 @@
+/* The work of a request that the device has been given and may not have done. */
+#pragma once
+
+#include "ltn-gl-state.h"
+
+typedef struct LtnGlFlight LtnGlFlight;
+
+LtnGlFlight *ltn_gl_flight_new(void);
+
+/* Notes that all that the device has been given since the last mark is the work of @vertex. */
+void ltn_gl_flight_mark(LtnGlFlight *flight, const LtnVertex *vertex);
+
+/* Waits for each mark in turn, announcing its node, and frees the flight. The scene of the marks
+ * must still be there. */
+void ltn_gl_flight_land(LtnGlFlight *flight, const LtnGlState *state);
