@@ -33,6 +33,8 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 
+subdir('tests/sanitize')
+
 # Each folder is a library that sees only the headers of its own dependencies.
 subdir('engine/model')
 subdir('engine/glsl')

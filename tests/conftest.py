@@ -5,16 +5,19 @@ import subprocess
 
 import pytest
 
+from findings import Findings
 from pipewire import isolation, private_pipewire
 from support import BUILD, Lateen
 
 
 class CTest(pytest.Item):
-    """One case of a GLib test program."""
+    """One case of a GLib test program. A path that starts with /plain/ stands for that marker."""
 
     def __init__(self, *, program, **rest):
         super().__init__(**rest)
         self.program = program
+        if self.name.startswith("/plain/"):
+            self.add_marker("plain")
 
     def runtest(self):
         done = subprocess.run(
@@ -39,6 +42,10 @@ class CProgram(pytest.File):
             name = line.removeprefix("# ")
             if name.startswith("/"):
                 yield CTest.from_parent(self, name=name, program=programs[0])
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(Findings())
 
 
 def pytest_collect_file(parent, file_path):

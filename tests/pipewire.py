@@ -7,9 +7,10 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+
+from support import wait_for
 
 FAKE = Path(__file__).with_name("fake_camera.py")
 
@@ -23,15 +24,6 @@ WIREPLUMBER = {
 }
 BUS = """<busconfig><type>session</type><listen>unix:path={}</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
-
-
-def wait_for(condition: Callable[[], object], what: str, seconds: float = 60) -> object:
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.02)
-    return result
 
 
 def isolation(folder: Path) -> dict[str, str]:

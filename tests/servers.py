@@ -13,19 +13,9 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from support import BUILD
+from support import BUILD, SANITIZER_LOG, wait_for
 
 LATEEN = BUILD / "app/lateen"
-PATIENCE = 90
-
-
-def wait_for(condition, what):
-    """Gives the first true result of `condition`."""
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.02)
-    return result
 
 
 def home_of(folder):
@@ -75,6 +65,9 @@ class Server:
     def workers(self):
         return children(self.process.pid)
 
+    def wait_until_idle(self):
+        wait_for(lambda: not self.workers(), "the workers to end")
+
     def log(self):
         return (self.folder / "log").read_text()
 
@@ -108,6 +101,7 @@ class Sshd:
         for key in ("host", "user"):
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
         self.environment = {**home_of(folder), "PATH": f"{LATEEN.parent}:/usr/bin:/bin", "HOME": str(folder)}
+        self.environment |= {name: os.environ[name] for name in os.environ.keys() & {SANITIZER_LOG, "G_SLICE"}}
         settings = " ".join(f'"{name}={value}"' for name, value in self.environment.items())
         (folder / "sshd.conf").write_text(
             f"HostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\nStrictModes no\nUsePAM no\n"

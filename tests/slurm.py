@@ -12,8 +12,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from servers import children, wait_for
-from support import Lateen
+from servers import children
+from support import Lateen, wait_for
 
 NODES = ("n1", "n2")
 # Gluster refuses loopback addresses. This one is for documentation, and exists only in the namespace.

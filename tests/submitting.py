@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from servers import wait_for
+from support import wait_for
 
 ENDLESS = "-e test-card --size 16x16 --frames 0:2000000000 -o endless.y4m"
 

@@ -4,10 +4,24 @@ import json
 import os
 import shlex
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LATEEN_BUILD", ROOT / "build")).resolve()
+# In a build with a sanitizer, each program copies its reports to the file that this variable names.
+SANITIZER_LOG = "LATEEN_SANITIZER_LOG"
+PATIENCE = 90
+
+
+def wait_for(condition, what, longest_pause=0.02):
+    """Gives the first true result of `condition`, which is asked less often the longer it takes."""
+    start = time.monotonic()
+    while not (result := condition()):
+        waited = time.monotonic() - start
+        assert waited < PATIENCE, f"waited in vain for {what}"
+        time.sleep(min(0.02 + waited / 8, longest_pause))
+    return result
 
 
 class Lateen:

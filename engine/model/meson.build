@@ -30,5 +30,5 @@ model_lib = static_library('ltn-model',
 model_dep = declare_dependency(
   link_with: model_lib,
   include_directories: '.',
-  dependencies: [gio_dep, json_dep, math_dep],
+  dependencies: [gio_dep, json_dep, math_dep, sanitize_dep],
 )

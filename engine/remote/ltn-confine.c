@@ -57,8 +57,8 @@ GSubprocessLauncher *ltn_confine_launcher(GSubprocessFlags flags) {
   GSubprocessLauncher *launcher = g_subprocess_launcher_new(flags);
   g_auto(GStrv) names = g_listenv();
   g_autoptr(GRegex) needed = g_regex_new(
-      "^(LD_LIBRARY_PATH$|TZ$|LANG$|LC_|G_DEBUG$|DRI_PRIME$|FONTCONFIG_|SLURM_(JOB|STEP)_GPUS$|"
-      "(LATEEN|LIBGL|EGL|__EGL|__GL|__NV|MESA|GALLIUM|LP|CUDA|NVIDIA|ROCR|VK)_)",
+      "^(LD_LIBRARY_PATH$|TZ$|LANG$|LC_|G_(DEBUG|SLICE)$|DRI_PRIME$|FONTCONFIG_|"
+      "SLURM_(JOB|STEP)_GPUS$|(LATEEN|LIBGL|EGL|__EGL|__GL|__NV|MESA|GALLIUM|LP|CUDA|NVIDIA|ROCR|VK)_)",
       G_REGEX_RAW, 0, NULL);
   for (char **name = names; *name; name++)
     if (!g_regex_match(needed, *name, 0, NULL))

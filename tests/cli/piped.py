@@ -7,7 +7,8 @@ import threading
 
 import numpy as np
 
-from servers import LATEEN, wait_for
+from servers import LATEEN
+from support import wait_for
 
 
 def clip(frames, width=64, height=48, noise=256):

@@ -13,8 +13,7 @@ import pytest
 from PIL import Image
 
 from fake_camera import now, read_bars
-from pipewire import wait_for
-from support import ROOT, node, write_flow, write_shader
+from support import ROOT, node, wait_for, write_flow, write_shader
 
 BLACK = [16, 128, 128]
 FIRST = [120, 90, 170]

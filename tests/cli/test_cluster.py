@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from footage import noise
-from servers import LATEEN, Relay, Server, wait_for
-from support import node, write_flow, write_shader
+from servers import LATEEN, Relay, Server
+from support import node, wait_for, write_flow, write_shader
 
 WIDTH, HEIGHT = 64, 48
 HEADER = f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 Ip A1:1 C420jpeg\n".encode()

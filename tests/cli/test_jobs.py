@@ -12,8 +12,8 @@ import pytest
 
 from footage import ffmpeg, streams, tone
 from submitting import ENDLESS, block, in_store, listed, progress_of, same, submit, write_y4m
-from servers import Relay, Server, Sshd, children, wait_for
-from support import node, write, write_flow, write_shader
+from servers import Relay, Server, Sshd, children
+from support import node, wait_for, write, write_flow, write_shader
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from submitting import in_store, listed, submit, write_y4m
-from servers import Relay, Server, wait_for
-from support import ROOT, write
+from servers import Relay, Server
+from support import ROOT, wait_for, write
 from wire import say_hello
 
 PICTURE = b"P6\n2 2\n255\n" + bytes(range(12))

@@ -10,8 +10,8 @@ import pytest
 
 from footage import counting, counts, hear, read_clip, tone, write_clip
 from submitting import block, in_store, listed, same, submit, write_y4m
-from servers import Server, wait_for
-from support import node, write, write_flow, write_shader
+from servers import Server
+from support import node, wait_for, write, write_flow, write_shader
 
 
 @pytest.fixture(scope="module")

@@ -16,8 +16,8 @@ from PIL import Image
 import wire
 from footage import noise
 from piped import PipedRun, clip
-from servers import LATEEN, Relay, Server, Sshd, children, wait_for
-from support import node, write, write_flow, write_shader
+from servers import LATEEN, Relay, Server, Sshd, children
+from support import node, wait_for, write, write_flow, write_shader
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ import pytest
 
 import wire
 from piped import PipedRun, clip
-from servers import LATEEN, Server, home_of, wait_for
-from support import node, write_flow, write_shader
+from servers import LATEEN, Server, home_of
+from support import node, wait_for, write_flow, write_shader
 
 SIZED = {"size": {"width": 2, "height": 1}, **wire.RGBA}
 SHADER = '/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]}*/\n%s\nvoid main() { gl_FragColor = %s; }\n'
@@ -37,7 +37,7 @@ def bystander(lateen, server):
     """Another user's run, which is midway all the while."""
     parts = clip(12)
     expected = lateen.run("-e trails -i - -o -", feed=b"".join(parts)).stdout
-    wait_for(lambda: not server.workers(), "earlier workers to end")
+    server.wait_until_idle()
     run = PipedRun(f"-e trails --server {server.manage('--grant', 'bystander')}", parts)
     try:
         yield run
@@ -60,8 +60,9 @@ def test_a_client_written_from_the_docs_gets_its_frame(server):
         assert list(reply["frames"][0]["payload"]) == [255, 245, 235, 225, 0, 127, 191, 255]
 
 
+@pytest.mark.plain
 def test_a_worker_is_confined(server):
-    wait_for(lambda: not server.workers(), "earlier workers to end")
+    server.wait_until_idle()
     with wire.say_hello(server.url)[0] as peer:
         load(peer, wire.closed_flow(FLIP))
         (worker,) = [Path(f"/proc/{pid}") for pid in server.workers()]
@@ -70,7 +71,7 @@ def test_a_worker_is_confined(server):
             assert (status["Seccomp"], status["NoNewPrivs"], int(status["CapEff"], 16)) == ("2", "1", 0)
         assert str(1 << 30) in next(line for line in (worker / "limits").open() if "data size" in line)
         assert b"SECRET_OF_THE_OWNER" not in (worker / "environ").read_bytes()
-    wait_for(lambda: not server.workers(), "the worker to end with its connection")
+    server.wait_until_idle()
 
 
 def test_a_flow_can_name_nothing_on_the_server(server, tmp_path):
@@ -190,6 +191,7 @@ def test_a_killed_worker_fails_only_its_own_run(lateen, server):
         assert "the process that draws has died" in run.stderr and "on server" in run.stderr
 
 
+@pytest.mark.plain
 def test_a_flow_past_the_memory_limit_is_refused(lateen, server):
     with bystander(lateen, server), wire.say_hello(server.url)[0] as peer:
         load(peer, wire.closed_flow(SHADER % ("", "vec4(TIME)"), size=[16000, 16000], precision="float"))

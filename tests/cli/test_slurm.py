@@ -10,9 +10,8 @@ import pytest
 
 import seismic
 from footage import X264, all_but_coding, counting, counts, noise, read_clip, samples, tone, write_clip
-from servers import wait_for
 from slurm import private_cluster
-from support import ROOT, node, write_flow, write_shader
+from support import ROOT, node, wait_for, write_flow, write_shader
 
 pytestmark = pytest.mark.root
 

@@ -18,9 +18,8 @@ from Xlib.display import Display
 from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 
-from support import BUILD
+from support import BUILD, PATIENCE, wait_for
 
-PATIENCE = 60
 ASKERS = ThreadPoolExecutor(48)
 REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 ACCESSIBLE = "org.a11y.atspi.Accessible"
@@ -48,17 +47,6 @@ gtk-font-name=Cantarell 11
 gtk-double-click-time=3600000
 gtk-double-click-distance=1
 """
-
-
-def wait_for(condition, what):
-    """Gives the first true result of `condition`."""
-    start = time.monotonic()
-    while not (result := condition()):
-        waited = time.monotonic() - start
-        assert waited < PATIENCE, f"waited in vain for {what}"
-        # Asking takes time from the program that is waited for.
-        time.sleep(min(0.02 + waited / 8, 0.4))
-    return result
 
 
 def read_nodes(path):
@@ -210,7 +198,8 @@ class Editor:
             assert self.process.poll() is None, f"the editor ended:\n{self.log.read_text()}"
             return condition()
 
-        return wait_for(check, what)
+        # Asking takes time from the editor.
+        return wait_for(check, what, longest_pause=0.4)
 
     def xdotool(self, *words):
         answer = self.desktop.run("xdotool", *words).decode().strip()

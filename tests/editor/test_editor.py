@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from desktop import PATIENCE, read_nodes
-from support import ROOT, node, write, write_flow, write_shader
+from desktop import read_nodes
+from support import PATIENCE, ROOT, node, write, write_flow, write_shader
 
 PAINT = np.array([200, 100, 40])
 NEGATIVE = 255 - PAINT

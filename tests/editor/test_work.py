@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from desktop import PATIENCE, read_nodes
+from desktop import read_nodes
 from dialogs import PAINT, dialog, go_to_body, has_text, write_chain
-from support import ROOT, node, write, write_flow, write_shader
+from support import PATIENCE, ROOT, node, write, write_flow, write_shader
 
 
 def drafts():

@@ -85,6 +85,6 @@ static void test_confined(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_test_add_func("/confine/files-calls-and-memory", test_confined);
+  g_test_add_func("/plain/confine/files-calls-and-memory", test_confined);
   return g_test_run();
 }

@@ -1,0 +1,133 @@
+/* Tells ThreadSanitizer what GLib orders. GLib locks with futexes and atomics in code that is not
+ * instrumented, so the linker sends Lateen's own calls through here: see meson.build. */
+#include <gio/gio.h>
+#include <malloc.h>
+#include <sanitizer/tsan_interface.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the runtime and the linker choose these names. */
+#define WRAP(type, name, ...)                                                                      \
+  type __real_##name(__VA_ARGS__);                                                                 \
+  type __wrap_##name(__VA_ARGS__);                                                                 \
+  type __wrap_##name(__VA_ARGS__)
+
+void __tsan_read_range(const void *start, size_t size);
+void __tsan_write_range(void *start, size_t size);
+
+/* Locks */
+
+WRAP(void, g_mutex_lock, GMutex *mutex) {
+  __real_g_mutex_lock(mutex);
+  __tsan_acquire(mutex);
+}
+
+WRAP(gboolean, g_mutex_trylock, GMutex *mutex) {
+  gboolean locked = __real_g_mutex_trylock(mutex);
+  if (locked)
+    __tsan_acquire(mutex);
+  return locked;
+}
+
+WRAP(void, g_mutex_unlock, GMutex *mutex) {
+  __tsan_release(mutex);
+  __real_g_mutex_unlock(mutex);
+}
+
+WRAP(void, g_cond_wait, GCond *cond, GMutex *mutex) {
+  __tsan_release(mutex);
+  __real_g_cond_wait(cond, mutex);
+  __tsan_acquire(mutex);
+}
+
+WRAP(gboolean, g_cond_wait_until, GCond *cond, GMutex *mutex, gint64 end) {
+  __tsan_release(mutex);
+  gboolean woken = __real_g_cond_wait_until(cond, mutex, end);
+  __tsan_acquire(mutex);
+  return woken;
+}
+
+/* Values that are made once */
+
+WRAP(gboolean, g_once_init_enter, volatile void *place) {
+  gboolean first = __real_g_once_init_enter(place);
+  __tsan_acquire((gpointer)place);
+  return first;
+}
+
+WRAP(void, g_once_init_leave, volatile void *place, gsize value) {
+  __tsan_release((gpointer)place);
+  __real_g_once_init_leave(place, value);
+}
+
+static _Thread_local GThreadFunc once_func;
+static _Thread_local GOnce *once_place;
+
+static gpointer call_once(gpointer data) {
+  GOnce *once = once_place;
+  gpointer value = once_func(data);
+  __tsan_release(&once->status);
+  return value;
+}
+
+WRAP(gpointer, g_once_impl, GOnce *once, GThreadFunc func, gpointer data) {
+  once_func = func;
+  once_place = once;
+  gpointer value = __real_g_once_impl(once, call_once, data);
+  __tsan_acquire(&once->status);
+  return value;
+}
+
+/* Queues */
+
+static gpointer popped(GAsyncQueue *queue, gpointer item) {
+  if (item)
+    __tsan_acquire(queue);
+  return item;
+}
+
+WRAP(void, g_async_queue_push, GAsyncQueue *queue, gpointer item) {
+  __tsan_release(queue);
+  __real_g_async_queue_push(queue, item);
+}
+
+WRAP(void, g_async_queue_push_front, GAsyncQueue *queue, gpointer item) {
+  __tsan_release(queue);
+  __real_g_async_queue_push_front(queue, item);
+}
+
+WRAP(gpointer, g_async_queue_pop, GAsyncQueue *queue) {
+  return popped(queue, __real_g_async_queue_pop(queue));
+}
+
+WRAP(gpointer, g_async_queue_try_pop, GAsyncQueue *queue) {
+  return popped(queue, __real_g_async_queue_try_pop(queue));
+}
+
+WRAP(gpointer, g_async_queue_timeout_pop, GAsyncQueue *queue, guint64 timeout) {
+  return popped(queue, __real_g_async_queue_timeout_pop(queue, timeout));
+}
+
+WRAP(void, g_async_queue_unref, GAsyncQueue *queue) {
+  __tsan_release(queue);
+  __tsan_acquire(queue);
+  __real_g_async_queue_unref(queue);
+}
+
+/* Counted references: whoever drops the last has seen all that the other holders did. */
+
+static _Thread_local GDestroyNotify box_clear;
+
+static void clear_box(gpointer box) {
+  __tsan_acquire(box);
+  if (box_clear)
+    box_clear(box);
+}
+
+WRAP(void, g_atomic_rc_box_release_full, gpointer box, GDestroyNotify clear) {
+  __tsan_release(box);
+  box_clear = clear;
+  __real_g_atomic_rc_box_release_full(box, clear_box);
+}
+
+/* Two threads that drop the last two at once would each see the other's still there. */
+static GRecMutex unref_lock;
+/* NOLINTEND(bugprone-reserved-identifier) */

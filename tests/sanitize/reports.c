@@ -1,0 +1,51 @@
+/* Sets the sanitizers up, and copies what they report to the file LATEEN_SANITIZER_LOG, where the
+ * tests find it even if nobody reads this process's output or waits for its end. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the runtimes and the linker choose these names. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#define HOOK __attribute__((visibility("default"), no_sanitize("address", "thread", "undefined")))
+
+static int log_fd = -1;
+
+/* Now, because a confined worker can no longer open it. */
+__attribute__((constructor)) static void open_log(void) {
+  const char *path = getenv("LATEEN_SANITIZER_LOG");
+  if (path)
+    log_fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+/* A raw call, since the runtime intercepts write() and is holding its locks. */
+HOOK void __sanitizer_on_print(const char *text) {
+  if (log_fd >= 0)
+    syscall(SYS_write, log_fd, text, strlen(text));
+}
+
+/* Here and not in the environment, which a worker does not inherit. */
+HOOK const char *__asan_default_options(void) {
+  return "allocator_may_return_null=1:print_suppressions=0:quarantine_size_mb=64:"
+         "malloc_context_size=12";
+}
+
+HOOK const char *__ubsan_default_options(void) {
+  return "print_stacktrace=1";
+}
+
+/* What other libraries lose by themselves: glibc's newlocale() under LOCPATH, and Fontconfig. */
+HOOK const char *__lsan_default_suppressions(void) {
+  return "leak:__argz_add_sep\nleak:libfontconfig.so\n";
+}
+
+int __real_setrlimit64(int resource, const struct rlimit *limit);
+
+/* A sanitizer's shadow counts as terabytes of data, so under any cap nothing could be allocated.
+ * The rest of a worker's confinement stays as it is. */
+int __wrap_setrlimit64(int resource, const struct rlimit *limit) {
+  return resource == RLIMIT_DATA ? 0 : __real_setrlimit64(resource, limit);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
