@@ -1,6 +1,8 @@
 /* Files that are written beside their final name, and devices and pipes that are not. */
 #include "ltn-output.h"
 
+#include "ltn-temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -75,7 +77,7 @@ static gboolean open_beside(LtnOutput *output, const char *path, GError **error)
     output->target = g_strdup(path);
 
   g_autofree char *folder = g_path_get_dirname(output->target);
-  g_autofree char *temporary = g_build_filename(folder, ".lateen-XXXXXX", NULL);
+  g_autofree char *temporary = ltn_temporary_template(folder);
   output->fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
   if (output->fd < 0) {
     const char *reason = errno == ENOENT ? "it does not exist" : g_strerror(errno);

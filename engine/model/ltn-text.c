@@ -2,6 +2,7 @@
 #include "ltn-text.h"
 
 #include "ltn-limits.h"
+#include "ltn-temporary.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -74,12 +75,7 @@ gboolean ltn_text_write(const char *path, const char *text, GError **error) {
   g_autofree char *target = realpath(path, NULL);
   GStatBuf old;
   int mode = g_stat(path, &old) == 0 ? (int)(old.st_mode & 0777) : 0666;
-  if (g_file_set_contents_full(target ? target : path, text, -1,
-                               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode,
-                               error))
-    return TRUE;
-  ltn_error_locate(error, LTN_IN_FILE(path));
-  return FALSE;
+  return ltn_temporary_write(target ? target : path, text, mode, FALSE, error);
 }
 
 char *ltn_path_identity(const char *path) {

@@ -3,6 +3,7 @@
 
 #include "ltn-channel.h"
 #include "ltn-limits.h"
+#include "ltn-temporary.h"
 
 #include <limits.h>
 
@@ -362,7 +363,7 @@ LtnJobWords *ltn_job_words_from_json(JsonNode *json, GError **error) {
 
 gboolean ltn_job_file_save(const char *path, JsonNode *json, GError **error) {
   g_autofree char *text = ltn_json_to_string(json);
-  return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+  return ltn_temporary_write(path, text, 0600, FALSE, error);
 }
 
 JsonNode *ltn_job_file_load(const char *path, GError **error) {

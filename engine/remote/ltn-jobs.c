@@ -10,6 +10,7 @@
 #include "ltn-job-steer.h"
 #include "ltn-limits.h"
 #include "ltn-sequence.h"
+#include "ltn-temporary.h"
 #include "ltn-text.h"
 
 static gboolean check_servers(const char *const *servers, GError **error) {
@@ -261,7 +262,7 @@ static gboolean collect_and_join(LtnJobRecord *record, const LtnJobWatch *watch,
   g_autoptr(LtnClosure) closure = ltn_closure_from_text(record->order->flow, problems);
   g_autofree char *output = ltn_job_record_output(record, 1, 0),
                   *beside = g_path_get_dirname(output);
-  g_autofree char *folder = g_build_filename(beside, ".lateen-XXXXXX", NULL);
+  g_autofree char *folder = ltn_temporary_template(beside);
   g_autoptr(GError) error = NULL;
   if (!closure || !give_paths(closure, record, &error) ||
       !(g_mkdtemp(folder) || ltn_file_fail(&error, beside, "write in this folder"))) {

@@ -1,6 +1,7 @@
 /* Private files. */
 #include "ltn-secret.h"
 
+#include "ltn-temporary.h"
 #include "ltn-text.h"
 
 #include <errno.h>
@@ -52,16 +53,9 @@ gboolean ltn_secret_write(const char *folder, const char *name, const char *text
   if (g_mkdir_with_parents(folder, 0700) != 0)
     return fail_with_errno(folder, error);
   g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autofree char *unique = g_uuid_string_random();
-  g_autofree char *draft = g_strdup_printf("%s/.%s", folder, unique);
   g_autofree char *line = g_strconcat(text, "\n", NULL);
-  if (!g_file_set_contents_full(draft, line, -1, G_FILE_SET_CONTENTS_DURABLE, 0600, error))
-    return FALSE;
-  /* A link fails if the name is taken, so servers that start together agree on one secret. */
-  gboolean ok = (replace ? rename(draft, path) : link(draft, path)) == 0 || errno == EEXIST ||
-                fail_with_errno(path, error);
-  g_unlink(draft);
-  return ok;
+  /* By keeping the first, servers that start together agree on one secret. */
+  return ltn_temporary_write(path, line, 0600, !replace, error);
 }
 
 gboolean ltn_secret_remove(const char *folder, const char *what, const char *name, GError **error) {
