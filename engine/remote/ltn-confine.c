@@ -56,13 +56,15 @@ static const char *const path_variables[] = {"LD_LIBRARY_PATH", "LIBGL_DRIVERS_P
 GSubprocessLauncher *ltn_confine_launcher(GSubprocessFlags flags) {
   GSubprocessLauncher *launcher = g_subprocess_launcher_new(flags);
   g_auto(GStrv) names = g_listenv();
-  g_autoptr(GRegex) needed = g_regex_new(
-      "^(LD_LIBRARY_PATH$|TZ$|LANG$|LC_|G_(DEBUG|SLICE)$|DRI_PRIME$|FONTCONFIG_|"
-      "SLURM_(JOB|STEP)_GPUS$|(LATEEN|LIBGL|EGL|__EGL|__GL|__NV|MESA|GALLIUM|LP|CUDA|NVIDIA|ROCR|VK)_)",
-      G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) needed =
+      g_regex_new("^(LD_LIBRARY_PATH$|TZ$|LANG$|LC_|G_(DEBUG|SLICE)$|DRI_PRIME$|FONTCONFIG_|"
+                  "SLURM_(JOB|STEP)_GPUS$|(LATEEN|LIBGL|EGL|__EGL|__GL|__NV|MESA|GALLIUM|LP|CUDA|"
+                  "NVIDIA|ROCR|VK)_)",
+                  G_REGEX_RAW, 0, NULL);
   for (char **name = names; *name; name++)
     if (!g_regex_match(needed, *name, 0, NULL))
       g_subprocess_launcher_unsetenv(launcher, *name);
+  g_subprocess_launcher_setenv(launcher, "XDG_CACHE_HOME", "/dev/null", TRUE);
   g_subprocess_launcher_setenv(launcher, "MESA_SHADER_CACHE_DISABLE", "true", TRUE);
   g_subprocess_launcher_setenv(launcher, "__GL_SHADER_DISK_CACHE", "0", TRUE);
   return launcher;

@@ -21,7 +21,7 @@ gboolean ltn_confine_check(GError **error);
 gboolean ltn_confine_files(const LtnConfinement *confinement, GError **error);
 
 /* A seccomp filter on all threads: no socket, program, process, or change of a file's mode. */
-gboolean ltn_confine_calls(const LtnConfinement *confinement, GError **error);
+gboolean ltn_confine_calls(GError **error);
 
 /* The `lateen` program that belongs to this one. */
 const char *ltn_program_path(void);

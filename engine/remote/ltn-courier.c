@@ -234,8 +234,7 @@ static void note_pace(LtnCourier *courier, guint64 size, double seconds) {
 
 static LtnFrame *read_samples(LtnCourier *courier, const LtnFormat *format, guint64 size,
                               gboolean compressed, GError **error) {
-  g_autoptr(LtnFrame) frame =
-      ltn_share_take(courier->options.share, format) ?: ltn_frame_new(format, error);
+  g_autoptr(LtnFrame) frame = ltn_share_new_frame(courier->options.share, format, error);
   double seconds = 0;
   if (!frame || !ltn_payload_read(courier->channel, size, frame, compressed, &seconds, error))
     return NULL;

@@ -62,7 +62,8 @@ static gboolean pace(gboolean idle, gpointer data) {
 
 static GError *stream(Guest *guest) {
   const LtnHostOptions *options = &guest->host->options;
-  g_autoptr(LtnShare) share = ltn_share_new();
+  g_autoptr(LtnShare) share = ltn_share_new(
+      ltn_allowance_of(guest->user, (gsize)options->memory + 2 * (gsize)LTN_MAX_BYTES_AHEAD));
   LtnCourierOptions carrying = {ltn_hello_has_zstd(&guest->hello), .share = share,
                                 .most_bytes = options->memory / 2};
   g_autoptr(LtnCourier) courier = ltn_courier_new(guest->channel, &carrying);

@@ -239,9 +239,7 @@ void ltn_job_work(LtnChannel *channel, const LtnWorkerOptions *options, GError *
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   LtnWatched *self = g_object_new(ltn_watched_get_type(), NULL);
   self->channel = channel;
-  self->gl = ltn_gl_executor_new(options->device);
-  ltn_executor_send(self->gl, ltn_request_new(LTN_REQUEST_FINISH));
-  ltn_reply_free(ltn_executor_receive(self->gl, NULL));
-  if (!options->confined || ltn_confine_calls(&confinement, error))
+  self->gl = ltn_worker_start_gl(options->device);
+  if (!options->confined || ltn_confine_calls(error))
     do_tasks(self, error);
 }

@@ -496,7 +496,7 @@ LtnExecutor *ltn_remote_executor_new(const LtnAddress *address, const LtnRemoteO
   self->options.wish.device = g_strdup(self->options.wish.device);
   if (address && address->kind != LTN_ADDRESS_LOCAL)
     self->address = ltn_address_ref(address);
-  self->carrying.share = ltn_share_new();
+  self->carrying.share = ltn_share_new(NULL);
   return start(self, dial_address, self);
 }
 

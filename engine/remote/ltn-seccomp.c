@@ -81,14 +81,14 @@ static int install(guint32 otherwise, int (*add_rules)(scmp_filter_ctx filter)) 
   return status;
 }
 
-gboolean ltn_confine_calls(const LtnConfinement *confinement, GError **error) {
+gboolean ltn_confine_calls(GError **error) {
   int status =
       install(SCMP_ACT_ALLOW, refuse_commands) ?: install(SCMP_ACT_ERRNO(EPERM), keep_calls);
   return status == 0 || ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE, "seccomp failed: %s",
                                  g_strerror(-status));
 }
 #else
-gboolean ltn_confine_calls(const LtnConfinement *confinement, GError **error) {
+gboolean ltn_confine_calls(GError **error) {
   return ltn_confine_check(error);
 }
 #endif

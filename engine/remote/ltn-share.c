@@ -19,6 +19,7 @@ struct LtnShare {
   GMutex lock;
   GQueue idle; /* Slab, the last used first. */
   int slabs;
+  LtnAllowance *allowance;
 };
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
 static void free_slab(gpointer data) {
   Slab *slab = data;
   g_atomic_int_add(&slab->share->slabs, -1);
+  ltn_allowance_give_back(slab->share->allowance, slab->size);
   if (slab->memory != MAP_FAILED)
     munmap(slab->memory, slab->size);
   if (slab->fd >= 0)
@@ -39,6 +41,8 @@ static void free_slab(gpointer data) {
 }
 
 static Slab *new_slab(LtnShare *share, gsize size) {
+  if (!ltn_allowance_take(share->allowance, size, NULL))
+    return NULL;
   Slab *slab = g_memdup2(&(Slab){share, -1, MAP_FAILED, size}, sizeof(Slab));
   if (g_atomic_int_add(&share->slabs, 1) < MOST_SLABS)
     slab->fd = memfd_create("lateen-frame", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -51,8 +55,9 @@ static Slab *new_slab(LtnShare *share, gsize size) {
   return slab;
 }
 
-LtnShare *ltn_share_new(void) {
+LtnShare *ltn_share_new(LtnAllowance *allowance) {
   LtnShare *share = g_atomic_rc_box_new0(LtnShare);
+  share->allowance = allowance;
   g_mutex_init(&share->lock);
   return share;
 }
@@ -98,6 +103,40 @@ LtnFrame *ltn_share_take(LtnShare *share, const LtnFormat *format) {
     return NULL;
   slab->share = ltn_share_ref(share);
   return ltn_frame_new_in(format, slab->memory, slab, give_back);
+}
+
+typedef struct {
+  LtnFrame *frame;
+  LtnAllowance *allowance;
+  gsize size;
+} Counted;
+
+static void free_counted(gpointer data) {
+  g_autofree Counted *counted = data;
+  ltn_frame_unref(counted->frame);
+  ltn_allowance_give_back(counted->allowance, counted->size);
+}
+
+static LtnFrame *new_counted(LtnAllowance *allowance, const LtnFormat *format, GError **error) {
+  Counted counted = {NULL, allowance, ltn_frame_bytes(format)};
+  if (!ltn_allowance_take(allowance, counted.size, error))
+    return NULL;
+  if (!(counted.frame = ltn_frame_new(format, error))) {
+    ltn_allowance_give_back(allowance, counted.size);
+    return NULL;
+  }
+  return ltn_frame_new_in(format, counted.frame->planes[0], g_memdup2(&counted, sizeof counted),
+                          free_counted);
+}
+
+LtnFrame *ltn_share_new_frame(LtnShare *share, const LtnFormat *format, GError **error) {
+  LtnFrame *frame = ltn_share_take(share, format) ?: new_counted(share->allowance, format, NULL);
+  if (frame)
+    return frame;
+  g_mutex_lock(&share->lock);
+  g_queue_clear_full(&share->idle, free_slab);
+  g_mutex_unlock(&share->lock);
+  return new_counted(share->allowance, format, error);
 }
 
 int ltn_share_fd(const LtnFrame *frame) {

@@ -38,6 +38,7 @@ static GSubprocessLauncher *new_launcher(const LtnWorkerOptions *options) {
     return g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
   GSubprocessLauncher *launcher = ltn_confine_launcher(G_SUBPROCESS_FLAGS_NONE);
   if (options->cache && g_mkdir_with_parents(options->cache, 0700) == 0) {
+    g_subprocess_launcher_setenv(launcher, "XDG_CACHE_HOME", options->cache, TRUE);
     g_subprocess_launcher_setenv(launcher, "MESA_SHADER_CACHE_DIR", options->cache, TRUE);
     g_subprocess_launcher_setenv(launcher, "MESA_SHADER_CACHE_MAX_SIZE", "64M", TRUE);
     g_subprocess_launcher_setenv(launcher, "__GL_SHADER_DISK_CACHE_PATH", options->cache, TRUE);
@@ -56,8 +57,7 @@ LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error)
       launcher, (const char *const[]){ltn_program_path(), "worker", argument, NULL}, error);
 }
 
-/* By its first reply the driver is loaded. A lack of GL is told with every later one. */
-static LtnExecutor *start_gl(const char *device) {
+LtnExecutor *ltn_worker_start_gl(const char *device) {
   LtnExecutor *executor = ltn_gl_executor_new(device);
   ltn_executor_send(executor, ltn_request_new(LTN_REQUEST_FINISH));
   ltn_reply_free(ltn_executor_receive(executor, NULL));
@@ -65,9 +65,9 @@ static LtnExecutor *start_gl(const char *device) {
 }
 
 /* A driver may need calls to compile and draw that it did not need to start. */
-static gboolean try_confined(const LtnConfinement *confinement, GError **error) {
-  g_autoptr(LtnExecutor) executor = start_gl(NULL);
-  if (!ltn_confine_calls(confinement, error))
+static gboolean try_confined(GError **error) {
+  g_autoptr(LtnExecutor) executor = ltn_worker_start_gl(NULL);
+  if (!ltn_confine_calls(error))
     return FALSE;
   LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
   load->text = g_strdup("{\"lateen\": 1, \"size\": [1, 1], \"nodes\": [{\"id\": \"trial\", "
@@ -86,10 +86,9 @@ static gboolean try_confined(const LtnConfinement *confinement, GError **error) 
                   drawn ? "its picture is wrong" : ((GError *)problems->pdata[0])->message);
 }
 
-static gboolean describe(LtnChannel *channel, const LtnWorkerOptions *options,
-                         const LtnConfinement *confinement, GError **error) {
+static gboolean describe(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
   g_autoptr(GPtrArray) devices = ltn_gl_list_devices(error);
-  if (!devices || (options->confined && !try_confined(confinement, error)))
+  if (!devices || (options->confined && !try_confined(error)))
     return FALSE;
   g_autoptr(LtnOffer) offer = ltn_offer_new();
   offer->version = g_strdup(LTN_VERSION);
@@ -133,13 +132,12 @@ static gpointer look_out(gpointer data) {
   return NULL;
 }
 
-static void draw(LtnChannel *channel, const LtnWorkerOptions *options,
-                 const LtnConfinement *confinement, GError **error) {
+static void draw(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
   static Lookout lookout;
-  share = ltn_share_new();
+  share = ltn_share_new(NULL);
   ltn_frame_set_allocator(allocate);
-  lookout = (Lookout){channel, start_gl(options->device)};
-  if (options->confined && !ltn_confine_calls(confinement, error))
+  lookout = (Lookout){channel, ltn_worker_start_gl(options->device)};
+  if (options->confined && !ltn_confine_calls(error))
     return;
   g_thread_unref(g_thread_new("lateen-lookout", look_out, &lookout));
   g_autoptr(LtnCourier) courier =
@@ -155,9 +153,9 @@ static void work(LtnChannel *channel, const LtnWorkerOptions *options, GError **
   if (options->confined && !ltn_confine_files(&confinement, error))
     return;
   if (options->describe)
-    describe(channel, options, &confinement, error);
+    describe(channel, options, error);
   else
-    draw(channel, options, &confinement, error);
+    draw(channel, options, error);
 }
 
 void ltn_worker_main(const char *argument) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ltn-connection.h"
+#include "ltn-executor.h"
 
 typedef struct {
   char *device; /* As for ltn_gl_executor_new(). */
@@ -25,3 +26,6 @@ LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error)
 
 /* The whole of `lateen worker`, given its one argument. It ends when its socket is closed. */
 G_NORETURN void ltn_worker_main(const char *argument);
+
+/* In a worker: an executor whose driver has been loaded. A lack of GL is told with every reply. */
+LtnExecutor *ltn_worker_start_gl(const char *device);

@@ -1,6 +1,7 @@
 remote_sources = files(
   'ltn-address.c',
   'ltn-admission.c',
+  'ltn-allowance.c',
   'ltn-channel.c',
   'ltn-codec.c',
   'ltn-confine.c',

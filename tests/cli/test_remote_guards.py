@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import errno
+import json
 import os
 import signal
 import socket
@@ -179,6 +180,20 @@ def test_one_user_cannot_take_every_connection(lateen, server):
             stack.enter_context(peer)
         assert [answer["type"] for _, answer in answers] == ["welcome"] * 32 + ["error"]
         lateen.run(f"-e test-card --size 8x8 -o out.png --server {server.url}")
+
+
+def test_one_users_frames_are_bounded_over_all_connections(lateen, server):
+    address, side = server.manage("--grant", "hoarder"), 10_000
+    label = json.dumps({"type": "frame", "list": "inputs", "coding": "raw", "format": sized(side, side)}).encode()
+    with contextlib.ExitStack() as stack:
+        peers = [stack.enter_context(wire.say_hello(address)[0]) for _ in range(5)]
+        # Each begins a frame of 381 MiB, of which four fit.
+        for peer in peers:
+            peer.send({"type": "request", "kind": "submit", "frames": 1, "inputs": [{"node": "in"}]})
+            peer.socket.sendall(struct.pack(">IQ", len(label), side * side * 4) + label)
+        wait_for(lambda: "1536 MiB that the server holds for one user" in server.log(), "the refusal")
+        lateen.run(f"-e invert -i - -o - --server {server.url}", feed=b"".join(clip(2, 256, 256)))
+    assert server.log().count("holds for one user") == 1
 
 
 def test_a_killed_worker_fails_only_its_own_run(lateen, server):

@@ -59,7 +59,7 @@ static void be_confined(void) {
   ltn_confine_files(&confinement, &error);
   g_assert_no_error(error);
   GThread *early = g_thread_new("early", try_all, go);
-  ltn_confine_calls(&confinement, &error);
+  ltn_confine_calls(&error);
   g_assert_no_error(error);
   g_async_queue_push(go, go);
   g_thread_join(early);

@@ -88,7 +88,7 @@ static LtnRequest *take(LtnCourier *courier) {
 }
 
 static void test_requests(Fixture *f, gconstpointer shares) {
-  g_autoptr(LtnShare) share = ltn_share_new();
+  g_autoptr(LtnShare) share = ltn_share_new(NULL);
   LtnCourierOptions options = {.shares = shares != NULL, .share = share};
   G_GNUC_UNUSED g_autoptr(LtnCourier) sender = f->sender = ltn_courier_new(f->ends[0], &options);
   g_autoptr(LtnCourier) receiver = ltn_courier_new(f->ends[1], &options);
