@@ -2,6 +2,7 @@
  * at the folder again and again, and let themselves in under the folder's own lock. */
 #include "ltn-admission.h"
 
+#include "ltn-folder.h"
 #include "ltn-needs.h"
 
 #include <errno.h>
@@ -28,6 +29,8 @@ enum {
 enum {
   /* Beside a preview, batch work rests this many times as long as it draws. */
   REST_FOR_PREVIEW = 3,
+  /* To take a number. */
+  MOST_TRIES = 100,
 };
 
 struct LtnAdmission {
@@ -65,27 +68,6 @@ static gboolean fail_errno(GError **error, const char *path) {
                   g_strerror(errno));
 }
 
-LtnAdmission *ltn_admission_new(const LtnAdmissionOptions *options, GError **error) {
-  g_autofree char *name = g_strdup_printf("line-%s-%s", g_get_host_name(), options->name);
-  g_autofree char *folder = g_build_filename(g_get_user_runtime_dir(), "lateen", name, NULL);
-  if (g_mkdir_with_parents(folder, 0700) != 0) {
-    fail_errno(error, folder);
-    return NULL;
-  }
-  LtnAdmission *admission = g_new(LtnAdmission, 1);
-  *admission = (LtnAdmission){g_steal_pointer(&folder), options->devices,
-                              g_memdup2(options->memory, options->devices * sizeof(guint64)),
-                              options->concurrency ?: LTN_DEFAULT_CONCURRENCY};
-  return admission;
-}
-
-void ltn_admission_free(LtnAdmission *admission) {
-  g_rmdir(admission->folder);
-  g_free(admission->folder);
-  g_free(admission->memory);
-  g_free(admission);
-}
-
 /* A file that holds an entry and is not locked was left by a process that died. */
 static void read_entry(const char *path, GArray *entries) {
   int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -101,14 +83,48 @@ static void read_entry(const char *path, GArray *entries) {
   close(file);
 }
 
-static GArray *read_line(const LtnAdmission *admission) {
+static GArray *read_line(const char *line) {
   GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-  g_autoptr(GDir) folder = g_dir_open(admission->folder, 0, NULL);
+  g_autoptr(GDir) folder = g_dir_open(line, 0, NULL);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *path = g_build_filename(admission->folder, name, NULL);
+    g_autofree char *path = g_build_filename(line, name, NULL);
     read_entry(path, entries);
   }
   return entries;
+}
+
+/* Servers that were killed have left their lines. */
+static void remove_empty_lines(const char *parent, const char *prefix) {
+  g_autoptr(GPtrArray) names = ltn_folder_list(parent);
+  for (guint i = 0; i < names->len; i++) {
+    g_autofree char *line = g_build_filename(parent, names->pdata[i], NULL);
+    if (g_str_has_prefix(names->pdata[i], prefix)) {
+      g_array_unref(read_line(line));
+      g_rmdir(line);
+    }
+  }
+}
+
+LtnAdmission *ltn_admission_new(const LtnAdmissionOptions *options, GError **error) {
+  g_autofree char *parent = g_build_filename(g_get_user_runtime_dir(), "lateen", NULL);
+  g_autofree char *prefix = g_strdup_printf("line-%s-", g_get_host_name());
+  if (g_mkdir_with_parents(parent, 0700) != 0) {
+    fail_errno(error, parent);
+    return NULL;
+  }
+  remove_empty_lines(parent, prefix);
+  LtnAdmission *admission = g_new(LtnAdmission, 1);
+  *admission =
+      (LtnAdmission){g_strconcat(parent, "/", prefix, options->name, NULL), options->devices,
+                     g_memdup2(options->memory, options->devices * sizeof(guint64)),
+                     options->concurrency ?: LTN_DEFAULT_CONCURRENCY};
+  return admission;
+}
+
+void ltn_admission_free(LtnAdmission *admission) {
+  g_free(admission->folder);
+  g_free(admission->memory);
+  g_free(admission);
 }
 
 static const Entry *entry_at(const GArray *line, guint index) {
@@ -231,7 +247,7 @@ static void try_to_enter(LtnTicket *ticket, guint *place) {
   if (folder < 0)
     return;
   if (flock(folder, LOCK_EX | LOCK_NB) == 0) {
-    g_autoptr(GArray) line = read_line(ticket->admission);
+    g_autoptr(GArray) line = read_line(ticket->admission->folder);
     *place = judge(ticket->admission, line, &ticket->entry, &ticket->entry.device);
     ticket->entry.running = *place == 0;
     ticket->entry.drew = g_get_monotonic_time() - LIVE_FOR;
@@ -256,10 +272,15 @@ static gboolean check_fits(const LtnAdmission *admission, const Entry *entry, GE
 }
 
 static gboolean take_number(LtnTicket *ticket, GError **error) {
-  /* Another process that shares the line removes its folder on leaving, if that is empty. */
-  g_mkdir_with_parents(ticket->admission->folder, 0700);
-  ticket->path = g_build_filename(ticket->admission->folder, "XXXXXX", NULL);
-  ticket->file = g_mkstemp_full(ticket->path, O_RDWR | O_CLOEXEC, 0600);
+  guint tries = 0;
+  /* Whoever leaves the line empty removes its folder, even between these two steps. */
+  do {
+    if (g_mkdir_with_parents(ticket->admission->folder, 0700) != 0 && errno != ENOENT)
+      break;
+    g_free(ticket->path);
+    ticket->path = g_build_filename(ticket->admission->folder, "XXXXXX", NULL);
+    ticket->file = g_mkstemp_full(ticket->path, O_RDWR | O_CLOEXEC, 0600);
+  } while (ticket->file < 0 && errno == ENOENT && ++tries < MOST_TRIES);
   return (ticket->file >= 0 && flock(ticket->file, LOCK_EX) == 0 && publish(ticket)) ||
          fail_errno(error, ticket->admission->folder);
 }
@@ -299,6 +320,7 @@ void ltn_ticket_free(LtnTicket *ticket) {
   if (ticket->file >= 0) {
     g_unlink(ticket->path);
     close(ticket->file);
+    g_rmdir(ticket->admission->folder);
   }
   g_free(ticket->path);
   g_free(ticket);
@@ -342,7 +364,7 @@ static void look_around(LtnTicket *ticket, gint64 now) {
     return;
   if (ticket->rest == 0)
     ticket->awake_since = now;
-  g_autoptr(GArray) line = read_line(ticket->admission);
+  g_autoptr(GArray) line = read_line(ticket->admission->folder);
   ticket->previewed = is_previewing(line, ticket->entry.device, now);
   ticket->rest = rest_for_rivals(line, &ticket->entry, now);
   ticket->rest = MAX(ticket->rest, ticket->previewed ? REST_FOR_PREVIEW : 0);
@@ -369,7 +391,7 @@ void ltn_ticket_pace(LtnTicket *ticket, GCancellable *cancellable) {
 }
 
 LtnAdmissionLoad ltn_admission_load(LtnAdmission *admission) {
-  g_autoptr(GArray) line = read_line(admission);
+  g_autoptr(GArray) line = read_line(admission->folder);
   LtnAdmissionLoad load = {0};
   for (guint i = 0; i < line->len; i++) {
     const Entry *entry = entry_at(line, i);
