@@ -172,15 +172,6 @@ static GString *lacks_of(const LtnOffer *offer, const LtnOfferDevice *device,
   return text;
 }
 
-static gboolean is_chosen(const char *choice, guint index, const LtnOfferDevice *device) {
-  guint64 number = 0;
-  if (!choice || g_ascii_string_to_unsigned(choice, 10, 0, G_MAXUINT, &number, NULL))
-    return !choice || number == index;
-  g_autofree char *part = g_ascii_strdown(choice, -1);
-  g_autofree char *name = g_ascii_strdown(device->renderer, -1);
-  return strstr(name, part) != NULL;
-}
-
 char *ltn_fleet_match(const LtnFleet *fleet, LtnServer *server, const LtnNeeds *needs,
                       GArray *sites) {
   if (server->error)
@@ -190,7 +181,7 @@ char *ltn_fleet_match(const LtnFleet *fleet, LtnServer *server, const LtnNeeds *
   g_autoptr(GString) least = NULL;
   for (guint i = 0; server->offer && i < server->offer->devices->len; i++) {
     const LtnOfferDevice *device = ltn_offer_device(server->offer, i);
-    if (!is_chosen(fleet->options.device, i, device))
+    if (!ltn_device_is_chosen(fleet->options.device, i, device->renderer))
       continue;
     g_autoptr(GString) lacks = lacks_of(server->offer, device, needs);
     if (lacks->len == 0 && sites)

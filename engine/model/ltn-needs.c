@@ -144,6 +144,14 @@ char *ltn_needs_to_string(const LtnNeeds *needs) {
   return g_string_free(text, FALSE);
 }
 
+gboolean ltn_device_is_chosen(const char *choice, guint number, const char *renderer) {
+  guint64 chosen = 0;
+  if (choice && g_ascii_string_to_unsigned(choice, 10, 0, G_MAXUINT, &chosen, NULL))
+    return chosen == number;
+  g_autofree char *part = g_ascii_strdown(choice ?: "", -1), *name = g_ascii_strdown(renderer, -1);
+  return strstr(name, part) != NULL;
+}
+
 gboolean ltn_needs_check_keys(JsonNode *keys, GError **error) {
   JsonNode *server = ltn_json_member(keys, "server");
   const char *name = ltn_json_string(server);

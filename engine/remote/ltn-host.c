@@ -4,6 +4,7 @@
 #include "ltn-confine.h"
 #include "ltn-dial.h"
 #include "ltn-limits.h"
+#include "ltn-needs.h"
 #include "ltn-worker.h"
 
 static LtnOffer *probe(gboolean confined, gint64 memory, GError **error) {
@@ -59,10 +60,8 @@ static gboolean find_devices(LtnHost *host, GError **error) {
 }
 
 int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **error) {
-  guint64 number = 0;
-  gboolean by_number = g_ascii_string_to_unsigned(wanted, 10, 0, G_MAXINT, &number, NULL);
   for (guint i = 0; i < offer->devices->len; i++)
-    if (by_number ? number == i : strcasestr(ltn_offer_device(offer, i)->renderer, wanted) != NULL)
+    if (ltn_device_is_chosen(wanted, i, ltn_offer_device(offer, i)->renderer))
       return (int)i;
   ltn_set_error(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "there is no device '%s'", wanted);
   return -1;
