@@ -4,6 +4,14 @@ sanitize_dep = declare_dependency()
 if get_option('b_sanitize') != 'none'
   sanitize_files = files('reports.c')
   sanitize_args = ['-Wl,--undefined=__wrap_setrlimit64', '-Wl,--wrap=setrlimit64']
+  if get_option('b_sanitize').contains('thread')
+    sanitize_files += files('ordering.c')
+    foreach line : import('fs').read('ordering.c').split('\n')
+      if line.startswith('WRAP(')
+        sanitize_args += '-Wl,--wrap=' + line.split(', ')[1]
+      endif
+    endforeach
+  endif
   sanitize_dep = declare_dependency(
     link_with: static_library('sanitize', sanitize_files, dependencies: gio_dep),
     link_args: sanitize_args,

@@ -128,6 +128,95 @@ WRAP(void, g_atomic_rc_box_release_full, gpointer box, GDestroyNotify clear) {
   __real_g_atomic_rc_box_release_full(box, clear_box);
 }
 
-/* Two threads that drop the last two at once would each see the other's still there. */
-static GRecMutex unref_lock;
+WRAP(void, g_object_unref, gpointer object) {
+  int *count = (int *)&((GObject *)object)->ref_count;
+  for (int seen; (seen = g_atomic_int_get(count)) > 1;)
+    if (g_atomic_int_compare_and_exchange(count, seen, seen - 1))
+      return;
+  __real_g_object_unref(object);
+}
+
+/* Functions that GLib calls on another thread */
+
+typedef struct {
+  GFunc func;
+  gpointer data;
+} Call;
+
+static Call *new_call(GFunc func, gpointer data) {
+  return g_memdup2(&(Call){func, data}, sizeof(Call));
+}
+
+static void call_canceled(gpointer cancellable, gpointer data) {
+  __tsan_acquire(cancellable);
+  const Call *call = data;
+  call->func(cancellable, call->data);
+  __tsan_release(cancellable);
+}
+
+WRAP(gulong, g_cancellable_connect, GCancellable *cancellable, GCallback func, gpointer data,
+     GDestroyNotify destroy) {
+  g_assert_null(destroy);
+  Call *call = new_call((GFunc)func, data);
+  __tsan_release(cancellable);
+  return __real_g_cancellable_connect(cancellable, G_CALLBACK(call_canceled), call, free);
+}
+
+WRAP(void, g_cancellable_disconnect, GCancellable *cancellable, gulong handler) {
+  __real_g_cancellable_disconnect(cancellable, handler);
+  if (cancellable)
+    __tsan_acquire(cancellable);
+}
+
+WRAP(void, g_cancellable_cancel, GCancellable *cancellable) {
+  if (cancellable)
+    __tsan_release(cancellable);
+  __real_g_cancellable_cancel(cancellable);
+}
+
+WRAP(gboolean, g_cancellable_is_cancelled, GCancellable *cancellable) {
+  gboolean canceled = __real_g_cancellable_is_cancelled(cancellable);
+  if (canceled)
+    __tsan_acquire(cancellable);
+  return canceled;
+}
+
+static char pushed, finished;
+
+static void call_pooled(gpointer item, gpointer data) {
+  __tsan_acquire(&pushed);
+  const Call *call = data;
+  call->func(item, call->data);
+  __tsan_release(&finished);
+}
+
+WRAP(GThreadPool *, g_thread_pool_new, GFunc func, gpointer data, int threads, gboolean exclusive,
+     GError **error) {
+  return __real_g_thread_pool_new(call_pooled, new_call(func, data), threads, exclusive, error);
+}
+
+WRAP(gboolean, g_thread_pool_push, GThreadPool *pool, gpointer item, GError **error) {
+  __tsan_release(&pushed);
+  return __real_g_thread_pool_push(pool, item, error);
+}
+
+WRAP(void, g_thread_pool_free, GThreadPool *pool, gboolean immediate, gboolean wait) {
+  __real_g_thread_pool_free(pool, immediate, wait);
+  __tsan_acquire(&finished);
+}
+
+/* The runtime is told to pass over what the C library does, since it cannot tell for whom. These
+ * put back what it does for Lateen. */
+
+WRAP(void *, memcpy, void *to, const void *from, size_t size) {
+  __tsan_read_range(from, size);
+  __tsan_write_range(to, size);
+  return __real_memcpy(to, from, size);
+}
+
+WRAP(void, g_free, gpointer block) {
+  if (block)
+    __tsan_write_range(block, malloc_usable_size(block));
+  __real_g_free(block);
+}
 /* NOLINTEND(bugprone-reserved-identifier) */

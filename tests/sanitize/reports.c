@@ -41,6 +41,24 @@ HOOK const char *__lsan_default_suppressions(void) {
   return "leak:__argz_add_sep\nleak:libfontconfig.so\n";
 }
 
+/* What GLib, GStreamer and the GL driver do among their own threads is not instrumented. */
+HOOK const char *__tsan_default_options(void) {
+  return "ignore_noninstrumented_modules=1:report_thread_leaks=0:atexit_sleep_ms=0:"
+         "allocator_may_return_null=1";
+}
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib drops its table of quarks each time that it has grown by a step. Without frame pointers
+ * there, only the size tells it from other blocks. */
+HOOK void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
+  const size_t step = 2048 * sizeof(char *);
+  if (size == step || size == 2 * step)
+    __lsan_ignore_object((const void *)block);
+}
+#endif
+
 int __real_setrlimit64(int resource, const struct rlimit *limit);
 
 /* A sanitizer's shadow counts as terabytes of data, so under any cap nothing could be allocated.
