@@ -1,6 +1,7 @@
 """Runs the C test programs beside the Python tests, and prints one total."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,9 @@ import pytest
 from findings import Findings
 from pipewire import isolation, private_pipewire
 from support import BUILD, Lateen
+
+# No result may depend on what was timed.
+os.environ.setdefault("LATEEN_DISABLE", "tuning")
 
 
 class CTest(pytest.Item):

@@ -39,15 +39,15 @@ def children(pid):
 class Server:
     """`lateen serve` with a home of its own, as a context manager. `before` is a command such as taskset."""
 
-    def __init__(self, folder, *options, before=(), preexec_fn=None, **environment):
+    def __init__(self, folder, *options, before=(), preexec_fn=None, program=LATEEN, **environment):
         self.folder, self.options, self.before = Path(folder).resolve(), options, before
         self.environment = {**os.environ, **home_of(folder), **environment}
-        self.port, self.preexec_fn = 0, preexec_fn
+        self.port, self.preexec_fn, self.program = 0, preexec_fn, program
         self.start()
 
     def start(self):
         """Again after stop(), it has the same address."""
-        command = [*self.before, LATEEN, "serve", "--listen", f"127.0.0.1:{self.port}", *self.options]
+        command = [*self.before, self.program, "serve", "--listen", f"127.0.0.1:{self.port}", *self.options]
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
                 command, stdout=subprocess.PIPE, stderr=log, env=self.environment, preexec_fn=self.preexec_fn
