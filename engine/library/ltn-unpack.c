@@ -6,6 +6,7 @@
 #include "ltn-sequence.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 enum {
   KEEP_SECONDS = 7 * 24 * 60 * 60,

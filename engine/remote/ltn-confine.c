@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 
 /* Newer than the oldest headers that Lateen builds with. */
+#define ACCESS_REFER (1ULL << 13)
 #define ACCESS_TRUNCATE (1ULL << 14)
 #define SCOPE_SOCKETS_AND_SIGNALS 3ULL
 
@@ -20,7 +21,7 @@
 #define ON_FILES (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE)
 #define WRITING                                                                                    \
   (READING | ON_FILES | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |                \
-   LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REFER)
+   LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | ACCESS_REFER)
 
 enum {
   MOST_DESCRIPTORS = 4096,
@@ -141,7 +142,7 @@ static gboolean restrict_files(const LtnConfinement *confinement, GError **error
   /* Versions 2 and 3 each added a right, and 6 the scopes. */
   struct {
     guint64 files, network, scopes;
-  } handled = {(LANDLOCK_ACCESS_FS_REFER << (CLAMP(version, 1, 3) - 1)) - 1, 0,
+  } handled = {(ACCESS_REFER << (CLAMP(version, 1, 3) - 1)) - 1, 0,
                version >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0};
   Rules rules = {(int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
                  handled.files};

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <utime.h>
 
 enum {
   BLOCK_BYTES = 1 << 16,
