@@ -23,6 +23,7 @@ lateen = executable('lateen',
     'ltn-submit-slurm.c',
   ),
   dependencies: [cluster_dep],
+  install: true,
 )
 
-executable('lateen-editor', 'lateen-editor.c', dependencies: ui_dep)
+editor = executable('lateen-editor', 'lateen-editor.c', dependencies: ui_dep, install: true)

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from findings import Findings
+from installed import install
 from pipewire import isolation, private_pipewire
 from support import BUILD, Lateen
 
@@ -92,3 +93,9 @@ def german(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locales")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
     return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """What `meson install` makes of the build, in a folder of its own."""
+    return install(BUILD, tmp_path_factory.mktemp("installed"))

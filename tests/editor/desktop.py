@@ -157,6 +157,8 @@ class Editor:
     """One run of lateen-editor. Widgets are found by their accessible names. Each input returns once the editor
     has handled it, and places are read only once the editor has laid out what that changed."""
 
+    program = BUILD / "app/lateen-editor"
+
     def __init__(self, desktop, log):
         self.desktop, self.log, self.known = desktop, log, {}
         self.window = self.canvas = None
@@ -166,7 +168,7 @@ class Editor:
         environment = {**self.desktop.environment, "G_DEBUG": "fatal-criticals", **environment}
         with open(self.log, "w") as log:
             self.process = self.desktop.start(
-                BUILD / "app/lateen-editor", *arguments, stdout=log, stderr=log, env=environment
+                self.program, *arguments, stdout=log, stderr=log, env=environment
             )
         self.window = self.activate(self.process)
         self.frame = self.wait(self.find_frame, "the window on the bus")

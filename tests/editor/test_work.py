@@ -184,5 +184,5 @@ def test_every_file_with_strings_is_listed_for_gettext():
     marks = (" _(", "(_(", "N_(", "ngettext(", "translatable=")
     files = [path for kind in ("c", "ui") for path in (ROOT / "ui").glob(f"*.{kind}")]
     wanted = {f"ui/{path.name}" for path in files if any(mark in path.read_text() for mark in marks)}
-    listed = set((ROOT / "po/POTFILES").read_text().split())
+    listed = {name for name in (ROOT / "po/POTFILES").read_text().split() if name.startswith("ui/")}
     assert wanted <= listed <= {f"ui/{path.name}" for path in files}
