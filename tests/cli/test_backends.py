@@ -97,7 +97,7 @@ def test_auto_needs_no_cache_folder(lateen, records):
 
 def test_a_confined_worker_measures_and_takes_a_back_end(lateen, records, tmp_path):
     with Server(tmp_path / "server", LATEEN_ENABLE="overlap") as server:
-        lateen.run(f"{LARGE} --server {server.address} --backend compute")
+        lateen.run(f"{LARGE} --server {server.url} --backend compute")
         assert stats()["backend"] == "compute"
     assert len(list(tmp_path.rglob("shaders/*/lateen/devices/*.ini"))) == 1
     remote = np.fromfile("out.y4m", np.uint8).astype(int)
