@@ -188,7 +188,9 @@ void ltn_exchange_free(LtnExchange *self) {
 }
 
 void ltn_exchange_add_port(LtnExchange *self, const char *node, const LtnFormat *format) {
-  Port port = {g_strdup(node), !format, format ? *format : (LtnFormat){0}};
+  Port port = {.node = g_strdup(node), .is_input = !format};
+  if (format)
+    port.format = *format;
   g_ptr_array_add(self->ports, g_memdup2(&port, sizeof port));
 }
 
