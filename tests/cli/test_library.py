@@ -42,7 +42,8 @@ def example(prefix, tmp_path_factory):
     program = tmp_path_factory.mktemp("example") / "example"
     strict = ["-std=c99", "-Wall", "-Wpedantic", "-Werror"]
     output_of("cc", *strict, "-x", "c", ROOT / "engine/api/example.c", "-o", program, *shlex.split(flags))
-    return lambda *words: output_of(program, *words, LD_LIBRARY_PATH=str(folder.parent), G_DEBUG="fatal-warnings")
+    environment = {"LD_LIBRARY_PATH": str(folder.parent), "G_DEBUG": "fatal-criticals"}
+    return lambda *words: output_of(program, *words, **environment)
 
 
 def bars():

@@ -98,13 +98,13 @@ def values_of(option, command):
 
 def make_inputs(command):
     given = words(command)
-    programs_read = [word for flag, word in zip(given, given[1:]) if flag != "-o" and word.endswith((".flow", ".fs"))]
+    named = [word for flag, word in zip(given, given[1:]) if flag != "-o" and word.endswith((".flow", ".fs"))]
     first = max((int(span.split(":")[0] or 0) for span in values_of("--frames", command)), default=0)
     for name in values_of("-i", command):
         if first:
             Path(name).unlink(missing_ok=True)
         make_input(name, first + 4)
-    for name in programs_read:
+    for name in named:
         make_input(name, 4)
 
 

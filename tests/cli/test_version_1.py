@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import socket
 import struct
 import subprocess
@@ -47,7 +48,8 @@ def test_a_saved_flow_runs(lateen):
 
 
 def test_an_export_runs_alone(lateen, tmp_path):
-    lateen.run(f"{FIXTURES}/work/exported.flow -o out=frames.npy -o still=mean.npy", XDG_CACHE_HOME=str(tmp_path))
+    shutil.copy(FIXTURES / "work/exported.flow", ".")
+    lateen.run("exported.flow -o out=frames.npy -o still=mean.npy", XDG_CACHE_HOME=str(tmp_path))
     assert_look()
 
 
@@ -75,7 +77,8 @@ def test_keys_and_saved_servers_still_work(lateen, old_server):
     assert_look()
     lateen.run("fade.flow --server big", XDG_RUNTIME_DIR=home_of("login")["XDG_RUNTIME_DIR"], **ssh)
     assert_close("faded.npy", faded())
-    assert all(part in Path("called").read_text() for part in ("2222", "ada", "big.example", "/opt/lateen/lateen"))
+    called = Path("called").read_text()
+    assert all(part in called for part in ("2222", "ada", "big.example", "/opt/lateen/lateen"))
 
 
 def test_a_finished_job_is_fetched_and_a_killed_one_goes_on(lateen, old_server):

@@ -8,7 +8,7 @@ import pytest
 from manual import programs, scripts, words
 from support import ROOT
 
-COMMANDS = {command for block in scripts().values() for command in block if programs(command) == ["lateen-editor"]}
+COMMANDS = {line for block in scripts().values() for line in block if programs(line) == ["lateen-editor"]}
 
 
 @pytest.mark.slow
