@@ -119,7 +119,8 @@ static gboolean sum_up(Run *run, const GPtrArray *items) {
     if (item->state == LTN_BATCH_DONE)
       total =
           (LtnRenderStats){total.frames + item->stats.frames, MAX(total.passes, item->stats.passes),
-                           item->stats.backend, item->stats.renderer};
+                           item->stats.backend, item->stats.renderer,
+                           .hardware = total.hardware | item->stats.hardware};
   }
   conclude(run, &total, items);
   fprintf(stderr, "%u done, %u skipped, ", counts[LTN_BATCH_DONE], counts[LTN_BATCH_SKIPPED]);

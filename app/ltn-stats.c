@@ -59,6 +59,15 @@ static void append_servers(GString *text, const LtnFleet *fleet) {
   g_string_append_c(text, ']');
 }
 
+static void append_hardware(GString *text, guint used) {
+  static const char *const names[] = {"nvdec", "nvenc", "vaapi-decode", "vaapi-encode"};
+  g_string_append(text, ", \"hardware\": [");
+  for (guint bit = 0, count = 0; bit < G_N_ELEMENTS(names); bit++)
+    if (used & 1U << bit)
+      g_string_append_printf(text, "%s\"%s\"", count++ ? ", " : "", names[bit]);
+  g_string_append_c(text, ']');
+}
+
 static char *to_text(const LtnRenderStats *stats, double seconds, const GPtrArray *items,
                      const LtnFleet *fleet) {
   GString *text = g_string_new(NULL);
@@ -68,6 +77,7 @@ static char *to_text(const LtnRenderStats *stats, double seconds, const GPtrArra
   ltn_json_append_string(text, (fleet ? fleet->backend : stats->backend) ?: "");
   g_string_append(text, ", \"renderer\": ");
   ltn_json_append_string(text, (fleet ? fleet->renderer : stats->renderer) ?: "");
+  append_hardware(text, stats->hardware);
   if (fleet)
     append_servers(text, fleet);
   for (guint i = 0; items && i < items->len; i++) {

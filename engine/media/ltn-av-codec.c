@@ -2,6 +2,7 @@
 #include "ltn-av-codec.h"
 
 #include "ltn-av-frame.h"
+#include "ltn-av-hardware.h"
 
 #include <math.h>
 
@@ -229,8 +230,12 @@ static int pad(int side, const Codec *codec) {
   return codec->least_side ? side + side % 2 : side;
 }
 
-static gboolean start(AVCodecContext *encoder, LtnSink *sink, const LtnContainer *container,
-                      const Codec *codec, GError **error) {
+static gboolean is_prompt(const LtnSink *sink) {
+  return sink->input.live || ltn_path_is_url(sink->path);
+}
+
+static gboolean set_up(AVCodecContext *encoder, const LtnSink *sink, const LtnContainer *container,
+                       const Codec *codec, GError **error) {
   LtnSize size = sink->format.size;
   encoder->width = pad(size.width, codec);
   encoder->height = pad(size.height, codec);
@@ -245,12 +250,42 @@ static gboolean start(AVCodecContext *encoder, LtnSink *sink, const LtnContainer
   encoder->thread_count = 0;
   encoder->field_order = AV_FIELD_PROGRESSIVE;
   ltn_av_tag_encoder(encoder, &sink->format);
-  gboolean prompt = sink->input.live || ltn_path_is_url(sink->path);
-  if (prompt)
+  if (is_prompt(sink))
     encoder->gop_size = ceil(LIVE_KEY_SECONDS * av_q2d(encoder->framerate));
   if (container->untimed)
     encoder->max_b_frames = 0;
-  g_autoptr(AVDictionary) options = tune(sink, codec, encoder->codec->name, prompt);
+  return TRUE;
+}
+
+/* NULL, with a warning, if it was asked for and cannot be had. */
+static AVCodecContext *open_on_hardware(const AVCodecContext *model, LtnSink *sink,
+                                        const Codec *codec) {
+  if (!ltn_settings_number(&sink->settings, "hardware") || sink->input.joins ||
+      ltn_accelerators_are_off())
+    return NULL;
+  int quantizer = rate_factor(codec, ltn_settings_number(&sink->settings, "quality"));
+  g_autoptr(GError) refusal = NULL;
+  LtnHardware used = 0;
+  AVCodecContext *encoder = ltn_accelerator_open_encoder(model, &sink->format, quantizer,
+                                                         is_prompt(sink), &used, &refusal);
+  if (sink->context.hardware)
+    g_atomic_int_or(sink->context.hardware, used);
+  if (encoder)
+    return encoder;
+  sink->fallback = g_strdup_printf("the CPU encodes it, for want of a hardware encoder of %s: %s",
+                                   codec->title, refusal->message);
+  ltn_media_warn(&sink->context, sink->name, "%s", sink->fallback);
+  ltn_av_begin();
+  return NULL;
+}
+
+static gboolean start(AVCodecContext *encoder, const LtnSink *sink, const Codec *codec,
+                      GError **error) {
+  if (!encoder->codec)
+    return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
+                    "FFmpeg here was built without %s, so it cannot write %s; choose another codec",
+                    codec->encoders[0], codec->title);
+  g_autoptr(AVDictionary) options = tune(sink, codec, encoder->codec->name, is_prompt(sink));
   int code = avcodec_open2(encoder, NULL, &options);
   g_autofree char *frames = ltn_format_to_string(&sink->format);
   g_autofree char *action = g_strdup_printf("encode %s as %s", frames, codec->title);
@@ -268,17 +303,17 @@ AVCodecContext *ltn_video_encoder_open(LtnSink *sink, const LtnContainer *contai
     return NULL;
   sink->format = choose_format(sink, codec, depth, alpha);
   complete_tags(&sink->format);
-  const AVCodec *found = find_encoder(codec, sink->format.size);
-  if (!found) {
-    ltn_set_error(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
-                  "FFmpeg here was built without %s, so it cannot write %s; choose another codec",
-                  codec->encoders[0], codec->title);
-    return NULL;
-  }
-  g_autoptr(AVCodecContext) encoder = avcodec_alloc_context3(found);
+  g_autoptr(AVCodecContext) encoder =
+      avcodec_alloc_context3(find_encoder(codec, sink->format.size));
+  encoder->codec_id = avcodec_descriptor_get_by_name(codec->name)->id;
   encoder->time_base = time_base;
   encoder->flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
-  return start(encoder, sink, container, codec, error) ? g_steal_pointer(&encoder) : NULL;
+  if (!set_up(encoder, sink, container, codec, error))
+    return NULL;
+  AVCodecContext *accelerated = open_on_hardware(encoder, sink, codec);
+  if (accelerated)
+    return accelerated;
+  return start(encoder, sink, codec, error) ? g_steal_pointer(&encoder) : NULL;
 }
 
 /* SVT-AV1 waits for its last packet when it is closed, and for ever if there was no frame. */

@@ -84,7 +84,7 @@ static LtnSize channel_size(const LtnFormat *format, guint index) {
 
 static void copy_row(Channel to, Channel from, int count, guint bytes) {
   gboolean swap = to.swapped != from.swapped;
-  if (to.step == bytes && from.step == bytes && !swap && !from.shift)
+  if (to.step == bytes && from.step == bytes && !swap && from.shift == to.shift)
     memcpy(to.start, from.start, (gsize)count * bytes);
   else if (bytes == 1)
     for (int x = 0; x < count; x++)
@@ -92,7 +92,8 @@ static void copy_row(Channel to, Channel from, int count, guint bytes) {
   else if (bytes == 2)
     for (int x = 0; x < count; x++) {
       guint16 sample = AV_RN16(from.start + x * from.step);
-      AV_WN16(to.start + x * to.step, (swap ? av_bswap16(sample) : sample) >> from.shift);
+      sample = (swap ? av_bswap16(sample) : sample) >> from.shift;
+      AV_WN16(to.start + x * to.step, sample << to.shift);
     }
   else
     for (int x = 0; x < count; x++) {
@@ -232,6 +233,29 @@ AVFrame *ltn_av_frame_export(const LtnFrame *frame, enum AVPixelFormat layout, L
     copy_channel(av_channel(copy, c), channel_size(&padded, c), ltn_channel(frame, c),
                  channel_size(&frame->format, c), ltn_format_sample_bytes(&padded));
   return copy;
+}
+
+static void let_go(void *frame, guint8 *samples) {
+  ltn_frame_unref(frame);
+}
+
+AVFrame *ltn_av_frame_lend(LtnFrame *frame, enum AVPixelFormat layout, LtnSize size,
+                           GError **error) {
+  const LtnFormat *format = &frame->format;
+  if (!format->yuv || !ltn_size_equal(size, format->size) || layout != ltn_av_pixel_format(format))
+    return ltn_av_frame_export(frame, layout, size, error);
+  AVFrame *lent = av_frame_alloc();
+  lent->format = layout;
+  lent->width = size.width;
+  lent->height = size.height;
+  for (guint p = 0; p < ltn_format_planes(format); p++) {
+    lent->data[p] = frame->planes[p];
+    lent->linesize[p] = (int)frame->strides[p];
+    lent->buf[p] = av_buffer_create(frame->planes[p],
+                                    frame->strides[p] * ltn_format_plane_size(format, p).height,
+                                    let_go, ltn_frame_ref(frame), AV_BUFFER_FLAG_READONLY);
+  }
+  return lent;
 }
 
 /* One end of a conversion, as swscale is told it. */

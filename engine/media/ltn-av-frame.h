@@ -26,6 +26,11 @@ AVFrame *ltn_av_frame_new(enum AVPixelFormat layout, LtnSize size, GError **erro
 AVFrame *ltn_av_frame_export(const LtnFrame *frame, enum AVPixelFormat layout, LtnSize size,
                              GError **error);
 
+/* The same, but with no copy where the samples lie right already. The rows are then neither aligned
+ * nor padded, as FFmpeg's own encoders want them. */
+AVFrame *ltn_av_frame_lend(LtnFrame *frame, enum AVPixelFormat layout, LtnSize size,
+                           GError **error);
+
 /* Tells an encoder the color tags and pixel aspect of @format. */
 void ltn_av_tag_encoder(AVCodecContext *encoder, const LtnFormat *format);
 

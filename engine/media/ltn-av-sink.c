@@ -1,5 +1,6 @@
 /* Writes video, with the clock's sound, to a file, a pipe or a network stream through FFmpeg. */
 #include "ltn-av-frame.h"
+#include "ltn-av-hardware.h"
 #include "ltn-av-metadata.h"
 #include "ltn-av-sound.h"
 #include "ltn-av-splice.h"
@@ -246,9 +247,14 @@ static gboolean encode(AvSink *self, const AVFrame *frame, GError **error) {
   return code == AVERROR(EAGAIN) || code == AVERROR_EOF || ltn_av_fail(error, code, "encode it");
 }
 
-static AVFrame *export_frame(const AvSink *self, const LtnFrame *frame, GError **error) {
+static AVFrame *export_frame(const AvSink *self, LtnFrame *frame, GError **error) {
   const AVCodecContext *encoder = self->encoder;
   LtnSize size = {encoder->width, encoder->height};
+  if (encoder->hw_frames_ctx)
+    return ltn_accelerator_upload(encoder, frame, error);
+  /* Other libraries copy each picture into memory of their own at once. */
+  if (encoder->codec->wrapper_name)
+    return ltn_av_frame_lend(frame, encoder->pix_fmt, size, error);
   if (encoder->pix_fmt != AV_PIX_FMT_PAL8)
     return ltn_av_frame_export(frame, encoder->pix_fmt, size, error);
   AVFrame *indexed = ltn_av_frame_new(AV_PIX_FMT_PAL8, size, error);

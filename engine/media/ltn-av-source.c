@@ -3,6 +3,7 @@
 
 #include "ltn-av-develop.h"
 #include "ltn-av-index.h"
+#include "ltn-av-relay.h"
 #include "ltn-limits.h"
 
 enum {
@@ -29,6 +30,12 @@ typedef struct {
   GQueue ahead;   /* AVPacket of video, read but not yet decoded. */
   AVFrame *frame; /* Decoded but not yet given, or NULL. */
   gboolean drained;
+
+  LtnRelay *relay; /* NULL if only the CPU may decode. */
+  gint64 paused;   /* The frame that this decoder is at while the relay gives them; or 0. */
+  /* Of a source that a relay has opened, which fails at any damage. */
+  const LtnAccelerator *accelerator;
+  AVFrame *staging;
 
   gint64 origin;   /* The first frame's timestamp. */
   gint64 shift;    /* Added to timestamps to close the splices so far. */
@@ -121,7 +128,7 @@ static gboolean decode(AvSource *self, GError **error) {
     }
     if (code == AVERROR_EOF)
       return TRUE;
-    if (code == AVERROR(ENOMEM) || (code < 0 && !self->source.info.moving))
+    if (code == AVERROR(ENOMEM) || (code < 0 && (!self->source.info.moving || self->accelerator)))
       return ltn_av_fail(error, code, "decode it");
     if (code < 0)
       count_damage(self, TRUE);
@@ -172,6 +179,8 @@ static gboolean open_decoder(AvSource *self, GError **error) {
   /* Each thread that takes a whole frame holds one back. */
   if (!info->moving || info->live)
     decoder->thread_type = FF_THREAD_SLICE;
+  if (self->accelerator)
+    ltn_accelerator_adopt(self->accelerator, decoder);
   if (code >= 0)
     code = avcodec_open2(decoder, codec, NULL);
   return code >= 0 || ltn_av_fail(error, code, "start its decoder");
@@ -325,6 +334,8 @@ static gboolean open_source(LtnSource *source, GError **error) {
   g_autoptr(AVFrame) copy = av_frame_clone(self->frame);
   g_autoptr(LtnFrame) first = ltn_developer_develop(self->developer, copy, error);
   source->info.format.meant_alpha = !picture && !is_animation(self);
+  if (source->info.moving && is_named_file(source))
+    self->relay = ltn_relay_new(source, self->frame, self->decoder->codec_id);
   if (!first || source->info.moving)
     return first != NULL;
   source->still = g_steal_pointer(&first);
@@ -362,9 +373,15 @@ static void stamp_frame(AvSource *self, const AVFrame *frame, LtnStamp *stamp) {
   self->latest = *stamp;
 }
 
-static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp, GError **error) {
-  AvSource *self = (AvSource *)source;
-  g_clear_pointer(&self->early, g_ptr_array_unref);
+/* Accelerators conceal damage in ways of their own. */
+static gboolean download(AvSource *self, AVFrame *decoded, GError **error) {
+  int code = self->damage.flagged || self->damage.logged
+                 ? AVERROR_INVALIDDATA
+                 : ltn_accelerator_download(decoded, self->staging);
+  return code >= 0 || ltn_av_fail(error, code, "decode it");
+}
+
+static gboolean read_own(AvSource *self, LtnFrame **frame, LtnStamp *stamp, GError **error) {
   if (!self->decoder)
     return ltn_fail(error, LTN_ERROR_IO, LTN_NOWHERE, "it could not be opened again");
   if (!self->frame && !decode(self, error))
@@ -375,8 +392,47 @@ static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp,
     return TRUE;
   }
   stamp_frame(self, decoded, stamp);
+  if (self->accelerator && !download(self, decoded, error))
+    return FALSE;
   *frame = ltn_developer_develop(self->developer, decoded, error);
   return *frame != NULL;
+}
+
+/* Makes the source's position that of its own decoder again. */
+static void take_back(AvSource *self) {
+  if (self->paused)
+    self->source.next = self->paused;
+  self->paused = 0;
+}
+
+/* Landing on a frame overlooks damage, which may be why the relay gave up; so this lands early. */
+static gboolean catch_up(AvSource *self, GError **error) {
+  LtnSource *source = &self->source;
+  gint64 index = source->next;
+  gboolean skipping = source->skipping;
+  take_back(self);
+  g_clear_pointer(&self->relay, ltn_relay_free);
+  gboolean done = ltn_source_seek(source, MAX(source->next, index - SHORT_STEP), error) &&
+                  ltn_source_seek(source, index, error);
+  source->skipping = skipping;
+  return done;
+}
+
+static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp, GError **error) {
+  AvSource *self = (AvSource *)source;
+  g_clear_pointer(&self->early, g_ptr_array_unref);
+  if (self->paused && ltn_relay_read(self->relay, frame, stamp)) {
+    if (!*frame)
+      tell_damage(self);
+    return TRUE;
+  }
+  if (self->paused && !catch_up(self, error))
+    return FALSE;
+  if (!read_own(self, frame, stamp, error))
+    return FALSE;
+  if (self->relay && *frame && !source->skipping && ltn_relay_offer(self->relay, *frame, stamp))
+    self->paused = source->next + 1;
+  return TRUE;
 }
 
 static gboolean restart(AvSource *self, GError **error) {
@@ -422,6 +478,10 @@ static gboolean seek(LtnSource *source, gint64 index, GError **error) {
   gboolean forward = index >= source->next && self->decoder;
   if (forward && index - source->next <= SHORT_STEP)
     return TRUE;
+  take_back(self);
+  if (self->relay)
+    ltn_relay_reset(self->relay);
+  forward = index >= source->next && self->decoder;
   if (!self->index && self->decoder && is_named_file(source) && index > SHORT_STEP)
     self->index = ltn_index_new(source, self->video, self->origin);
   LtnLanding landing;
@@ -437,6 +497,8 @@ static void clear_source(LtnSource *source) {
     tell_damage(self);
   stop(self);
   ltn_av_unwatch(&self->complaints);
+  g_clear_pointer(&self->relay, ltn_relay_free);
+  g_clear_pointer(&self->staging, ltn_av_frame_free);
   g_clear_pointer(&self->developer, ltn_developer_free);
   g_clear_pointer(&self->index, ltn_index_free);
   g_clear_pointer(&self->taps, g_ptr_array_unref);
@@ -445,6 +507,15 @@ static void clear_source(LtnSource *source) {
 
 const LtnSourceClass ltn_av_source = {sizeof(AvSource), NULL, open_source,
                                       read_frame,       seek, clear_source};
+
+gboolean ltn_av_source_accelerate(LtnSource *source, const LtnAccelerator *accelerator) {
+  AvSource *self = (AvSource *)source;
+  if (source->class != &ltn_av_source || source->still)
+    return FALSE;
+  self->accelerator = accelerator;
+  self->staging = av_frame_alloc();
+  return restart(self, NULL);
+}
 
 gboolean ltn_av_source_describe(const LtnSource *source, LtnAvClock *clock) {
   const AvSource *self = (const AvSource *)source;

@@ -150,11 +150,13 @@ LtnSink *ltn_pack_sink(LtnSpool *spool, guint track, const char *path, const Ltn
       .write = write_packer, .finish = finish_packer, .clear = clear_half};
   g_autofree char *stand_in = stand_in_for(path, input, spool);
   /* The join warns of what it sees too, and only once. */
-  LtnMediaContext quiet = {.cancellable = context->cancellable};
+  LtnMediaContext quiet = {.cancellable = context->cancellable, .hardware = context->hardware};
   LtnSink *real = ltn_sink_open(stand_in, settings, input, &quiet, error);
   if (!real)
     return NULL;
   Half *self = new_half(&class, real, path, context);
+  if (real->fallback)
+    ltn_media_warn(context, path, "%s", real->fallback);
   g_autoptr(LtnSink) sink = &self->sink;
   self->track = (LtnTrack){spool, track};
   g_autofree char *words = describe(self);

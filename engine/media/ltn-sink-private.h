@@ -39,6 +39,7 @@ struct LtnSink {
 
   LtnFormat format;
   gint64 written;
+  char *fallback; /* The warning that it gave, if it lacks the hardware that was asked for. */
 };
 
 extern const LtnSinkClass ltn_y4m_sink, ltn_pnm_sink, ltn_npy_sink, ltn_sequence_sink,

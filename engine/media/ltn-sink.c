@@ -176,6 +176,7 @@ void ltn_sink_free(LtnSink *sink) {
   g_free(sink->path);
   g_free(sink->name);
   g_free(sink->extension);
+  g_free(sink->fallback);
   g_free(sink);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
    * program is killed, and once it holds a frame it is never removed. */
   gboolean live;
   gboolean plain_name; /* A %d in the path is part of the name. */
+  gboolean joins;      /* It is given pieces, whose video is already encoded. */
 } LtnSinkInput;
 
 /* Refuses all that can be refused before a frame. @settings are those of a file-sink, whose own

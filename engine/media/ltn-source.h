@@ -7,6 +7,14 @@
 
 typedef struct LtnMemory LtnMemory;
 
+/* The work that the video engine of a GPU can take over. */
+typedef enum {
+  LTN_HARDWARE_NVDEC = 1 << 0,
+  LTN_HARDWARE_NVENC = 1 << 1,
+  LTN_HARDWARE_VAAPI_DECODE = 1 << 2,
+  LTN_HARDWARE_VAAPI_ENCODE = 1 << 3,
+} LtnHardware;
+
 /* What sources and sinks need from whoever runs them. They copy it. */
 typedef struct {
   GCancellable *cancellable; /* Ends any wait, also on a pipe or a network. May be NULL. */
@@ -15,6 +23,8 @@ typedef struct {
   gboolean salvage;  /* A clip that is cut short ends there, with a warning and not an error. */
   gboolean patient;  /* A camera that is not there yet is offline, and not an error. */
   LtnMemory *memory; /* As in ltn-memory.h, or NULL. */
+  /* Gathers, atomically, the LtnHardware that is used. Without it no source is decoded that way. */
+  guint *hardware;
 } LtnMediaContext;
 
 typedef struct LtnSource LtnSource;

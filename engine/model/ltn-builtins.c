@@ -123,6 +123,8 @@ static LtnUnit *file_sink(void) {
   quality->min[0] = 0;
   quality->max[0] = 100;
   quality->initial.numbers[0] = 75;
+  add(unit, "hardware", LTN_PARAM_BOOL,
+      "Encode H.264 or HEVC on a GPU, if one can. The file is larger for its quality.");
   add_numbers(unit, "depth", (const int[]){8, 10, 12, 16, 32, 0},
               "Bits a sample; by default the source's, as far as the format allows.");
   add_numbers(unit, "channels", (const int[]){1, 2, 3, 4, 0},

@@ -47,6 +47,7 @@ static gboolean open_sinks(LtnOutputs *outputs, const LtnClosure *closure, const
     if (ltn_stills_has(stills, end))
       continue;
     LtnSinkInput input = ltn_setup_stream_input(options, outputs->feed, wires, end, outputs->limit);
+    input.joins = TRUE;
     LtnSink *sink = ltn_sink_open(ltn_closure_path(closure, end), &end->settings, &input,
                                   &options->media, error);
     if (!sink)

@@ -115,6 +115,9 @@ static gboolean open_sources(Render *render, GError **error) {
   const LtnRenderOptions *options = render->options;
   LtnMediaContext reading = options->media;
   reading.cancellable = render->stop_reading;
+  /* Starting a hardware decoder holds up a frame. */
+  if (!ltn_has_camera(render->closure->graph))
+    reading.hardware = &render->stats->hardware;
   render->feed = ltn_feed_new(render->closure, render->ends, FALSE, &reading, error);
   if (!render->feed ||
       !(render->stills = ltn_stills_new(render->closure, render->feed, render->ends, error)))
@@ -133,6 +136,7 @@ static gboolean open_sources(Render *render, GError **error) {
 static gboolean open_sinks(Render *render, const LtnReply *loaded, GError **error) {
   LtnMediaContext writing = render->options->media;
   writing.cancellable = render->stop_writing;
+  writing.hardware = &render->stats->hardware;
   for (guint i = 0; i < render->ends->len; i++) {
     const LtnVertex *end = render->ends->pdata[i];
     if (ltn_stills_has(render->stills, end))

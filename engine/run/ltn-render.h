@@ -42,6 +42,7 @@ typedef struct {
   char *backend;
   char *renderer;
   gboolean left_running; /* Cameras were, so the program must not run its exit handlers. */
+  guint hardware;        /* LtnHardware */
 } LtnRenderStats;
 
 void ltn_render_stats_clear(LtnRenderStats *stats);

@@ -7,8 +7,14 @@ import subprocess
 import numpy as np
 import pytest
 
+from support import BUILD
+
 PRECISE = "-sws_flags bicubic+accurate_rnd+full_chroma_int+full_chroma_inp"
 X264 = "-c:v libx264 -preset veryfast -crf 6"
+
+# Environments in which no real video engine is found, and in which tests/unit/media/va-stand-in.c is.
+NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "LATEEN_TEST_HARDWARE": "/dev/null"}
+STAND_IN = {**NO_DEVICE, "LD_PRELOAD": str(BUILD / "tests/unit/media/libva-stand-in.so")}
 
 
 def mostly_slow(values, every):

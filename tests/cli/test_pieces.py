@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from footage import X264, all_but_coding, counting, counts, ffmpeg, mostly_slow, noise, read_clip, samples
-from footage import tone, write_clip
+from footage import NO_DEVICE, STAND_IN, probe, tone, write_clip
 from support import node, write, write_flow, write_shader
 
 # It notes each task in `ran`, and leaves out those in $SKIP.
@@ -340,3 +340,18 @@ def test_a_dry_run_prints_the_scripts_and_leaves_nothing(lateen):
         assert wanted in chunks and wanted not in join
     assert "'--comment=a b'" in chunks and "'--comment=a b'" in join and "--dependency=afterok:" in join
     assert os.listdir() == ["f.flow"]
+
+
+@pytest.mark.plain
+@pytest.mark.parametrize("codec", mostly_slow(["h264", "hevc"], 2))
+def test_pieces_of_hardware_and_software_encoders_join(spot, codec):
+    write_clip("in.mp4", counting(30))
+    # Only the middle task has a device.
+    device = " ".join(f"{name}={value}" for name, value in STAND_IN.items()) + f" STAND_IN_CLIP={Path.cwd()}/in.mp4"
+    script = Path(os.environ["RAN"]).with_name("bin") / "sbatch"
+    script.write_text(SBATCH.replace("sh -c", f'env $([[ $1 == 1 ]] && echo "{device}") sh -c'))
+    spot.submit(f"-i in.mp4 -o out.mkv --set out.hardware=true --set out.codec={codec}", **NO_DEVICE)
+    assert counts(read_clip("out.mkv")) == list(range(30))
+    frames = probe("out.mkv", "-show_entries frame=pict_type")["frames"]
+    has_b_frames = [any(frame["pict_type"] == "B" for frame in frames[n : n + 10]) for n in (0, 10, 20)]
+    assert has_b_frames == [True, False, True]
