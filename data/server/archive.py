@@ -11,6 +11,7 @@ import sys
 import sysconfig
 import tarfile
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -77,23 +78,30 @@ def add_licenses(files: list[Path], folder: Path) -> None:
     (folder / "SOURCES").write_text(f"These Debian sources made the libraries and fonts:\n\n{listing}\n")
 
 
-def fill(top: Path, program: Path) -> None:
-    place(HERE / "lateen", top)
-    place(HERE / "lateen.service", top)
-    copy = place(program, top / "bin")
-    call("strip", copy)
-    # Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
-    call("patchelf", "--force-rpath", "--set-rpath", SEARCH, copy)
-    libraries = libraries_of([program, TLS_MODULE, *DISPATCHERS]) + DISPATCHERS
+def add_programs(top: Path, programs: list[Path], modules: tuple[Path, ...] = ()) -> list[Path]:
+    """Adds what they need, what the `modules` that they open need, and the way to a driver. Gives the libraries."""
+    for program in programs:
+        copy = place(program, top / "bin")
+        call("strip", copy)
+        # Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
+        call("patchelf", "--force-rpath", "--set-rpath", SEARCH, copy)
+    libraries = libraries_of([*programs, *modules, *DISPATCHERS]) + DISPATCHERS
     for library in libraries:
         add_library(library, top / ("lib/spare" if SPARE.fullmatch(library.name) else "lib"))
+    (top / "lib/egl").mkdir()
+    (top / "lib/egl/nvidia.json").write_text(json.dumps(NVIDIA))
+    return libraries
+
+
+def fill_server(top: Path, program: Path) -> None:
+    place(HERE / "lateen", top)
+    place(HERE / "lateen.service", top)
+    libraries = add_programs(top, [program], (TLS_MODULE,))
     add_library(TLS_MODULE, top / "lib/gio")
     fonts = [FONTS / "DejaVuSans.ttf", FONTS / "DejaVuSans-Bold.ttf"]
     for font in fonts:
         place(font, top / "lib/fonts")
     (top / "lib/fonts/fonts.conf").write_text(FONT_SETTINGS)
-    (top / "lib/egl").mkdir()
-    (top / "lib/egl/nvidia.json").write_text(json.dumps(NVIDIA))
     add_licenses([*libraries, TLS_MODULE, *fonts], top / "licenses")
 
 
@@ -103,14 +111,19 @@ def disown(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
-def main(program: Path, folder: Path) -> None:
-    name = f"lateen-{call(program, '--version').split()[1]}-{platform.machine()}"
+def pack(stem: str, program: Path, folder: Path, fill: Callable[[Path], None]) -> Path:
+    """An archive in `folder` of what `fill` puts into its top folder, with the version of `program`."""
+    name = f"{stem}-{call(program, '--version').split()[1]}-{platform.machine()}"
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        fill(Path(scratch, name), program)
+        fill(Path(scratch, name))
         with tarfile.open(Path(scratch, "packed"), "w:gz", compresslevel=1) as archive:
             archive.add(Path(scratch, name), name, filter=disown)
-        print(Path(scratch, "packed").replace(folder / f"{name}.tar.gz"))
+        return Path(scratch, "packed").replace(folder / f"{name}.tar.gz")
+
+
+def main(program: Path, folder: Path) -> None:
+    print(pack("lateen", program, folder, lambda top: fill_server(top, program)))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,18 @@ def measure(command: Sequence[str | Path], stdin: IO[bytes] | None = None, **env
             check=True,
         )
         return Cost(time.perf_counter() - started, int(peak.read()) * 1024 / 1e6)
+
+
+def small_build(lateen: Path, wanted: Callable[[Path], list[Path]]) -> Path:
+    """The folder of a build with no optional feature, inside that of `lateen`, with the `wanted` files made."""
+    build = lateen.parent.parent / "small"
+    if not (build / "build.ninja").exists():
+        setup = ["meson", "setup", build, ROOT, "--auto-features=disabled", "-Ddebug=false"]
+        subprocess.run(setup, check=True, stdout=subprocess.DEVNULL)
+    ninja = ["ninja", "--quiet", "-C", build]
+    subprocess.run([*ninja, "build.ninja"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*ninja, *(path.relative_to(build) for path in wanted(build))], check=True)
+    return build
 
 
 def verdict(what: str, figure: str, target: str, met: bool) -> bool:

@@ -1,7 +1,7 @@
-/* A small host for shaders, on surfaceless EGL. */
+/* A small host for shaders. */
 #include "driver.h"
 
-#include <epoxy/egl.h>
+#include "ltn-gl-context.h"
 
 static const char usual_vertex[] =
     "#version 330\n"
@@ -27,13 +27,12 @@ LtnShader *parse(const char *text) {
 }
 
 static void start_gl(void) {
-  if (eglGetCurrentContext())
+  static LtnGlContext *context;
+  if (context)
     return;
-  EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-  g_assert_true(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
-  EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-  EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
-  g_assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+  g_autoptr(GError) error = NULL;
+  context = ltn_gl_context_new(NULL, &error);
+  g_assert_no_error(error);
   GLuint array, target, frame;
   glGenVertexArrays(1, &array);
   glBindVertexArray(array);

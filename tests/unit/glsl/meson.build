@@ -1,4 +1,4 @@
-glsl_test_deps = [glsl_dep, dependency('epoxy', include_type: 'system')]
+glsl_test_deps = [glsl_dep, gl_dep, plan_dep, epoxy_dep]
 glsl_test_driver = static_library('glsl-test-driver', 'driver.c', dependencies: glsl_test_deps)
 
 foreach name : ['shader-code', 'shader-errors', 'shader-header', 'shader-reads']
