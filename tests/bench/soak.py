@@ -1,7 +1,8 @@
 """Whether an editor's player and a server hold no more at the end of a long run than in its middle.
 
 The player shows a fake camera under continual edits (soak/editing.c). The server has one client that draws all
-the while, and rounds of 16 that misbehave (soak/rabble.py); it is measured between rounds.
+the while, and rounds of 16 that misbehave (soak/rabble.py); it is measured between rounds. The caches of
+programs take about 8 minutes to fill, so a run of under 25 minutes shows them as growth.
 """
 
 import collections
@@ -34,6 +35,15 @@ void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }"""
 Samples = dict[str, list[dict[str, float]]]
 
 
+def workers_of(pid: int) -> list[int]:
+    """GStreamer starts a process too."""
+    found = []
+    for child in children(pid):
+        with contextlib.suppress(OSError):
+            found += [child] if b"\0worker\0" in Path(f"/proc/{child}/cmdline").read_bytes() else []
+    return found
+
+
 def total(pids: list[int]) -> dict[str, float]:
     each = [vitals(pid) for pid in pids]
     return {what: sum(sample[what] for sample in each) for what in ALLOWED}
@@ -51,9 +61,9 @@ def edit(pipewire: PipeWire, work: Path, samples: Samples, stop: threading.Event
     while not stop.is_set():
         counts.append([int(word) for word in player.stdout.readline().split()])
         assert counts[-1], "the player has ended"
-        workers.update(children(player.pid))
+        workers.update(workers_of(player.pid))
         samples["player"].append(vitals(player.pid))
-        samples["player's workers"].append(total(children(player.pid)))
+        samples["player's workers"].append(total(workers_of(player.pid)))
     third = len(counts) // 3
     rate = (counts[-1][0] - counts[-1 - third][0]) / third
     print(f"  the player showed {counts[-1][0]} frames under {counts[-1][1]} edits")
