@@ -31,6 +31,7 @@ typedef struct {
   LtnHostOptions host;
   char *listen, *grant, *revoke;
   gboolean users, allow_unconfined;
+  LtnHost *running;
 } Serve;
 
 static gboolean read_amount(const char *flag, const char *word, double *amount) {
@@ -181,7 +182,6 @@ static void listen_until_stopped(const Serve *serve, LtnHost *host, GError **err
 /* Threads may use the host and the options until the process ends, so neither is freed. */
 int ltn_command_serve(int argc, char **argv) {
   static Serve serve = {.host = {.frame_timeout = 60, .quota = 20LL << 30, .keep_days = 7}};
-  static LtnHost *host;
   if (!parse(&serve, argc, argv))
     return LTN_EXIT_WRONG_CALL;
   g_autoptr(LtnProblems) problems = ltn_problems_new();
@@ -192,10 +192,10 @@ int ltn_command_serve(int argc, char **argv) {
     ltn_keyring_revoke(serve.revoke, &error);
   else if (serve.users)
     list_users(&error);
-  else if ((host = ltn_host_new(&serve.host, &error)) && serve.host.stdio)
-    serve_stdio(host, &error);
-  else if (host)
-    listen_until_stopped(&serve, host, &error);
+  else if ((serve.running = ltn_host_new(&serve.host, &error)) && serve.host.stdio)
+    serve_stdio(serve.running, &error);
+  else if (serve.running)
+    listen_until_stopped(&serve, serve.running, &error);
   ltn_problems_take(problems, &error);
   return ltn_cli_report(problems);
 }
