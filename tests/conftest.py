@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -14,21 +15,29 @@ from support import BUILD, Lateen
 # No result may depend on what was timed.
 os.environ.setdefault("LATEEN_DISABLE", "tuning")
 
+BACKENDS = ("fragment", "compute")
+# The tests of these files run on each back end, unless the file says `BACKENDS = ()`. For the second
+# list, the compute back end is left to `./dev test --full`.
+ALWAYS_ON_EACH = re.compile("test_(drawing|loops|numbers)")
+SLOWLY_ON_EACH = re.compile(
+    "test_(dialects|units.*|(loop_|signal_)?examples|subflows|keys|array_pitfalls|tiles|speedups)"
+)
+
 
 class CTest(pytest.Item):
     """One case of a GLib test program. A path that starts with /plain/ stands for that marker."""
 
-    def __init__(self, *, program, **rest):
-        super().__init__(**rest)
-        self.program = program
-        if self.name.startswith("/plain/"):
+    def __init__(self, *, program, case, backend, **rest):
+        super().__init__(name=f"{case}[{backend}]" if backend else case, **rest)
+        self.program, self.case = program, case
+        self.variables = {"LATEEN_BACKEND": backend} if backend else {}
+        if case.startswith("/plain/"):
             self.add_marker("plain")
 
     def runtest(self):
-        done = subprocess.run(
-            [self.program, "-p", self.name], capture_output=True, text=True, errors="replace", timeout=300
-        )
-        if done.returncode != 0 or f"ok 1 {self.name}\n" not in done.stdout:
+        options = {"capture_output": True, "text": True, "errors": "replace", "timeout": 300}
+        done = subprocess.run([self.program, "-p", self.case], env={**os.environ, **self.variables}, **options)
+        if done.returncode != 0 or f"ok 1 {self.case}\n" not in done.stdout:
             pytest.fail(done.stdout + done.stderr, pytrace=False)
 
     def reportinfo(self):
@@ -43,10 +52,10 @@ class CProgram(pytest.File):
         programs = [test["cmd"][0] for test in tests if test["cmd"][0].endswith("/" + self.path.stem)]
         assert len(programs) == 1, f"the build must have one test program named {self.path.stem}"
         listing = subprocess.run([programs[0], "-l"], capture_output=True, text=True, check=True).stdout
-        for line in listing.splitlines():
-            name = line.removeprefix("# ")
-            if name.startswith("/"):
-                yield CTest.from_parent(self, name=name, program=programs[0])
+        cases = [line.removeprefix("# ") for line in listing.splitlines()]
+        for backend in BACKENDS if self.path.parent.name == "gl" else [None]:
+            for case in (case for case in cases if case.startswith("/")):
+                yield CTest.from_parent(self, program=programs[0], case=case, backend=backend)
 
 
 def pytest_configure(config):
@@ -58,6 +67,15 @@ def pytest_collect_file(parent, file_path):
         return CProgram.from_parent(parent, path=file_path)
 
 
+def pytest_generate_tests(metafunc):
+    name, backends = metafunc.module.__name__, getattr(metafunc.module, "BACKENDS", BACKENDS)
+    is_slow = SLOWLY_ON_EACH.fullmatch(name)
+    if backends and "each_backend" in metafunc.fixturenames and (is_slow or ALWAYS_ON_EACH.fullmatch(name)):
+        marks = {"compute": [pytest.mark.slow]} if is_slow else {}
+        choices = [pytest.param(backend, marks=marks.get(backend, [])) for backend in backends]
+        metafunc.parametrize("each_backend", choices, indirect=True)
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and not hasattr(config, "workerinput"):
@@ -66,7 +84,13 @@ def pytest_unconfigure(config):
 
 
 @pytest.fixture
-def lateen(tmp_path, monkeypatch):
+def each_backend(request, monkeypatch):
+    if hasattr(request, "param"):
+        monkeypatch.setenv("LATEEN_BACKEND", request.param)
+
+
+@pytest.fixture
+def lateen(tmp_path, monkeypatch, each_backend):
     """The command line, in an empty folder with settings of its own and no camera."""
     work = tmp_path / "work"
     work.mkdir()
