@@ -10,8 +10,8 @@
   type __wrap_##name(__VA_ARGS__);                                                                 \
   type __wrap_##name(__VA_ARGS__)
 
-void __tsan_read_range(const void *start, size_t size);
-void __tsan_write_range(void *start, size_t size);
+void __tsan_read_range(void *start, long size);
+void __tsan_write_range(void *start, long size);
 
 /* Locks */
 
@@ -64,7 +64,7 @@ static _Thread_local GOnce *once_place;
 static gpointer call_once(gpointer data) {
   GOnce *once = once_place;
   gpointer value = once_func(data);
-  __tsan_release(&once->status);
+  __tsan_release((gpointer)&once->status);
   return value;
 }
 
@@ -72,7 +72,7 @@ WRAP(gpointer, g_once_impl, GOnce *once, GThreadFunc func, gpointer data) {
   once_func = func;
   once_place = once;
   gpointer value = __real_g_once_impl(once, call_once, data);
-  __tsan_acquire(&once->status);
+  __tsan_acquire((gpointer)&once->status);
   return value;
 }
 
@@ -209,7 +209,7 @@ WRAP(void, g_thread_pool_free, GThreadPool *pool, gboolean immediate, gboolean w
  * put back what it does for Lateen. */
 
 WRAP(void *, memcpy, void *to, const void *from, size_t size) {
-  __tsan_read_range(from, size);
+  __tsan_read_range((void *)from, size);
   __tsan_write_range(to, size);
   return __real_memcpy(to, from, size);
 }
