@@ -18,16 +18,21 @@ typedef struct {
   gboolean *used;
 } Evaluation;
 
+gboolean ltn_formula_read(LtnShader *shader, JsonNode *object, const char *key, LtnPlace place,
+                          LtnTokens **formula, GError **error) {
+  JsonNode *node = ltn_json_member(object, key);
+  if (!node || *formula || g_strcmp0(ltn_json_string(node), "") == 0)
+    return TRUE;
+  g_autofree char *text = g_strdup(ltn_json_string(node)) ?: ltn_json_to_string(node);
+  *formula = ltn_tokens_scan(shader->strings, text, place, error);
+  return *formula != NULL;
+}
+
 gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
                            LtnFormulas *formulas, GError **error) {
-  for (guint i = 0; i < (formulas == &shader->size ? G_N_ELEMENTS(sides) : LENGTH); i++) {
-    JsonNode *side = ltn_json_member(object, sides[i]);
-    if (!side || formulas->sides[i] || g_strcmp0(ltn_json_string(side), "") == 0)
-      continue;
-    g_autofree char *text = g_strdup(ltn_json_string(side)) ?: ltn_json_to_string(side);
-    if (!(formulas->sides[i] = ltn_tokens_scan(shader->strings, text, place, error)))
+  for (guint i = 0; i < (formulas == &shader->size ? G_N_ELEMENTS(sides) : LENGTH); i++)
+    if (!ltn_formula_read(shader, object, sides[i], place, &formulas->sides[i], error))
       return FALSE;
-  }
   return TRUE;
 }
 
@@ -135,6 +140,21 @@ static gboolean evaluate(Evaluation *evaluation, const LtnFormulas *formulas, do
   return TRUE;
 }
 
+static const LtnTokens *reach_of(const LtnShader *shader, guint image) {
+  return ((const LtnSlot *)shader->slots->pdata[image])->reach;
+}
+
+/* A reach changes no size, so the parameters that it names are not noted. */
+static gboolean check_reaches(const LtnShader *shader, GError **error) {
+  g_autofree gboolean *used = g_new0(gboolean, shader->unit->params->len);
+  double value = 0;
+  for (guint i = 0; i < shader->slots->len; i++)
+    if (reach_of(shader, i) && !evaluate_side(&(Evaluation){shader, NULL, used},
+                                              reach_of(shader, i), "X_REACH", &value, error))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean ltn_formulas_check(LtnShader *shader, GError **error) {
   shader->sizes_use = g_new0(gboolean, shader->unit->params->len);
   Evaluation evaluation = {shader, NULL, shader->sizes_use};
@@ -146,7 +166,7 @@ gboolean ltn_formulas_check(LtnShader *shader, GError **error) {
     if (!evaluate_side(&evaluation, g_array_index(shader->demands, LtnDemand, i).formula,
                        "X_REQUIRES", values, error))
       return FALSE;
-  return evaluate(&evaluation, &shader->size, values, error);
+  return evaluate(&evaluation, &shader->size, values, error) && check_reaches(shader, error);
 }
 
 static gboolean refuse_shapes(const LtnUnit *unit, const LtnSizeScope *scope, const char *message,
@@ -234,6 +254,33 @@ gboolean ltn_shader_output_size(const LtnShader *shader, const LtnSizeScope *sco
 gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSizeScope *scope,
                               LtnSize *size, GError **error) {
   return find_size(shader, &ltn_shader_pass_entry(shader, pass)->size, scope, size, error);
+}
+
+/* It counts the pixels of the input or of the node, whichever are larger. */
+static LtnReach stated_reach(const LtnShader *shader, const LtnSizeScope *scope, guint image) {
+  double pixels = 0;
+  if (!reach_of(shader, image))
+    return (LtnReach){{NAN, NAN}};
+  if (!evaluate_side(&(Evaluation){shader, scope}, reach_of(shader, image), "X_REACH", &pixels,
+                     NULL))
+    pixels = INFINITY;
+  LtnSize input = scope->inputs[image];
+  return (LtnReach){{fabs(pixels) / MIN(input.width, scope->size.width),
+                     fabs(pixels) / MIN(input.height, scope->size.height)}};
+}
+
+LtnReach *ltn_shader_stated_reaches(const LtnShader *shader, const LtnSizeScope *scope) {
+  LtnReach *reaches = g_new(LtnReach, shader->slots->len + 1);
+  for (guint i = 0; i < shader->slots->len; i++)
+    reaches[i] = stated_reach(shader, scope, i);
+  for (guint p = 0; p < shader->passes->len; p++) {
+    const LtnShaderPass *pass = ltn_shader_pass(shader, p);
+    for (guint i = 0; pass->target >= 0 && i < shader->slots->len; i++)
+      for (guint axis = 0; pass->reads[i] != LTN_READ_NEVER && axis < 2; axis++)
+        reaches[pass->target].parts[axis] =
+            fmax(reaches[pass->target].parts[axis], reaches[i].parts[axis]);
+  }
+  return reaches;
 }
 
 gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param) {

@@ -142,7 +142,9 @@ static gboolean read_image(Header *header, JsonNode *item, LtnSlot *slot) {
   LtnImage *image = &slot->image;
   image->is_array = ltn_json_member(item, "X_FORMAT") != NULL;
   image->filter = image->is_array ? LTN_FILTER_NEAREST : LTN_FILTER_LINEAR;
-  if (!check_keys(header, item, "X_", "X_FILTER X_WRAP X_FORMAT") ||
+  if (!check_keys(header, item, "X_", "X_FILTER X_WRAP X_FORMAT X_REACH") ||
+      !ltn_formula_read(header->shader, item, "X_REACH", header->place, &slot->reach,
+                        header->error) ||
       !read_word(header, item, "X_FORMAT", "float int uint", &image->number) ||
       !read_filter_and_wrap(header, item, image))
     return FALSE;

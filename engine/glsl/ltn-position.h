@@ -1,12 +1,12 @@
-/* Proves that an image is read at the pixel being drawn, by following positions through variables
- * that never change and through the arguments of functions. */
+/* Proves that an image is read at the pixel being drawn or near it, by following positions through
+ * variables that never change, the counters of plain loops and the arguments of functions. */
 #pragma once
 
 #include "ltn-module.h"
 
 /* What the code that one pass reaches does with a name. */
 typedef struct {
-  gboolean written;
+  guint writes;     /* The places that do. */
   GPtrArray *calls; /* Of a function: the tokens that call it, or NULL. */
 } LtnUse;
 
@@ -17,6 +17,6 @@ LtnPositions *ltn_positions_new(const LtnModule *module, const LtnUse *uses);
 void ltn_positions_free(LtnPositions *positions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnPositions, ltn_positions_free)
 
-/* @call reads a pixel of one of the unit's images. If this is TRUE, its arguments have no effects,
- * so the whole call may be replaced. */
-gboolean ltn_positions_is_own(LtnPositions *positions, const LtnToken *call);
+/* @call reads a pixel of one of the unit's images. If anything is proved, its arguments have no
+ * effects, so that at a distance of 0 the whole call may be replaced. */
+LtnProof ltn_positions_prove(LtnPositions *positions, const LtnToken *call);

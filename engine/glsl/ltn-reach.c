@@ -10,6 +10,7 @@ typedef struct {
   guint pass;
   LtnShaderPass *result;
   LtnRead *reads;
+  LtnProof *proofs;
   LtnUse *uses;
   guint *weights;         /* Of each function that has been walked. */
   GPtrArray *pixel_reads; /* The tokens that start them. */
@@ -66,7 +67,7 @@ static void mark_first_word(Reach *reach, const LtnToken *at) {
   while (ltn_token_is(at, "("))
     at++;
   if (at->name && at != at->name->declarator.name)
-    reach->uses[at->name->id].written = TRUE;
+    reach->uses[at->name->id].writes++;
 }
 
 /* Marks the variable at the root of what ends at @at, such as a[i].xy. */
@@ -152,6 +153,11 @@ static void visit_read(Reach *reach, const LtnToken *call) {
     g_ptr_array_add(reach->pixel_reads, (gpointer)call);
 }
 
+static void visit_escape(Reach *reach, guint image) {
+  reach->reads[image] = LTN_READ_ANYWHERE;
+  reach->proofs[image] = (LtnProof){INFINITY, .escapes = TRUE};
+}
+
 static gboolean visit(Reach *reach, const LtnToken *token, guint *weight) {
   if (token->kind == LTN_TOKEN_MARK)
     visit_mark(reach, token);
@@ -162,7 +168,7 @@ static gboolean visit(Reach *reach, const LtnToken *token, guint *weight) {
   else if (token->name->kind >= LTN_NAME_READ_THIS)
     visit_read(reach, token);
   else if (token->name->kind == LTN_NAME_IMAGE && ltn_token_image_read(token - 2) < 0)
-    reach->reads[token->name->index] = LTN_READ_ANYWHERE;
+    visit_escape(reach, token->name->index);
   return add_weight(reach, token, weight, 1);
 }
 
@@ -232,10 +238,14 @@ static void judge_reads(Reach *reach, const LtnModule *module, gboolean has_vert
   g_autoptr(LtnPositions) positions = ltn_positions_new(module, reach->uses);
   for (guint i = 0; i < reach->pixel_reads->len; i++) {
     const LtnToken *call = reach->pixel_reads->pdata[i];
-    LtnRead *read = &reach->reads[ltn_token_image_read(call)];
-    if (*read != LTN_READ_ANYWHERE)
-      *read = !has_vertex && ltn_positions_is_own(positions, call) ? LTN_READ_OWN_PIXEL
-                                                                   : LTN_READ_ANYWHERE;
+    int image = ltn_token_image_read(call);
+    LtnProof *all = &reach->proofs[image];
+    if (isinf(all->pixels))
+      continue;
+    LtnProof one = has_vertex ? (LtnProof){INFINITY} : ltn_positions_prove(positions, call);
+    all->stretches = one.stretches && (all->stretches || reach->reads[image] == LTN_READ_NEVER);
+    all->pixels = MAX(all->pixels, one.pixels);
+    reach->reads[image] = all->pixels == 0 ? LTN_READ_OWN_PIXEL : LTN_READ_ANYWHERE;
   }
 }
 
@@ -245,7 +255,15 @@ static gboolean analyze_module(LtnShader *shader, guint pass, const LtnModule *m
   g_autofree LtnUse *uses = g_new0(LtnUse, module->names->len);
   g_autofree guint *weights = g_new0(guint, module->names->len);
   g_autoptr(GPtrArray) pixel_reads = g_ptr_array_new();
-  Reach reach = {pass, result, (LtnRead *)result->reads, uses, weights, pixel_reads, 0, error};
+  Reach reach = {pass,
+                 result,
+                 (LtnRead *)result->reads,
+                 (LtnProof *)result->proofs,
+                 uses,
+                 weights,
+                 pixel_reads,
+                 0,
+                 error};
   gboolean walked = walk_module(&reach, module);
   if (walked)
     judge_reads(&reach, module, shader->vertex != NULL);
@@ -257,6 +275,7 @@ static gboolean analyze_module(LtnShader *shader, guint pass, const LtnModule *m
 gboolean ltn_reach_analyze(LtnShader *shader, guint pass, GError **error) {
   LtnShaderPass *result = &ltn_shader_pass_entry(shader, pass)->pass;
   result->reads = g_new0(LtnRead, shader->slots->len + 1);
+  result->proofs = g_new0(LtnProof, shader->slots->len + 1);
   result->needs_fragments = shader->vertex != NULL;
   return analyze_module(shader, pass, shader->fragment, error) &&
          (!shader->vertex || analyze_module(shader, pass, shader->vertex, error));

@@ -11,6 +11,7 @@ typedef struct {
   char *description;
   char *path;
   guint channels;
+  LtnTokens *reach; /* The formula of its X_REACH, or NULL. */
 } LtnSlot;
 
 /* A width, a height, a length and whether pixels are turned, each finished tokens or NULL. */
@@ -69,6 +70,9 @@ gboolean ltn_header_read(LtnShader *shader, const char *text, GError **error);
  * Once the unit is whole, it checks all. */
 gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
                            LtnFormulas *formulas, GError **error);
+/* Reads the member @key of @object, unless it is missing or *formula is set already. */
+gboolean ltn_formula_read(LtnShader *shader, JsonNode *object, const char *key, LtnPlace place,
+                          LtnTokens **formula, GError **error);
 gboolean ltn_formulas_check(LtnShader *shader, GError **error);
 void ltn_formulas_clear(LtnFormulas *formulas);
 

@@ -8,12 +8,14 @@ static void free_slot(gpointer data) {
   g_free(slot->image.name);
   g_free(slot->description);
   g_free(slot->path);
+  g_clear_pointer(&slot->reach, g_array_unref);
   g_free(slot);
 }
 
 static void clear_pass(gpointer data) {
   LtnPassEntry *entry = data;
   g_free((gpointer)entry->pass.reads);
+  g_free((gpointer)entry->pass.proofs);
   ltn_formulas_clear(&entry->size);
 }
 

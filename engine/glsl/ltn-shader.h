@@ -67,11 +67,21 @@ typedef enum {
   LTN_READ_ANYWHERE,
 } LtnRead;
 
+/* What is proved of the places at which a pass reads an image. */
 typedef struct {
-  int target;           /* The image that it draws, or -1. */
-  const LtnRead *reads; /* One for each image. */
-  guint weight;         /* The tokens of the code that it can reach, with calls expanded. */
-  gboolean loops;       /* That code has a loop. */
+  /* None is farther than this along an axis from the pixel being drawn, in pixels of the pass. It
+   * is infinite if nothing is proved. */
+  float pixels;
+  gboolean stretches; /* That holds for an image of another size too, laid over the pass. */
+  gboolean escapes;   /* The image is handed to a function, so the host cannot move its reads. */
+} LtnProof;
+
+typedef struct {
+  int target;             /* The image that it draws, or -1. */
+  const LtnRead *reads;   /* One for each image. */
+  const LtnProof *proofs; /* The same. */
+  guint weight;           /* The tokens of the code that it can reach, with calls expanded. */
+  gboolean loops;         /* That code has a loop. */
   /* It needs real fragments, upright and one to a pixel: it has derivatives, a texture bias or a
    * vertex shader. */
   gboolean needs_fragments;
@@ -113,6 +123,16 @@ gboolean ltn_shader_pass_size(const LtnShader *shader, guint pass, const LtnSize
 gboolean ltn_shader_check_demands(const LtnShader *shader, const LtnSizeScope *scope,
                                   GError **error);
 
+/* Parts of an image's width and height. */
+typedef struct {
+  double parts[2];
+} LtnReach;
+
+/* For each image, in a new array, how far from a pixel of the unit's result lies all that it
+ * depends on, as X_REACH states. A target has the reach of the inputs that it is made from. Where
+ * nothing is stated, the parts are NaN. */
+LtnReach *ltn_shader_stated_reaches(const LtnShader *shader, const LtnSizeScope *scope);
+
 /* Whether any size formula names the parameter. */
 gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param);
 
@@ -146,6 +166,9 @@ typedef struct {
   guint position;
   /* For each image that the pass reads at its own pixel, whether the host gives it as a value. */
   const gboolean *by_value;
+  /* Its target and textures hold only a window each of their pictures. It has LTN_SYMBOL_WINDOW, by
+   * which the unit still sees whole ones. It may have no vertex shader. */
+  gboolean tiled;
 } LtnInstance;
 
 typedef enum {
@@ -158,6 +181,9 @@ typedef enum {
   /* A uniform ivec4 for each image, and one more for the pass: its rows, its columns, its length,
    * and 1 if it is 1-D, which is one column. */
   LTN_SYMBOL_SHAPE,
+  /* Of a tiled instance, a uniform vec4 for each image and one more for the pass: the bottom left
+   * corner of its window, and the window's size. The pass then has an LTN_SYMBOL_SIZE too. */
+  LTN_SYMBOL_WINDOW,
 } LtnSymbol;
 
 /* The name in the program of the @index'th thing of a kind. */

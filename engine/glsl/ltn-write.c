@@ -41,7 +41,7 @@ static const char *label_of(const LtnShader *shader, LtnSymbol symbol, guint ind
 }
 
 char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index) {
-  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvzl"[symbol], index);
+  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvzlw"[symbol], index);
   g_autofree char *label = g_strndup(label_of(instance->shader, symbol, index), 200);
   g_strcanon(label, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_", 'x');
   return prefixed(instance->position, kind, label);
@@ -60,10 +60,18 @@ static const char *output_type(const LtnShader *shader, guint output) {
   return ltn_number_words(ltn_unit_output(shader->unit, output)->number)->type;
 }
 
+static char *pass_symbol(const LtnInstance *instance, LtnSymbol symbol) {
+  return ltn_shader_symbol(instance, symbol, instance->shader->slots->len);
+}
+
+static char *spell_pass_size(const LtnInstance *instance) {
+  return instance->tiled ? pass_symbol(instance, LTN_SYMBOL_SIZE) : g_strdup("ltn_size");
+}
+
 static char *spell_place(const LtnInstance *instance, const char *function) {
-  g_autofree char *shape =
-      ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, instance->shader->slots->len);
-  return g_strdup_printf("%s(%s)", function, shape);
+  g_autofree char *size = spell_pass_size(instance);
+  g_autofree char *shape = pass_symbol(instance, LTN_SYMBOL_SHAPE);
+  return g_strdup_printf("%s(%s, %s)", function, size, shape);
 }
 
 static LtnRead read_of(const LtnInstance *instance, guint image) {
@@ -97,6 +105,8 @@ static char *spell_name(const Writer *writer, const LtnName *name) {
                : g_strdup(NO_IMAGE);
   case LTN_NAME_PLACE:
     return spell_place(instance, name->spelling);
+  case LTN_NAME_SIZE:
+    return spell_pass_size(instance);
   case LTN_NAME_PASS:
     return g_strdup_printf("%u", instance->pass);
   case LTN_NAME_NORM:
@@ -144,6 +154,19 @@ static void write_size(Writer *writer, const LtnToken *call) {
   put(writer, call, ")");
 }
 
+/* Goes on from a position in the picture that @call reads to the one in its window. */
+static void write_window(Writer *writer, const LtnToken *call, const LtnToken *place) {
+  int image = ltn_token_image_read(call);
+  if (!writer->instance->tiled || image < 0)
+    return;
+  g_autofree char *window = ltn_shader_symbol(writer->instance, LTN_SYMBOL_WINDOW, image);
+  g_autofree char *size = ltn_shader_symbol(writer->instance, LTN_SYMBOL_SIZE, image);
+  if (call->name->kind == LTN_NAME_READ_TEXEL)
+    put(writer, place, "- ivec2(%s)", window);
+  else
+    put(writer, place, "* (%s / %s.zw) - %s.xy / %s.zw", size, window, window, window);
+}
+
 static void write_position(Writer *writer, const LtnToken *call, const LtnToken *first,
                            const LtnToken *end) {
   LtnNameKind kind = call->name->kind;
@@ -157,6 +180,7 @@ static void write_position(Writer *writer, const LtnToken *call, const LtnToken 
     put(writer, end, "/");
     write_size(writer, call);
   }
+  write_window(writer, call, end);
 }
 
 static void write_sampling(Writer *writer, const LtnToken *call) {
@@ -165,7 +189,9 @@ static void write_sampling(Writer *writer, const LtnToken *call) {
   if (call->name->kind == LTN_NAME_READ_THIS) {
     g_autofree char *norm = spell_name(writer, &(LtnName){LTN_NAME_NORM, .spelling = "ltn_norm"});
     write_range(writer, call + 1, close);
-    put(writer, call, ", %s)", norm);
+    put(writer, call, ", %s", norm);
+    write_window(writer, call, call);
+    put(writer, call, ")");
   } else if (comma < close) {
     const LtnToken *rest = ltn_token_item_end(comma + 1);
     write_range(writer, call + 1, comma + 1);
@@ -180,7 +206,8 @@ static void write_indexing(Writer *writer, const LtnToken *call, guint image) {
   put(writer, call, "%s", call->name->spelling);
   write_range(writer, call + 1, call + 4);
   put_symbol(writer, call, LTN_SYMBOL_SIZE, image);
-  put(writer, call, ",");
+  g_autofree char *window = ltn_shader_symbol(writer->instance, LTN_SYMBOL_WINDOW, image);
+  put(writer, call, ", ivec2(%s),", writer->instance->tiled ? window : "0");
   put_symbol(writer, call, LTN_SYMBOL_SHAPE, image);
   write_range(writer, call + 3, call + 2 + call[1].span);
 }
@@ -360,6 +387,17 @@ static void clear_outputs(Writer *writer) {
   }
 }
 
+/* The host counts from the corner of its window, and the unit from that of the picture. */
+static void enter_picture(Writer *writer) {
+  g_autofree char *window = pass_symbol(writer->instance, LTN_SYMBOL_WINDOW);
+  g_autofree char *size = spell_pass_size(writer->instance);
+  ltn_code_printf(writer->code,
+                  "vec4 ltn_host = vec4(ltn_coord.xy, ltn_norm);\n"
+                  "ltn_coord.xy += %s.xy;\n"
+                  "ltn_norm = ltn_coord.xy / %s;\n",
+                  window, size);
+}
+
 static void write_entry(Writer *writer) {
   const LtnModule *module = writer->module;
   guint position = writer->instance->position;
@@ -368,6 +406,8 @@ static void write_entry(Writer *writer) {
   ltn_code_end_line(writer->code);
   ltn_code_printf(writer->code, "void %s() {\n",
                   module->stage == LTN_STAGE_VERTEX ? "main" : entry);
+  if (writer->instance->tiled)
+    enter_picture(writer);
   clear_outputs(writer);
   if (module->discards)
     ltn_code_printf(writer->code, "ltn%ud_discard = false;\n", position);
@@ -380,6 +420,8 @@ static void write_entry(Writer *writer) {
     clear_outputs(writer);
     ltn_code_printf(writer->code, "}\n");
   }
+  if (writer->instance->tiled)
+    ltn_code_printf(writer->code, "ltn_coord.xy = ltn_host.xy;\nltn_norm = ltn_host.zw;\n");
   ltn_code_printf(writer->code, "}\n");
 }
 
@@ -406,6 +448,10 @@ static void declare_symbols(Writer *writer) {
       declare(writer, type_of(ltn_unit_param(shader->unit, i)), LTN_SYMBOL_PARAM, i);
   for (guint i = 0; shader->has_shapes && i <= shader->slots->len; i++)
     declare(writer, "uniform ivec4", LTN_SYMBOL_SHAPE, i);
+  for (guint i = 0; instance->tiled && i <= shader->slots->len; i++)
+    declare(writer, "uniform vec4", LTN_SYMBOL_WINDOW, i);
+  if (instance->tiled)
+    declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, shader->slots->len);
   for (guint i = 0; i < shader->slots->len; i++) {
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, i);
     if (is_value(instance, i))
@@ -461,20 +507,25 @@ void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance
 static void write_indexers(LtnCode *code) {
   ltn_code_printf(
       code,
-      "ivec2 ltn_own() { return ivec2(ltn_coord.x, ltn_size.y - ltn_coord.y); }\n"
-      "int ltn_own_index(ivec4 shape) { return ltn_own().y * int(ltn_size.x) + ltn_own().x; }\n"
-      "int ltn_own_row(ivec4 shape) { return shape.w != 0 ? ltn_own_index(shape) : ltn_own().y; }\n"
-      "int ltn_own_column(ivec4 shape) { return shape.w != 0 ? 0 : ltn_own().x; }\n"
-      "vec4 ltn_cell(sampler2D image, vec2 size, ivec4 shape, int row, int column) {\n"
+      "ivec2 ltn_own(vec2 size) { return ivec2(ltn_coord.x, size.y - ltn_coord.y); }\n"
+      "int ltn_own_index(vec2 size, ivec4 shape) {\n"
+      "  return ltn_own(size).y * int(size.x) + ltn_own(size).x;\n"
+      "}\n"
+      "int ltn_own_row(vec2 size, ivec4 shape) {\n"
+      "  return shape.w != 0 ? ltn_own_index(size, shape) : ltn_own(size).y;\n"
+      "}\n"
+      "int ltn_own_column(vec2 size, ivec4 shape) { return shape.w != 0 ? 0 : ltn_own(size).x; }\n"
+      "vec4 ltn_cell(sampler2D image, vec2 size, ivec2 corner, ivec4 shape, int row, int column) "
+      "{\n"
       "  int shift = shape.w == 0 ? 0 : size.y > 1.0 ? %u : 30;\n"
       "  ivec2 at = ivec2(column + (row & ((1 << shift) - 1)), int(size.y) - 1 - (row >> shift));\n"
       "  bool inside = uint(row) < uint(shape.x) && uint(column) < uint(shape.y);\n"
-      "  vec4 value = texelFetch(image, inside ? at : ivec2(0), 0);\n"
+      "  vec4 value = texelFetch(image, inside ? at - corner : ivec2(0), 0);\n"
       "  return inside ? value : vec4(0.0);\n"
       "}\n"
-      "vec4 ltn_element(sampler2D image, vec2 size, ivec4 shape, int index) {\n"
+      "vec4 ltn_element(sampler2D image, vec2 size, ivec2 corner, ivec4 shape, int index) {\n"
       "  int row = uint(index) < uint(shape.z) ? index / shape.y : -1;\n"
-      "  return ltn_cell(image, size, shape, row, index - row * shape.y);\n"
+      "  return ltn_cell(image, size, corner, shape, row, index - row * shape.y);\n"
       "}\n",
       g_bit_storage(LTN_FOLDED_WIDTH) - 1);
 }

@@ -1,6 +1,8 @@
 /* What the analysis says that a pass reads and needs. */
 #include "driver.h"
 
+#include <math.h>
+
 #define HEADER                                                                                     \
   "/*{\"INPUTS\": [{\"NAME\": \"a\", \"TYPE\": \"image\"}, {\"NAME\": \"b\", \"TYPE\": "           \
   "\"image\"}], \"PASSES\": [{\"TARGET\": \"t\"}, {}]}*/\n"
@@ -89,6 +91,45 @@ static void test_reads(void) {
   check_all(never, G_N_ELEMENTS(never), LTN_READ_NEVER);
 }
 
+static void test_proofs(void) {
+  static const struct {
+    Code code;
+    LtnProof proof;
+  } cases[] = {
+      {{"", "IMG_THIS_PIXEL(a);" UV READ}, {0, TRUE}},
+      {{"", "IMG_THIS_PIXEL(a); IMG_PIXEL(a, gl_FragCoord.xy);"}, {0}},
+      {{"", "IMG_PIXEL(a, gl_FragCoord.xy - vec2(1., -2.) * 3. + .5);"}, {6.5F}},
+      {{"", "texelFetch(a, ivec2(gl_FragCoord.xy + .5) + ivec2(0, 1), 0);"}, {2}},
+      {{"", "vec2 d = 1. / RENDERSIZE, uv = isf_FragNormCoord + vec2(0., -2. * d.y);" READ},
+       {2, TRUE}},
+      {{"", "vec2 uv = (1. + gl_FragCoord.xy) / IMG_SIZE(a);" READ}, {1}},
+      {{"void f(float x) { IMG_PIXEL(a, gl_FragCoord.xy + x); }", "f(0.); f(-4.); f(1.);"}, {4}},
+      {{"const int N = 5;", "for (int i = -2; i <= N; ++i) IMG_PIXEL(a, gl_FragCoord.xy + i);"},
+       {5}},
+      {{"", "for (int i = 0; i < 2; i--) IMG_PIXEL(a, gl_FragCoord.xy + i);"}, {INFINITY}},
+      {{"", "for (int i = 0; i < 2; i++) { i += 9; IMG_PIXEL(a, gl_FragCoord.xy + i); }"},
+       {INFINITY}},
+      {{"", "for (int i = 0; i < 2 || TIME > 0.; i++) IMG_PIXEL(a, gl_FragCoord.xy + i);"},
+       {INFINITY}},
+      {{"", "IMG_PIXEL(a, 9. - gl_FragCoord.xy);"}, {INFINITY}},
+      {{"", "IMG_PIXEL(a, -gl_FragCoord.xy);"}, {INFINITY}},
+      {{"", "IMG_PIXEL(a, gl_FragCoord.xy + 1. / .01);"}, {INFINITY}},
+      {{"", "IMG_PIXEL(a, gl_FragCoord.xy + TIME);"}, {INFINITY}},
+      {{"", "IMG_PIXEL(a, gl_FragCoord.xy + gl_FragCoord.xy);"}, {INFINITY}},
+      {{"", "vec2 uv = isf_FragNormCoord + .1;" READ}, {INFINITY}},
+      {{"", "vec2 uv = isf_FragNormCoord + 1. / RENDERSIZE.yx;" READ}, {INFINITY}},
+      {{"", UV READ "textureOffset(a, uv, ivec2(1));"}, {INFINITY, .escapes = TRUE}},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(LtnShader) shader = parse_code(cases[i].code[0], cases[i].code[1]);
+    LtnProof proof = ltn_shader_pass(shader, 0)->proofs[0];
+    g_test_message("%s %s", cases[i].code[0], cases[i].code[1]);
+    g_assert_cmpfloat(proof.pixels, ==, cases[i].proof.pixels);
+    g_assert_cmpint(proof.stretches, ==, cases[i].proof.stretches);
+    g_assert_cmpint(proof.escapes, ==, cases[i].proof.escapes);
+  }
+}
+
 static void test_needs(void) {
   g_autoptr(LtnShader) shader = parse_code(
       "", "if (PASSINDEX == 0) { fwidth(TIME); } else { while (false) IMG_THIS_PIXEL(t); }");
@@ -123,6 +164,7 @@ static void test_vertex(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/reads/kinds", test_reads);
+  g_test_add_func("/reads/proofs", test_proofs);
   g_test_add_func("/reads/needs", test_needs);
   g_test_add_func("/reads/weight", test_weight);
   g_test_add_func("/reads/vertex", test_vertex);
