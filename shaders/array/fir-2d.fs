@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Convolves each channel of a table with a centered kernel. Beyond the edge it reads zeros.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FORMAT": "float"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FORMAT": "float",
+     "X_REACH": "max($kernel.rows, $kernel.columns) / 2 + abs($WIDTH - $inputImage.width) + abs($HEIGHT - $inputImage.height)"},
     {"NAME": "kernel", "TYPE": "image", "X_FORMAT": "float",
      "DEFAULT": [[0.0625, 0.125, 0.0625], [0.125, 0.25, 0.125], [0.0625, 0.125, 0.0625]],
      "DESCRIPTION": "What a single 1 becomes."}

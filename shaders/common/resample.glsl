@@ -1,7 +1,7 @@
 /*{
   "ISFVSN": "2",
   "DESCRIPTION": "Stretches a wire to the size of a node that does no drawing of its own.",
-  "INPUTS": [{"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"}]
+  "INPUTS": [{"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest", "X_REACH": 1}]
 }*/
 
 // A tent as wide as a pixel of the coarser of the two grids, weighted by alpha.

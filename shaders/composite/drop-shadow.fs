@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Puts a soft shadow behind the opaque parts.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8 + max(abs($offset.x), abs($offset.y))"},
     {"NAME": "offset", "TYPE": "point2D", "DEFAULT": [4, -4], "MIN": [-2000, -2000],
      "MAX": [2000, 2000], "X_UNIT": "pixels", "DESCRIPTION": "Where the shadow falls, in pixels."},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Gives black where a pixel is darker than its surroundings, which cleans up unevenly lit pages.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 16, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The size of the surroundings."},
     {"NAME": "offset", "TYPE": "float", "DEFAULT": 0.05, "MIN": -1, "MAX": 1,

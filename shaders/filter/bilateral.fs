@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Smooths surfaces and keeps edges, by averaging only similar colors.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest", "X_REACH": "ceil(2 * $sigma)"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 2, "MIN": 0, "MAX": 16, "X_UNIT": "pixels",
      "DESCRIPTION": "The standard deviation in space. Pixels within twice this count."},
     {"NAME": "range", "TYPE": "float", "DEFAULT": 0.1, "MIN": 0.001, "MAX": 4,

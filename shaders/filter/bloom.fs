@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Makes bright parts glow, also into transparent surroundings.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8"},
     {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.7, "MIN": 0, "MAX": 4,
      "DESCRIPTION": "Only what a channel has above this glows."},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 16, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Averages a square of pixels.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest", "X_REACH": "ceil($radius)"},
     {"NAME": "radius", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 1000, "X_UNIT": "pixels",
      "DESCRIPTION": "The pixels on each side of the middle one. A fraction counts in part."}
   ],

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Sums each pixel and its eight neighbors with weights of your own.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest", "X_REACH": "$spacing"},
     {"NAME": "top_left", "TYPE": "float", "DEFAULT": 0, "MIN": -64, "MAX": 64,
      "DESCRIPTION": "The weight of the top left neighbor."},
     {"NAME": "top", "TYPE": "float", "DEFAULT": 0, "MIN": -64, "MAX": 64,

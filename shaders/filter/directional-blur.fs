@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Smears along a line, as a moving camera does.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": "$distance / 2"},
     {"NAME": "distance", "TYPE": "float", "DEFAULT": 20, "MIN": 0, "MAX": 2000, "X_UNIT": "pixels",
      "DESCRIPTION": "The length of the smear."},
     {"NAME": "angle", "TYPE": "float", "DEFAULT": 0, "MIN": -360, "MAX": 360,

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Shrinks bright and opaque parts: each channel takes the least value in a square.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest", "X_REACH": "$radius"},
     {"NAME": "radius", "TYPE": "long", "DEFAULT": 1, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The pixels on each side of the middle one."},
     {"NAME": "alpha_only", "TYPE": "bool", "DEFAULT": false,

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Blurs with a Gaussian bell. A wide blur costs no more than a narrow one.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The bell's standard deviation."}
   ],

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Paints in flat strokes: each pixel takes the mean of the calmest square that it is a corner of.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": "2 * $radius"},
     {"NAME": "radius", "TYPE": "long", "DEFAULT": 4, "MIN": 0, "MAX": 64, "X_UNIT": "pixels",
      "DESCRIPTION": "How far the four squares reach."}
   ],

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Removes specks and keeps edges: each channel takes the middle value of a square.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": "$radius"},
     {"NAME": "radius", "TYPE": "long", "DEFAULT": 1, "MIN": 0, "MAX": 8, "X_UNIT": "pixels",
      "DESCRIPTION": "The pixels on each side of the middle one."}
   ],

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Smears toward a center, or around it.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "($WIDTH + $HEIGHT) * (max(abs($center.x - 0.5), abs($center.y - 0.5)) + 0.5) * ($zoom + abs($angle) / 57) / 2"},
     {"NAME": "zoom", "TYPE": "float", "DEFAULT": 0.15, "MIN": 0, "MAX": 1,
      "DESCRIPTION": "The length of the smear, as a part of the distance to the center."},
     {"NAME": "angle", "TYPE": "float", "DEFAULT": 0, "MIN": -360, "MAX": 360,

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Sharpens, by adding the difference between the picture and its blur.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8"},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 1.5, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "The size of the detail to strengthen."},
     {"NAME": "amount", "TYPE": "float", "DEFAULT": 1, "MIN": 0, "MAX": 10,

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Cuts pixels off the edges. At least one is always left.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "max(max($left, abs($inputImage.width - $WIDTH - $left)), max($bottom, abs($inputImage.height - $HEIGHT - $bottom)))"},
     {"NAME": "left", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",
      "DESCRIPTION": "Pixels to cut off the left."},
     {"NAME": "right", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",

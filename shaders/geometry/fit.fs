@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Scales into a frame of a given size, keeping the shape.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "(exp(abs(log($WIDTH / $HEIGHT * $inputImage.height / $inputImage.width))) - 1) * (max($WIDTH, $HEIGHT) + 3) + 4"},
     {"NAME": "width", "TYPE": "long", "DEFAULT": 1280, "MIN": 1, "MAX": 16384, "X_UNIT": "pixels",
      "DESCRIPTION": "The frame's width."},
     {"NAME": "height", "TYPE": "long", "DEFAULT": 720, "MIN": 1, "MAX": 16384, "X_UNIT": "pixels",

@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Adds a border.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "max(max($left, abs($WIDTH - $inputImage.width - $left)), max($bottom, abs($HEIGHT - $inputImage.height - $bottom)))"},
     {"NAME": "left", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",
      "DESCRIPTION": "Pixels to add on the left."},
     {"NAME": "right", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",

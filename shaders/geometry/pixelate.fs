@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Replaces square blocks, counted from the top left, with their mean color.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": "2 * $size"},
     {"NAME": "size", "TYPE": "long", "DEFAULT": 16, "MIN": 1, "MAX": 1024, "X_UNIT": "pixels",
      "DESCRIPTION": "The side of a block."}
   ],
@@ -36,9 +36,10 @@ void main() {
   if (PASSINDEX == 0) {
     gl_FragColor = block_mean(HERE.x, int(IMG_SIZE(inputImage).x));
   } else if (PASSINDEX == 1) {
-    gl_FragColor = unpremultiply(block_mean(HERE.y, int(IMG_SIZE(inputImage).y)));
+    gl_FragColor = unpremultiply(block_mean(int(RENDERSIZE.y) - 1 - HERE.y, int(IMG_SIZE(inputImage).y)));
   } else {
     vec2 at = vec2(isf_FragNormCoord.x, 1.0 - isf_FragNormCoord.y) * IMG_SIZE(inputImage);
-    gl_FragColor = FETCH(blocks, ivec2(at / float(size)));
+    ivec2 block = ivec2(at / float(size));
+    gl_FragColor = FETCH(blocks, ivec2(block.x, int(IMG_SIZE(blocks).y) - 1 - block.y));
   }
 }

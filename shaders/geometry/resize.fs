@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Scales to a new size, without aliasing.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": 3},
     {"NAME": "width", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",
      "DESCRIPTION": "The new width. 0 keeps the shape."},
     {"NAME": "height", "TYPE": "long", "DEFAULT": 0, "MIN": 0, "MAX": 16384, "X_UNIT": "pixels",

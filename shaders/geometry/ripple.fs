@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Sends rings of waves out from a point.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "$edge == 2 ? $WIDTH + $HEIGHT : $amplitude"},
     {"NAME": "amplitude", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
      "DESCRIPTION": "How far pixels move."},
     {"NAME": "wavelength", "TYPE": "float", "DEFAULT": 48, "MIN": 1, "MAX": 4000,

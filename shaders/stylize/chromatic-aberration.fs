@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Fringes edges with color toward the corners, as a cheap lens does.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image",
+     "X_REACH": "2 * $distance * (max(abs($center.x - 0.5), abs($center.y - 0.5)) + 0.5)"},
     {"NAME": "distance", "TYPE": "float", "DEFAULT": 3, "MIN": -200, "MAX": 200,
      "X_UNIT": "pixels", "DESCRIPTION": "How far red moves out, and blue in, at the corners."},
     {"NAME": "center", "TYPE": "point2D", "DEFAULT": [0.5, 0.5], "MIN": [-1, -1], "MAX": [2, 2],

@@ -2,7 +2,7 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Shows the picture on an old television: curved glass, scan lines and phosphor stripes.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image"},
+    {"NAME": "inputImage", "TYPE": "image", "X_REACH": "$curvature * max($WIDTH, $HEIGHT) / 4"},
     {"NAME": "size", "TYPE": "float", "DEFAULT": 4, "MIN": 2, "MAX": 64, "X_UNIT": "pixels",
      "DESCRIPTION": "The distance between scan lines."},
     {"NAME": "scanlines", "TYPE": "float", "DEFAULT": 0.5, "MIN": 0, "MAX": 1,

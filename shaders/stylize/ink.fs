@@ -2,7 +2,8 @@
   "ISFVSN": "2",
   "DESCRIPTION": "Draws lines along edges.",
   "INPUTS": [
-    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest"},
+    {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
+     "X_REACH": "$line_width / 2 + 1"},
     {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.2, "MIN": 0, "MAX": 2,
      "DESCRIPTION": "The step in color that gets a half-strength line."},
     {"NAME": "line_width", "TYPE": "float", "DEFAULT": 2, "MIN": 0, "MAX": 32, "X_UNIT": "pixels",
