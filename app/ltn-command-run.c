@@ -169,6 +169,7 @@ static gboolean render(Run *run, GError **error) {
     return FALSE;
   if (!find_fleet(run))
     return FALSE;
+  options->media.defers = !run->fleet;
   if (run->job.batch_source)
     return render_batch(run, error);
   render_one(run);

@@ -181,6 +181,10 @@ gboolean ltn_input_spool(LtnInput *input, GError **error) {
   return ltn_input_check(input, error) && ltn_input_adopt(input, scratch, position, error);
 }
 
+int ltn_input_duplicate(const LtnInput *input) {
+  return fcntl(input->fd, F_DUPFD_CLOEXEC, 0);
+}
+
 char *ltn_input_path(const LtnInput *input) {
   return g_strdup_printf("/proc/self/fd/%d", input->fd);
 }

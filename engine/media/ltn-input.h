@@ -59,6 +59,9 @@ gboolean ltn_input_adopt(LtnInput *input, FILE *scratch, gint64 position, GError
 /* Reads a pipe to its end, so that it can seek in what was not yet taken. Positions stay. */
 gboolean ltn_input_spool(LtnInput *input, GError **error);
 
+/* Another descriptor of a named input, for pread(), or -1. */
+int ltn_input_duplicate(const LtnInput *input);
+
 /* A path by which a library can open a named or spooled input. */
 char *ltn_input_path(const LtnInput *input);
 

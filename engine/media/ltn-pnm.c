@@ -2,6 +2,7 @@
  * file or pipe are a stream. */
 #include "ltn-pixels.h"
 #include "ltn-pool.h"
+#include "ltn-raster.h"
 #include "ltn-sink-private.h"
 #include "ltn-text.h"
 
@@ -90,6 +91,12 @@ static gboolean is_bitmap(const Header *header) {
 
 static gboolean is_float(const Header *header) {
   return header->kind == 'F' || header->kind == 'f';
+}
+
+/* Its samples need no parsing and no scaling. */
+static gboolean is_plain(const Header *header) {
+  return !is_float(header) && header->kind >= '5' &&
+         (header->top == G_MAXUINT8 || header->top == G_MAXUINT16);
 }
 
 static gboolean is_whole(double number, double most) {
@@ -194,7 +201,7 @@ static gboolean read_samples(LtnInput *input, const Header *header, LtnFrame *fr
     *whole = TRUE;
     for (int y = format->size.height - 1; y >= 0 && *whole; y--)
       *whole = ltn_input_read(input, ltn_frame_row(frame, 0, y), frame->strides[0]);
-  } else if (header->kind >= '5' && (header->top == G_MAXUINT8 || header->top == G_MAXUINT16)) {
+  } else if (is_plain(header)) {
     *whole = ltn_input_read(input, frame->planes[0], total);
   } else {
     return read_scaled(input, header, frame, whole, error);
@@ -214,6 +221,8 @@ static gboolean read_picture(PnmSource *self, LtnFrame **frame, GError **error) 
   if (!self->pool) {
     source->info.format = format;
     self->pool = ltn_pool_new(&format);
+    if (is_plain(&header) && (*frame = ltn_raster_defer(source, &format)))
+      return TRUE;
   } else if (!ltn_format_same_samples(&format, &source->info.format)) {
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "picture %" G_GINT64_FORMAT " has another size or format than the first",

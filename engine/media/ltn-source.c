@@ -45,6 +45,7 @@ void ltn_hush_init(LtnHush *hush, const LtnMediaContext *outer, const char *name
   *hush = (LtnHush){*outer, outer, name};
   hush->context.warn = outer->warn ? warn_a_few_times : NULL;
   hush->context.warn_data = hush;
+  hush->context.defers = FALSE;
 }
 
 gboolean ltn_media_lack_ffmpeg(GError **error, const char *what) {

@@ -25,6 +25,9 @@ typedef struct {
   LtnMemory *memory; /* As in ltn-memory.h, or NULL. */
   /* Gathers, atomically, the LtnHardware that is used. Without it no source is decoded that way. */
   guint *hardware;
+  /* A large still may come as a deferred frame (see ltn-frame-part.h), which only the GL executor
+   * of this process takes. */
+  gboolean defers;
 } LtnMediaContext;
 
 typedef struct LtnSource LtnSource;

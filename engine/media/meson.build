@@ -20,6 +20,7 @@ media_sources = files(
   'ltn-pixels.c',
   'ltn-pnm.c',
   'ltn-pool.c',
+  'ltn-raster.c',
   'ltn-segy.c',
   'ltn-sequence-sink.c',
   'ltn-sequence-source.c',
