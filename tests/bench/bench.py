@@ -9,7 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas"]
+PARTS = [
+    "video", "still", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas",
+]
 
 
 def main(names: list[str]) -> int:
