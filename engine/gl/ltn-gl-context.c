@@ -1,6 +1,8 @@
 /* Finds EGL devices, and makes contexts on them. */
 #include "ltn-gl-context.h"
 
+#include "ltn-tiling.h"
+
 #include <dlfcn.h>
 
 enum {
@@ -106,6 +108,16 @@ static gint64 get_memory(void) {
   return (gint64)kibibytes[0] << 10;
 }
 
+/* The variable lets tests draw small pictures in tiles. */
+static int get_max_side(void) {
+  int side = get_integer(GL_MAX_TEXTURE_SIZE);
+  guint64 lower = 0;
+  return g_ascii_string_to_unsigned(g_getenv("LATEEN_TEST_MAX_SIDE") ?: "", 10, 1, side, &lower,
+                                    NULL)
+             ? (int)lower
+             : side;
+}
+
 static void describe(LtnGlContext *context) {
   const char *renderer = (const char *)glGetString(GL_RENDERER) ?: "unknown";
   gboolean llvmpipe = strstr(renderer, "llvmpipe") != NULL;
@@ -113,7 +125,7 @@ static void describe(LtnGlContext *context) {
       .renderer = g_strdup(renderer),
       .version = g_strdup((const char *)glGetString(GL_VERSION)),
       .software = llvmpipe || strstr(renderer, "softpipe"),
-      .max_side = get_integer(GL_MAX_TEXTURE_SIZE),
+      .max_side = get_max_side(),
       .gl = epoxy_gl_version(),
       .memory = get_memory(),
   };
@@ -127,6 +139,8 @@ static void describe(LtnGlContext *context) {
       .max_samplers = MIN(samplers, MOST_SAMPLERS),
       .max_uniforms = get_integer(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4,
       .caps_loops = llvmpipe,
+      .max_bytes = context->device.memory / 2 ?: LTN_USUAL_UNTILED_BYTES,
+      .max_pixels = context->device.software ? LTN_USUAL_UNTILED_PIXELS : 0,
   };
 }
 

@@ -1,6 +1,8 @@
 /* Uniforms, targets, and the one call that draws or dispatches. */
 #include "ltn-gl-draw.h"
 
+#include "ltn-tiling.h"
+
 typedef enum {
   HOST_SIZE,
   HOST_TIME,
@@ -87,6 +89,12 @@ static Value count_value(const LtnGlFold *fold) {
   return (Value){1, FALSE, {(double)MAX(count, 1)}};
 }
 
+static Value window_value(LtnSize whole, const LtnGlState *state) {
+  LtnRect window = ltn_tiling_window(state->tiling, whole, state->tile);
+  int bottom = whole.height - window.y - window.size.height;
+  return (Value){4, FALSE, {window.x, bottom, window.size.width, window.size.height}};
+}
+
 static Value bound_value(const LtnBinding *binding, const LtnGlState *state) {
   switch (binding->kind) {
   case LTN_BIND_SIZE:
@@ -99,6 +107,8 @@ static Value bound_value(const LtnBinding *binding, const LtnGlState *state) {
     return shape_value(binding, state);
   case LTN_BIND_COUNT:
     return count_value(state->folds[binding->vertex->index]);
+  case LTN_BIND_WINDOW:
+    return window_value(binding->size, state);
   case LTN_BIND_TEXTURE:
     break;
   }

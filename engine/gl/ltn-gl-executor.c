@@ -1,7 +1,8 @@
 /* The GL thread, which meets requests in order, and starts frames while earlier ones are drawn. */
 #include "ltn-gl-executor.h"
 
-#include "ltn-gl-drawing.h"
+#include "ltn-frame-part.h"
+#include "ltn-gl-tiles.h"
 #include "ltn-gl-tuning.h"
 
 enum {
@@ -128,11 +129,15 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   engine->scene = g_steal_pointer(&scene);
 }
 
+static gboolean is_tiled(const Engine *engine) {
+  return engine->drawing && ltn_gl_drawing_plan(engine->drawing)->tiling;
+}
+
 static gboolean set(Engine *engine, const char *node, const char *param, const char *value,
                     GError **error) {
   gboolean resized = FALSE;
   gboolean ok = ltn_scene_set(engine->scene, node, param, value, &resized, error);
-  if (resized)
+  if (resized || is_tiled(engine))
     drop_drawing(engine);
   return ok;
 }
@@ -199,6 +204,13 @@ static gboolean take_frames(Engine *engine, const GArray *inputs, GError **error
   return TRUE;
 }
 
+static gboolean load_frames(Engine *engine, GError **error) {
+  for (guint i = 0; i < engine->scene->graph->vertices->len; i++)
+    if (!ltn_frame_load(&engine->state.frames[i], error))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean has_repeat(const LtnPlan *plan) {
   for (guint i = 0; i < plan->loops->len; i++)
     if (!ltn_loop_is_reduce(plan->loops->pdata[i]))
@@ -213,10 +225,13 @@ static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, G
   if (!take_frames(engine, request->inputs, error) ||
       !take_values(engine, request->values, error) || !prepare(engine, request, reply))
     return;
-  /* A repeat can take long to hand to the device, which must not hold up the replies before it. */
-  if (request->measure || has_repeat(ltn_gl_drawing_plan(engine->drawing)))
+  /* Rounds and tiles take long to hand to the device, which must not hold up earlier replies. */
+  if (request->measure || is_tiled(engine) || has_repeat(ltn_gl_drawing_plan(engine->drawing)))
     land(engine, 0);
-  ltn_gl_drawing_start(engine->drawing, request, &engine->state, reply, &engine->flight, error);
+  if (is_tiled(engine))
+    ltn_gl_tiles_draw(engine->drawing, request, &engine->state, reply, error);
+  else if (load_frames(engine, error))
+    ltn_gl_drawing_start(engine->drawing, request, &engine->state, reply, &engine->flight, error);
 }
 
 static gboolean can_combine(const Engine *engine, const GArray *folds) {
@@ -228,7 +243,7 @@ static gboolean can_combine(const Engine *engine, const GArray *folds) {
 
 static void move_partials(Engine *engine, const LtnRequest *request, LtnReply *reply,
                           GError **error) {
-  if (take_frames(engine, request->inputs, error) &&
+  if (take_frames(engine, request->inputs, error) && load_frames(engine, error) &&
       (can_combine(engine, request->folds) || prepare(engine, request, reply)))
     ltn_gl_drawing_move_partials(engine->drawing, request, &engine->state, reply, error);
 }

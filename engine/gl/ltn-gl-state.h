@@ -12,4 +12,7 @@ typedef struct {
   void (*announce)(const LtnVertex *vertex, gpointer data);
   gboolean (*is_cancelled)(gpointer data); /* Asked between rounds. */
   gpointer data;
+  /* The tile that is being drawn, if there are any. */
+  const LtnTiling *tiling;
+  guint tile;
 } LtnGlState;

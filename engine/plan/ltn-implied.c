@@ -2,6 +2,7 @@
 #include "ltn-implied.h"
 
 #include "ltn-limits.h"
+#include "ltn-tiling.h"
 
 enum {
   /* A GL context and its shader compiler, rounded up from llvmpipe's. */
@@ -23,24 +24,39 @@ static int version_named(const LtnScene *scene, const LtnVertex *vertex) {
   return version >= 400 && version <= 460 ? (int)version / 10 : 0;
 }
 
-LtnPlan *ltn_implied_plan(const LtnScene *scene, const GArray *wanted, gboolean no_fuse,
-                          GError **error) {
+static LtnPlanOptions generous_options(gboolean no_fuse) {
   LtnPlanOptions options = LTN_PLAN_OPTIONS_PORTABLE;
   options.max_side = LTN_MAX_SIDE;
   options.max_samplers = options.max_uniforms = 4 * LTN_MAX_UNIT_INPUTS;
   options.disabled = LTN_SPEEDUP_HALF | (no_fuse ? LTN_SPEEDUP_FUSE : 0);
+  return options;
+}
+
+LtnPlan *ltn_implied_plan(const LtnScene *scene, const GArray *wanted, gboolean no_fuse,
+                          GError **error) {
+  LtnPlanOptions options = generous_options(no_fuse);
   return ltn_plan_new(scene, wanted, &options, error);
+}
+
+/* In tiles where a usual device would have them and can. */
+static LtnPlan *frugal_plan(const LtnScene *scene, const GArray *wanted, GError **error) {
+  LtnPlanOptions options = generous_options(FALSE);
+  options.max_side = LTN_PLAN_OPTIONS_PORTABLE.max_side;
+  options.max_bytes = LTN_USUAL_UNTILED_BYTES;
+  return ltn_plan_new(scene, wanted, &options, NULL)
+             ?: ltn_implied_plan(scene, wanted, FALSE, error);
 }
 
 gboolean ltn_implied_needs(const LtnScene *scene, const GArray *wanted, LtnNeeds *needs,
                            GError **error) {
-  g_autoptr(LtnPlan) plan = ltn_implied_plan(scene, wanted, FALSE, error);
+  g_autoptr(LtnPlan) plan = frugal_plan(scene, wanted, error);
   if (!plan)
     return FALSE;
   LtnNeeds implied = {.memory = WORKER_BYTES};
+  guint tiles = plan->tiling ? ltn_tiling_count(plan->tiling) : 1;
   for (guint i = 0; i < plan->slots->len; i++) {
     const LtnSlot *slot = ltn_plan_slot(plan, i);
-    guint copies = slot->kind == LTN_SLOT_TRANSFER ? 1 + FRAMES_IN_FLIGHT : 1;
+    guint copies = slot->kind == LTN_SLOT_TRANSFER ? 1 + FRAMES_IN_FLIGHT * tiles : 1;
     implied.memory += copies * ltn_slot_bytes(slot);
     implied.side = MAX(implied.side, MAX(slot->size.width, slot->size.height));
   }

@@ -450,17 +450,6 @@ static void keep_live_steps(LtnPlan *plan) {
   }
 }
 
-static gboolean check_sizes(const LtnPlan *plan, int max_side, GError **error) {
-  for (guint i = 0; i < plan->steps->len; i++) {
-    const LtnStep *step = plan->steps->pdata[i];
-    if (step->live && MAX(step->size.width, step->size.height) > max_side)
-      return ltn_fail(error, LTN_ERROR_LIMIT, ltn_scene_place(plan->scene, step->vertex),
-                      "%dx%d is too large for this device, which allows %d pixels a side",
-                      step->size.width, step->size.height, max_side);
-  }
-  return TRUE;
-}
-
 /* Stretching the rows that an array is folded into would shuffle its elements. */
 static gboolean check_length(const LtnPlan *plan, const LtnStep *step, int given, GError **error) {
   return given <= 1 || step->length == 0 || given == step->length ||
@@ -502,5 +491,5 @@ gboolean ltn_lower(LtnPlan *plan, const LtnPlanOptions *options, GError **error)
       return FALSE;
   keep_live_steps(plan);
   drop_idle_outputs(plan);
-  return check_sizes(plan, options->max_side, error) && check_lengths(plan, error);
+  return check_lengths(plan, error);
 }

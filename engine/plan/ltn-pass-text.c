@@ -155,14 +155,16 @@ static void write_copy(LtnPassWriter *writer, const LtnStep *step, const char *p
     ltn_code_printf(writer->code, "  vec4 %s = %s;\n", pixel, value);
     return;
   }
-  int across = copy_taps(tap->size.width, step->size.width);
-  int down = copy_taps(tap->size.height, step->size.height);
+  int across = copy_taps(tap->size.width, ltn_step_whole_size(step).width);
+  int down = copy_taps(tap->size.height, ltn_step_whole_size(step).height);
   ltn_code_printf(writer->code, "  vec4 %s = vec4(0.0);\n", pixel);
-  for (int i = 0; i < across * down; i++)
-    ltn_code_printf(writer->code,
-                    "  %s += texture(ltn_in%u_0, (vec2(ltn_at) + (vec2(%d, %d) + 0.5) / "
-                    "vec2(%d, %d)) / ltn_size) / %d.0;\n",
-                    pixel, step->position, i % across, i / across, across, down, across * down);
+  for (int i = 0; i < across * down; i++) {
+    g_autofree char *at = g_strdup_printf("vec2(ltn_at) + (vec2(%d, %d) + 0.5) / vec2(%d, %d)",
+                                          i % across, i / across, across, down);
+    g_autofree char *place = ltn_writer_stretched(step, at);
+    ltn_code_printf(writer->code, "  %s += texture(ltn_in%u_0, %s) / %d.0;\n", pixel,
+                    step->position, place, across * down);
+  }
 }
 
 static void write_combination(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
@@ -218,8 +220,9 @@ static void write_passing(LtnPassWriter *writer, const LtnStep *step, const char
 
 static void bind_shapes(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   for (guint i = 0; i <= step->taps->len; i++) {
-    LtnTap tap = i < step->taps->len ? *ltn_step_tap(step, i)
-                                     : (LtnTap){.size = step->size, .length = step->length};
+    LtnTap tap = i < step->taps->len
+                     ? *ltn_step_tap(step, i)
+                     : (LtnTap){.size = ltn_step_whole_size(step), .length = step->length};
     bind(writer, (LtnBinding){LTN_BIND_SHAPE, ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, i),
                               .size = tap.size, .vertex = tap.filler, .length = tap.length});
   }
@@ -228,6 +231,8 @@ static void bind_shapes(LtnPassWriter *writer, const LtnStep *step, const LtnIns
 static void bind_instance(LtnPassWriter *writer, const LtnStep *step, const LtnInstance *instance) {
   if (ltn_shader_has_shapes(step->shader))
     bind_shapes(writer, step, instance);
+  if (instance->tiled)
+    ltn_writer_bind_windows(writer, step, instance);
   for (guint i = 0; i < step->vertex->settings.unit->params->len; i++)
     bind(writer, (LtnBinding){LTN_BIND_PARAM, ltn_shader_symbol(instance, LTN_SYMBOL_PARAM, i),
                               .vertex = step->vertex, .param = i});
@@ -300,7 +305,8 @@ static void add_instance(LtnPassWriter *writer, const LtnStep *step) {
   gboolean *by_value = g_new0(gboolean, step->taps->len + 1);
   for (guint i = 0; i < step->taps->len; i++)
     by_value[i] = ltn_step_tap(step, i)->by_value;
-  LtnInstance instance = {step->shader, step->shader_pass, writer->instances->len, by_value};
+  LtnInstance instance = {step->shader, step->shader_pass, writer->instances->len, by_value,
+                          .tiled = ltn_step_is_tiled(step)};
   g_array_append_val(writer->instances, instance);
   g_ptr_array_add(writer->pass->instance_nodes, step->vertex->node->id);
   bind_instance(writer, step, &instance);
@@ -353,6 +359,7 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
     if (takes_mean(step))
       declare_count(&writer, step);
     declare_taps(&writer, step);
+    ltn_writer_declare_stretch(&writer, step);
   }
   ltn_writer_declare_targets(&writer);
   write_pixel_function(&writer);

@@ -28,3 +28,19 @@ void ltn_writer_declare_targets(LtnPassWriter *writer);
 
 /* After it. */
 void ltn_writer_write_main(LtnPassWriter *writer);
+
+/* ---- ltn-pass-windows.c */
+
+LtnSize ltn_step_whole_size(const LtnStep *step);
+
+/* Whether it, or anything that it reads, is a window of a larger picture. */
+gboolean ltn_step_is_tiled(const LtnStep *step);
+
+/* For a tiled instance. */
+void ltn_writer_bind_windows(LtnPassWriter *writer, const LtnStep *step,
+                             const LtnInstance *instance);
+
+/* The texture coordinate at which a step that stretches its input reads it for the point @at of its
+ * own window. ltn_writer_declare_stretch(), which takes any step, must have come before. */
+char *ltn_writer_stretched(const LtnStep *step, const char *at);
+void ltn_writer_declare_stretch(LtnPassWriter *writer, const LtnStep *step);

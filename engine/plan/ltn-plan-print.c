@@ -1,5 +1,6 @@
 /* A plan as `lateen plan` shows it. */
 #include "ltn-steps.h"
+#include "ltn-tiling.h"
 
 static const char *const texel_names[] = {
     [LTN_TEXEL_BYTE] = "8-bit",
@@ -113,7 +114,8 @@ static void append_idle_nodes(GString *text, const LtnPlan *plan) {
 }
 
 char *ltn_plan_to_text(const LtnPlan *plan) {
-  GString *text = g_string_new(NULL);
+  g_autofree char *tiles = plan->tiling ? ltn_tiling_to_text(plan->tiling) : NULL;
+  GString *text = g_string_new(tiles);
   for (guint i = 0; i < plan->passes->len; i++)
     append_pass(text, plan, i);
   append_idle_nodes(text, plan);
@@ -122,8 +124,9 @@ char *ltn_plan_to_text(const LtnPlan *plan) {
     bytes += ltn_slot_bytes(ltn_plan_slot(plan, i));
   guint draws = ltn_plan_count_draws(plan), slots = plan->slots->len;
   char megabytes[G_ASCII_DTOSTR_BUF_SIZE];
-  g_string_append_printf(text, "%u pass%s a frame, %u texture%s, %s MB\n", draws,
-                         draws == 1 ? "" : "es", slots, slots == 1 ? "" : "s",
+  g_string_append_printf(text, "%u pass%s a %s, %u texture%s, %s MB\n", draws,
+                         draws == 1 ? "" : "es", tiles ? "tile" : "frame", slots,
+                         slots == 1 ? "" : "s",
                          g_ascii_formatd(megabytes, sizeof megabytes, "%.1f", (double)bytes / 1e6));
   return g_string_free(text, FALSE);
 }

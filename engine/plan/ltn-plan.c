@@ -1,5 +1,6 @@
 /* Runs the planner's stages, and gives textures to the results that cross between passes. */
 #include "ltn-steps.h"
+#include "ltn-tiling.h"
 
 gsize ltn_slot_bytes(const LtnSlot *slot) {
   static const guint bytes[] = {
@@ -215,8 +216,9 @@ static const LtnVertex *find_heaviest(const LtnPlan *plan) {
   return heaviest ? heaviest->vertex : NULL;
 }
 
-LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlanOptions *options,
-                      GError **error) {
+/* Takes @tiling, which may be NULL. */
+static LtnPlan *make_plan(const LtnScene *scene, const GArray *wanted,
+                          const LtnPlanOptions *options, LtnTiling *tiling, GError **error) {
   g_autoptr(LtnPlan) plan = g_new0(LtnPlan, 1);
   *plan = (LtnPlan){
       .scene = scene,
@@ -227,6 +229,7 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
       .loops = g_ptr_array_new_with_free_func(free_loop),
       .steps = g_ptr_array_new_with_free_func(free_step),
       .order = g_ptr_array_new(),
+      .tiling = tiling,
   };
   g_array_set_clear_func(plan->outputs, clear_output);
   for (guint i = 0; i < wanted->len; i++)
@@ -234,6 +237,8 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
       return NULL;
   if (!ltn_lower(plan, options, error))
     return NULL;
+  if (tiling)
+    ltn_tiling_shrink(plan);
   ltn_find_motion(plan);
   if (!ltn_fuse(plan, options, error))
     return NULL;
@@ -248,7 +253,20 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
   return g_steal_pointer(&plan);
 }
 
+LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlanOptions *options,
+                      GError **error) {
+  g_autoptr(LtnPlan) whole = make_plan(scene, wanted, options, NULL, error);
+  LtnTiling *tiling = NULL;
+  if (!whole || !ltn_tiling_choose(whole, options, &tiling, error))
+    return NULL;
+  LtnPlanOptions for_tiles = *options;
+  /* Each tile draws over what the one before it left. */
+  for_tiles.disabled |= LTN_SPEEDUP_CACHE;
+  return tiling ? make_plan(scene, wanted, &for_tiles, tiling, error) : g_steal_pointer(&whole);
+}
+
 void ltn_plan_free(LtnPlan *plan) {
+  g_clear_pointer(&plan->tiling, ltn_tiling_free);
   g_array_unref(plan->slots);
   g_array_unref(plan->uploads);
   g_ptr_array_unref(plan->passes);

@@ -34,6 +34,10 @@ typedef struct {
   const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
   const GArray *folds;   /* Or NULL: parcels for reduce nodes, as in LtnRequest.folds. */
   gboolean results_only; /* What feeds a reduce is not drawn. */
+  /* Past these, unless they are 0, tiles are used where they can be: the bytes of all textures, and
+   * the pixels of one pass on a device whose textures are the process's own memory. */
+  gint64 max_bytes;
+  int max_pixels;
 } LtnPlanOptions;
 
 /* What any GL 3.3 device has. */
@@ -84,7 +88,8 @@ typedef enum {
   /* An LTN_SYMBOL_SHAPE of @size and @length, less what the source @vertex, if set, left unfilled.
    */
   LTN_BIND_SHAPE,
-  LTN_BIND_COUNT, /* The frames in the result of the reduce @vertex, as a float. */
+  LTN_BIND_COUNT,  /* The frames in the result of the reduce @vertex, as a float. */
+  LTN_BIND_WINDOW, /* An LTN_SYMBOL_WINDOW of a picture of @size, for the tile at hand. */
 } LtnBindKind;
 
 /* A uniform, and what it is set to. */
@@ -165,6 +170,8 @@ typedef struct {
   GArray *downloads;        /* LtnPlaneCopy */
 } LtnPlanOutput;
 
+typedef struct LtnTiling LtnTiling;
+
 typedef struct {
   const LtnScene *scene;
   GArray *slots;             /* LtnSlot */
@@ -175,6 +182,8 @@ typedef struct {
   const LtnVertex *heaviest; /* The node with the longest code, or NULL if nothing is drawn. */
   GPtrArray *steps;          /* The planner's own: all of them, */
   GPtrArray *order;          /* and each after those that it taps. */
+  /* If set, all sizes above are those of windows (ltn-tiling.h), and any SET outdates the plan. */
+  LtnTiling *tiling;
 } LtnPlan;
 
 /* @wanted are parcels, as in LtnRequest.outputs. */

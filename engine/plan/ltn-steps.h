@@ -78,7 +78,8 @@ struct LtnStep {
   guint position;     /* In its pass. */
   const char *reason; /* Why it ends its pass. */
   guint slots[LTN_MAX_UNIT_OUTPUTS];
-  guint unread; /* Taps from other passes that are still to come. */
+  LtnSize whole; /* In a tiled plan, the picture of which its @size is a window. */
+  guint unread;  /* Taps from other passes that are still to come. */
 };
 
 typedef struct LtnLoopSteps {

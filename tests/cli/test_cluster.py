@@ -307,7 +307,9 @@ def test_when_nothing_fits_the_error_says_what_each_server_lacks(farm):
     farm.refuse("run a.flow -i in.y4m -o out.y4m", "local lacks a GPU")
     huge = "run -e 'checker ! gaussian-blur' --size 12000x12000 -o out.ppm --server b"
     farm.refuse(huge, "b lacks", "of memory (it lends 1G)")
-    farm.refuse("run -e checker --size 60000x2 -o out.ppm --server b", "textures of 60000 pixels a side")
+    wide = "--size 60000x2 -o out.ppm --server b"
+    farm.refuse(f"run -e 'checker ! flip' {wide}", "textures of 60000 pixels a side")
+    farm.run(f"-e 'checker ! sobel' {wide}")
 
 
 def test_a_cycle_is_not_cut(farm):
