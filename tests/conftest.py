@@ -1,5 +1,6 @@
 """Runs the C test programs beside the Python tests, and prints one total."""
 
+import contextlib
 import json
 import os
 import re
@@ -14,6 +15,9 @@ from support import BUILD, Lateen
 
 # No result may depend on what was timed.
 os.environ.setdefault("LATEEN_DISABLE", "tuning")
+
+# Where `./dev test`, which adds up several runs, wants this one's total.
+TOTALS = os.environ.pop("LATEEN_TOTALS", None)
 
 BACKENDS = ("fragment", "compute")
 # The tests of these files run on each back end, unless the file says `BACKENDS = ()`. For the second
@@ -80,7 +84,8 @@ def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and not hasattr(config, "workerinput"):
         passed, failed, errors = (len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error"))
-        print(f"{passed} passed, {failed + errors} failed")
+        with open(TOTALS, "a") if TOTALS else contextlib.nullcontext() as file:
+            print(f"{passed} passed, {failed + errors} failed", file=file)
 
 
 @pytest.fixture

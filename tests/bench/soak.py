@@ -67,10 +67,9 @@ def edit(pipewire: PipeWire, work: Path, samples: Samples, stop: threading.Event
     third = len(counts) // 3
     rate = (counts[-1][0] - counts[-1 - third][0]) / third
     print(f"  the player showed {counts[-1][0]} frames under {counts[-1][1]} edits")
+    lively = verdict("its frames a second, last third", f"{rate:.1f}", f"> {RATE // 3}", rate > RATE // 3)
     # A worker that was replaced would take its growth with it.
-    return verdict("its frames a second, last third", f"{rate:.1f}", f"> {RATE // 3}", rate > RATE // 3) & verdict(
-        "workers that it ever started", str(len(workers)), "3", len(workers) == 3
-    )
+    return lively & verdict("workers that it ever started", str(len(workers)), "3", len(workers) == 3)
 
 
 def reside(server: Server, stop: threading.Event) -> None:

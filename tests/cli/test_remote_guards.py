@@ -184,7 +184,8 @@ def test_one_user_cannot_take_every_connection(lateen, server):
 
 def test_one_users_frames_are_bounded_over_all_connections(lateen, server):
     address, side = server.manage("--grant", "hoarder"), 10_000
-    label = json.dumps({"type": "frame", "list": "inputs", "coding": "raw", "format": sized(side, side)}).encode()
+    form = sized(side, side)
+    label = json.dumps({"type": "frame", "list": "inputs", "coding": "raw", "format": form}).encode()
     with contextlib.ExitStack() as stack:
         peers = [stack.enter_context(wire.say_hello(address)[0]) for _ in range(5)]
         # Each begins a frame of 381 MiB, of which four fit.

@@ -109,7 +109,8 @@ def test_a_fetch_that_joins_chunks(lateen, tripwire, tmp_path, kills):
 def test_the_temporary_of_a_living_run_is_left_alone(lateen):
     write_y4m("in.y4m", 4)
     clip = Path("in.y4m").read_bytes()
-    with subprocess.Popen([lateen.program, *"run -e invert -i - -o slow.y4m".split()], stdin=subprocess.PIPE) as slow:
+    command = [lateen.program, *"run -e invert -i - -o slow.y4m".split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as slow:
         slow.stdin.write(clip[:-1])
         slow.stdin.flush()
         wait_for(lambda: list(Path().glob(".lateen-*")), "its temporary")
@@ -163,7 +164,7 @@ def test_a_server_during_upload_and_commit(lateen, tripwire, tmp_path, clip, kil
         folder = tmp_path / name
         with Server(folder, **tripwire.variables(folder / "state/lateen/store/users", step)) as server:
             with subprocess.Popen([lateen.program, *SUBMIT.split(), "--server", server.url]) as client:
-                wait_for(lambda: not server.is_up() or in_store(server, "jobs/*/ended/2"), "the job or the kill")
+                wait_for(lambda: not server.is_up() or in_store(server, "jobs/*/ended/2"), "an end")
                 killed = not server.is_up()
                 server.stop()
                 check_store(server)
