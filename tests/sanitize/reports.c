@@ -36,9 +36,9 @@ HOOK const char *__ubsan_default_options(void) {
   return "print_stacktrace=1";
 }
 
-/* What other libraries lose by themselves: glibc's newlocale() under LOCPATH, and Fontconfig. */
+/* What other libraries lose by themselves: glibc's newlocale() under LOCPATH, Fontconfig, x265. */
 HOOK const char *__lsan_default_suppressions(void) {
-  return "leak:__argz_add_sep\nleak:libfontconfig.so\n";
+  return "leak:__argz_add_sep\nleak:libfontconfig.so\nleak:libx265.so\n";
 }
 
 /* What GLib, GStreamer and the GL driver do among their own threads is not instrumented. */
