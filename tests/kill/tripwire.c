@@ -16,17 +16,21 @@
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
+static const char *setting(const char *name) {
+  return getenv(name) ?: "";
+}
+
 /* A relative path is taken to be inside. */
 static bool trips_on_path(const char *path) {
   static long steps;
-  const char *folder = getenv("TRIPWIRE_FOLDER");
+  const char *folder = setting("TRIPWIRE_FOLDER");
   if (path[0] == '/' && strncmp(path, folder, strlen(folder)) != 0)
     return false;
-  int count = open(getenv("TRIPWIRE_COUNT"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  int count = open(setting("TRIPWIRE_COUNT"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   REAL(write)(count, ".", 1);
   close(count);
   return __atomic_add_fetch(&steps, 1, __ATOMIC_SEQ_CST) ==
-         strtol(getenv("TRIPWIRE_STEP"), NULL, 10);
+         strtol(setting("TRIPWIRE_STEP"), NULL, 10);
 }
 
 static bool trips_on_fd(int fd) {
