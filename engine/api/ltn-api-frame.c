@@ -24,12 +24,28 @@ static void lateen_frame_init(LateenFrame *self) {
   self->frame = ltn_frame_wrap(&empty, NULL, NULL);
 }
 
-LateenFrame *ltn_api_wrap_frame(LtnFrame *frame, double time) {
+static LateenFrame *wrap(LtnFrame *frame, double time) {
   LateenFrame *self = g_object_new(LATEEN_TYPE_FRAME, NULL);
   ltn_frame_unref(self->frame);
   self->frame = ltn_frame_ref(frame);
   self->time = time;
   return self;
+}
+
+static guint8 *copy_rows(const LtnFrame *frame) {
+  gsize row = ltn_format_row_bytes(&frame->format, 0), rows = frame->format.size.height;
+  guint8 *samples = g_malloc_n(rows, row);
+  for (gsize y = 0; y < rows; y++)
+    memcpy(samples + y * row, frame->planes[0] + y * frame->strides[0], row);
+  return samples;
+}
+
+LateenFrame *ltn_api_copy_frame(LtnFrame *frame, double time) {
+  guint8 *samples = copy_rows(frame);
+  g_autoptr(LtnFrame) copy = ltn_frame_wrap(&frame->format, samples, g_free);
+  copy->planes[0] = samples;
+  copy->strides[0] = ltn_format_row_bytes(&frame->format, 0);
+  return wrap(copy, time);
 }
 
 LtnFrame *ltn_api_unwrap_frame(LateenFrame *frame) {
@@ -80,7 +96,7 @@ LateenFrame *lateen_frame_new(int width, int height, int channels, LateenSample 
       ltn_frame_wrap(&format, g_bytes_ref(data), (GDestroyNotify)g_bytes_unref);
   frame->planes[0] = (guint8 *)g_bytes_get_data(data, NULL);
   frame->strides[0] = stride;
-  return ltn_api_wrap_frame(frame, 0);
+  return wrap(frame, 0);
 }
 
 int lateen_frame_get_width(LateenFrame *frame) {
@@ -119,8 +135,5 @@ GBytes *lateen_frame_to_bytes(LateenFrame *frame) {
   if (own->strides[0] == row)
     return g_bytes_new_with_free_func(own->planes[0], row * rows, (GDestroyNotify)ltn_frame_unref,
                                       ltn_frame_ref(own));
-  guint8 *samples = g_malloc_n(rows, row);
-  for (gsize y = 0; y < rows; y++)
-    memcpy(samples + y * row, own->planes[0] + y * own->strides[0], row);
-  return g_bytes_new_take(samples, row * rows);
+  return g_bytes_new_take(copy_rows(own), row * rows);
 }

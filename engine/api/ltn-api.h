@@ -17,8 +17,9 @@ gboolean ltn_api_pass(const GError *fault, GError **error);
 gboolean ltn_api_choose_format(LtnFormat *format, int channels, LateenSample sample,
                                GError **error);
 
-/* It takes a reference to @frame. */
-LateenFrame *ltn_api_wrap_frame(LtnFrame *frame, double time);
+/* An executor's frame may lie in a worker's or a driver's memory, all of which a program would keep
+ * by keeping the frame. So this copies. */
+LateenFrame *ltn_api_copy_frame(LtnFrame *frame, double time);
 
 /* What @frame owns. */
 LtnFrame *ltn_api_unwrap_frame(LateenFrame *frame);

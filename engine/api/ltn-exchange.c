@@ -124,10 +124,11 @@ static void write_frame(LtnMemory *memory, const char *node, LtnFrame *frame,
                         const LtnStamp *stamp) {
   LtnExchange *self = (LtnExchange *)memory;
   Port *port = find_port(self, node, FALSE);
+  g_autoptr(LateenFrame) copy = ltn_api_copy_frame(frame, ltn_stamp_seconds(stamp));
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   await_program(self, port, self->cancellable);
   if (!port->ended && !is_full(port))
-    g_queue_push_tail(&port->frames, ltn_api_wrap_frame(frame, ltn_stamp_seconds(stamp)));
+    g_queue_push_tail(&port->frames, g_steal_pointer(&copy));
 }
 
 static void submit(LtnMemory *memory, gint64 index, GArray *values) {

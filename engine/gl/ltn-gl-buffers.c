@@ -5,6 +5,8 @@ enum {
   /* Mapped memory cannot be paged out, and an encoder may hold on to a great many frames. */
   MOST_BYTES = 1 << 30,
   MOST_BUFFERS = 256,
+  /* A buffer that so many takes have passed over is of a size that is no longer wanted. */
+  STALE_TAKES = 64,
 };
 
 /* The pool and a lent frame each hold a reference. */
@@ -14,14 +16,16 @@ struct LtnGlBuffer {
   GLenum target;
   gsize size;
   guint8 *memory;
-  GLsync fence; /* After the device's last read of it. */
-  int in_use;   /* Atomic. */
+  guint64 taken; /* The pool's count of takes when it last was. */
+  GLsync fence;  /* After the device's last read of it. */
+  int in_use;    /* Atomic. */
 };
 
 struct LtnGlBuffers {
   LtnGlContext *context;
   GPtrArray *all;
   gsize bytes;
+  guint64 takes;
 };
 
 static void clear_buffer(gpointer buffer) {
@@ -37,16 +41,20 @@ LtnGlBuffers *ltn_gl_buffers_new(LtnGlContext *context) {
   return g_memdup2(&buffers, sizeof buffers);
 }
 
-void ltn_gl_buffers_trim(LtnGlBuffers *buffers) {
+static void delete_idle(LtnGlBuffers *buffers, guint64 least_age) {
   for (guint i = buffers->all->len; i-- > 0;) {
     LtnGlBuffer *buffer = buffers->all->pdata[i];
-    if (g_atomic_int_get(&buffer->in_use))
+    if (g_atomic_int_get(&buffer->in_use) || buffers->takes - buffer->taken < least_age)
       continue;
     glDeleteSync(buffer->fence);
     glDeleteBuffers(1, &buffer->id);
     buffers->bytes -= buffer->size;
     g_ptr_array_remove_index_fast(buffers->all, i);
   }
+}
+
+void ltn_gl_buffers_trim(LtnGlBuffers *buffers) {
+  delete_idle(buffers, 0);
 }
 
 void ltn_gl_buffers_free(LtnGlBuffers *buffers) {
@@ -68,7 +76,7 @@ static LtnGlBuffer *add_buffer(LtnGlBuffers *buffers, GLenum target, gsize size)
     return NULL;
   GLbitfield access = GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT |
                       (target == GL_PIXEL_PACK_BUFFER ? GL_MAP_READ_BIT : GL_MAP_WRITE_BIT);
-  LtnGlBuffer buffer = {.target = target, .size = size};
+  LtnGlBuffer buffer = {.target = target, .size = size, .taken = buffers->takes};
   glGenBuffers(1, &buffer.id);
   glBindBuffer(target, buffer.id);
   glBufferStorage(target, (GLsizeiptr)size, NULL, access | GL_CLIENT_STORAGE_BIT);
@@ -84,13 +92,16 @@ static LtnGlBuffer *add_buffer(LtnGlBuffers *buffers, GLenum target, gsize size)
 }
 
 LtnGlBuffer *ltn_gl_buffers_take(LtnGlBuffers *buffers, GLenum target, gsize size) {
+  buffers->takes++;
   for (guint i = 0; i < buffers->all->len; i++) {
     LtnGlBuffer *buffer = buffers->all->pdata[i];
     if (buffer->target == target && buffer->size == size && is_free(buffer)) {
+      buffer->taken = buffers->takes;
       glBindBuffer(target, buffer->id);
       return buffer;
     }
   }
+  delete_idle(buffers, STALE_TAKES);
   return add_buffer(buffers, target, size);
 }
 

@@ -15,7 +15,7 @@ void ltn_gl_buffers_free(LtnGlBuffers *buffers);
 void ltn_gl_buffers_trim(LtnGlBuffers *buffers);
 
 /* Binds a buffer of @size bytes to @target, which is GL_PIXEL_PACK_BUFFER or
- * GL_PIXEL_UNPACK_BUFFER. NULL means that memory is short, and binds none. */
+ * GL_PIXEL_UNPACK_BUFFER. NULL binds none: the pool is full, or else GL has an error pending. */
 LtnGlBuffer *ltn_gl_buffers_take(LtnGlBuffers *buffers, GLenum target, gsize size);
 guint8 *ltn_gl_buffer_memory(const LtnGlBuffer *buffer);
 

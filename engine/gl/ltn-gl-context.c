@@ -1,6 +1,7 @@
 /* Finds EGL devices, and makes contexts on them. */
 #include "ltn-gl-context.h"
 
+#include "ltn-needs.h"
 #include "ltn-tiling.h"
 
 #include <dlfcn.h>
@@ -8,6 +9,7 @@
 enum {
   MOST_DEVICES = 64,
   MOST_SAMPLERS = 32,
+  MOST_ERRORS = 16,
 };
 
 static void refuse(GError **error, const char *cause) {
@@ -159,13 +161,6 @@ static LtnGlContext *open_display(EGLDisplay display) {
   return g_steal_pointer(&context);
 }
 
-static gboolean matches(const char *wanted, guint number, const char *renderer) {
-  guint64 wanted_number = 0;
-  if (g_ascii_string_to_unsigned(wanted, 10, 0, MOST_DEVICES, &wanted_number, NULL))
-    return wanted_number == number;
-  return strcasestr(renderer, wanted) != NULL;
-}
-
 #define NO_DEVICE "no EGL device offers OpenGL 3.3 core"
 
 LtnGlContext *ltn_gl_context_new(const char *device, GError **error) {
@@ -175,7 +170,7 @@ LtnGlContext *ltn_gl_context_new(const char *device, GError **error) {
   guint usable = 0;
   for (guint i = 0; i < displays->len; i++) {
     g_autoptr(LtnGlContext) context = open_display(displays->pdata[i]);
-    if (context && (!device || matches(device, usable++, context->device.renderer)))
+    if (context && ltn_device_is_chosen(device, usable++, context->device.renderer))
       return g_steal_pointer(&context);
   }
   if (usable > 0)
@@ -237,6 +232,9 @@ GPtrArray *ltn_gl_list_devices(GError **error) {
 
 gboolean ltn_gl_check(const char *doing, GError **error) {
   GLenum code = glGetError();
+  /* A driver may hold several, and none must be left for the next request. */
+  for (int i = 0; code != GL_NO_ERROR && i < MOST_ERRORS && glGetError() != GL_NO_ERROR; i++)
+    continue;
   if (code == GL_OUT_OF_MEMORY)
     return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
                     "the device ran out of memory while %s; `lateen plan` shows what a flow needs",

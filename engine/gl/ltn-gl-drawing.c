@@ -188,8 +188,7 @@ static gboolean run_pass(Run *run, guint index, Round *round, GError **error) {
   if (!check_loops(run, index, error))
     return FALSE;
   LtnGlMoment moment = moment_of(run->request, round);
-  gboolean dispatched = ltn_pass_is_dispatch(pass);
-  if (pass->looping && dispatched)
+  if (pass->looping && ltn_pass_is_dispatch(pass))
     announce(run, pass->looping);
   ltn_gl_draw_run(draw, run->drawing->textures, run->state, &moment);
   if (pass->looping)
@@ -402,7 +401,7 @@ gboolean ltn_gl_drawing_start(LtnGlDrawing *drawing, const LtnRequest *request,
   announce(&run, drawing->plan->heaviest);
   gboolean done = upload(drawing, state, error) && run_passes(&run, reply, error);
   if (waits(&run)) {
-    ltn_gl_flight_land(run.flight, state);
+    done = ltn_gl_flight_land(run.flight, state, done ? error : NULL) && done;
     run.flight = ltn_gl_flight_new();
   }
   done = done && download_all(&run, reply, error);
@@ -418,7 +417,7 @@ gboolean ltn_gl_drawing_draw(LtnGlDrawing *drawing, const LtnRequest *request,
                              const LtnGlState *state, LtnReply *reply, GError **error) {
   LtnGlFlight *flight = NULL;
   gboolean done = ltn_gl_drawing_start(drawing, request, state, reply, &flight, error);
-  ltn_gl_flight_land(flight, state);
+  done = ltn_gl_flight_land(flight, state, done ? error : NULL) && done;
   state->announce(NULL, state->data);
   return done;
 }

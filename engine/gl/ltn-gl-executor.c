@@ -8,6 +8,8 @@
 enum {
   /* One each going up, being drawn and coming down. */
   MOST_FLIGHTS = 3,
+  /* Slower frames gain little from overlap, and a watchdog would take three of them for one. */
+  QUICK_MICROSECONDS = 200000,
 };
 
 /* A reply that waits for the device. */
@@ -36,6 +38,7 @@ typedef struct {
 
   LtnExecutor *executor;
   GQueue pending;
+  gboolean is_quick;   /* The last request was a frame, and soon done with. */
   LtnGlFlight *flight; /* Of the request at hand. */
 } Engine;
 
@@ -61,22 +64,26 @@ typedef struct {
   int cancellations;   /* How many there had been when it was sent. */
 } Job;
 
-/* Delivers the oldest replies, until only @left wait. */
+static gboolean has_arrived(const Pending *pending) {
+  return pending && (!pending->flight || ltn_gl_flight_has_arrived(pending->flight));
+}
+
+/* Delivers the oldest replies until only @left wait, and then those that are ready. */
 static void land(Engine *engine, guint left) {
-  while (engine->pending.length > left) {
+  while (engine->pending.length > left || has_arrived(g_queue_peek_head(&engine->pending))) {
     g_autofree Pending *pending = g_queue_pop_head(&engine->pending);
+    g_autoptr(GError) error = NULL;
     if (pending->flight) {
-      ltn_gl_flight_land(pending->flight, &engine->state);
+      ltn_gl_flight_land(pending->flight, &engine->state, &error);
       engine->state.announce(NULL, engine->state.data);
     }
+    ltn_problems_take(pending->reply->problems, &error);
     ltn_executor_deliver(engine->executor, pending->reply);
   }
 }
 
 static void drop_drawing(Engine *engine) {
   land(engine, 0);
-  if (engine->buffers)
-    ltn_gl_buffers_trim(engine->buffers);
   g_clear_pointer(&engine->drawing, ltn_gl_drawing_free);
   g_clear_pointer(&engine->wanted, g_array_unref);
   g_clear_pointer(&engine->folded, g_array_unref);
@@ -96,6 +103,8 @@ static void drop_folds(Engine *engine, const LtnVertex *changed) {
 
 static void drop_scene(Engine *engine) {
   drop_drawing(engine);
+  if (engine->buffers)
+    ltn_gl_buffers_trim(engine->buffers);
   drop_folds(engine, NULL);
   g_clear_pointer(&engine->state.folds, g_free);
   for (guint i = 0; engine->scene && i < engine->scene->graph->vertices->len; i++)
@@ -336,8 +345,9 @@ static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
   Pending pending = {ltn_reply_new(job->request->kind)};
   g_autoptr(GError) error = NULL;
   self->cancellations_before = job->cancellations;
-  if (job->request->kind != LTN_REQUEST_SUBMIT)
-    land(engine, 0);
+  gboolean is_frame = job->request->kind == LTN_REQUEST_SUBMIT;
+  gint64 start = g_get_monotonic_time();
+  land(engine, is_frame ? MOST_FLIGHTS - 1 : 0);
   if (is_cancelled(self))
     ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
   else
@@ -347,7 +357,8 @@ static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
   pending.flight = g_steal_pointer(&engine->flight);
   g_queue_push_tail(&engine->pending, g_memdup2(&pending, sizeof pending));
   g_atomic_int_set(&self->overlaps, engine->state.buffers != NULL);
-  land(engine, pending.flight && engine->state.buffers ? MOST_FLIGHTS - 1 : 0);
+  land(engine, engine->is_quick && engine->state.buffers ? MOST_FLIGHTS - 1 : 0);
+  engine->is_quick = is_frame && g_get_monotonic_time() - start < QUICK_MICROSECONDS;
 }
 
 static gpointer serve(gpointer data) {

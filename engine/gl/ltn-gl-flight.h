@@ -10,6 +10,9 @@ LtnGlFlight *ltn_gl_flight_new(void);
 /* Notes that all that the device has been given since the last mark is the work of @vertex. */
 void ltn_gl_flight_mark(LtnGlFlight *flight, const LtnVertex *vertex);
 
+/* Whether landing it would not have to wait. */
+gboolean ltn_gl_flight_has_arrived(const LtnGlFlight *flight);
+
 /* Waits for each mark in turn, announcing its node, and frees the flight. The scene of the marks
- * must still be there. */
-void ltn_gl_flight_land(LtnGlFlight *flight, const LtnGlState *state);
+ * must still be there. After a failure, its frames hold anything. */
+gboolean ltn_gl_flight_land(LtnGlFlight *flight, const LtnGlState *state, GError **error);

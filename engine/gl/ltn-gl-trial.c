@@ -101,7 +101,7 @@ static gboolean time_frames(LtnGlTrial *trial, Side *side) {
   for (guint i = 0; i < started + FLIGHTS; i++) {
     __auto_type place = &ring[i % FLIGHTS];
     if (place->flight) {
-      ltn_gl_flight_land(g_steal_pointer(&place->flight), &side->state);
+      ok &= ltn_gl_flight_land(g_steal_pointer(&place->flight), &side->state, NULL);
       g_clear_pointer(&side->picture, ltn_reply_free);
       side->picture = place->reply;
     }
@@ -154,6 +154,14 @@ static gboolean agree(const LtnReply *first, const LtnReply *second) {
                 b->planes[plane][y * b->strides[plane] + x]) > 1)
           return FALSE;
   return TRUE;
+}
+
+gboolean ltn_gl_trial_trusts(LtnGlTrial *trial, const LtnPlanOptions *options,
+                             const LtnPlanOptions *plain) {
+  g_auto(Side) tried = {0}, known = {0};
+  return start_side(trial, &tried, options) && start_side(trial, &known, plain) &&
+         time_frames(trial, &tried) && time_frames(trial, &known) &&
+         agree(tried.picture, known.picture);
 }
 
 gboolean ltn_gl_trial_prefers(LtnGlTrial *trial, const LtnPlanOptions *challenger,

@@ -95,6 +95,10 @@ static void challenge(LtnGlTuning *tuning, LtnGlTrial *trial, gboolean compute, 
 
 static void measure(LtnGlTuning *tuning) {
   g_autoptr(LtnGlTrial) trial = ltn_gl_trial_new(tuning->context);
+  LtnPlanOptions plain = tuning->best;
+  plain.disabled |= MEASURED;
+  if (plain.disabled != tuning->best.disabled && !ltn_gl_trial_trusts(trial, &tuning->best, &plain))
+    tuning->best = plain;
   if (tuning->context->has_compute)
     challenge(tuning, trial, TRUE, tuning->best.disabled);
   for (guint speedup = 1; speedup <= MEASURED; speedup <<= 1)

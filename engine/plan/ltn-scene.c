@@ -554,6 +554,7 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
   }
   *resized = shader ? ltn_shader_sizes_use(shader, ltn_unit_find_param(before.unit, param, NULL))
                     : !ltn_vertex_is(vertex, LTN_UNIT_REPEAT);
+  *resized = *resized && !ltn_settings_equal(&before, &vertex->settings);
   if (!*resized || resolve_again(scene, vertex, error))
     return TRUE;
   ltn_settings_clear(&vertex->settings);

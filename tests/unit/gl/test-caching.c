@@ -96,12 +96,22 @@ static void test_what_stands_still_is_drawn_once(Fixture *f, gconstpointer unuse
 }
 
 static void test_a_repeat_that_stands_still(Fixture *f, gconstpointer unused) {
-  set_key(add_shader(f->flow, "rounds", "", "gl_FragColor = A + k;", "a", NULL), "repeat", NULL, "{\"count\": 7}");
+  set_key(add_shader(f->flow, "rounds", "", "gl_FragColor = A + k;", "a", NULL), "repeat", NULL,
+          "{\"count\": 7}");
   add_shader(f->flow, "moving", "", "gl_FragColor = A + TIME;", "rounds", NULL);
   load(f, FALSE);
   expect(f, new_submit("moving", 0), 4, 9);
   expect(f, new_submit("moving", 1), 5, 1);
   expect(f, with_k(new_submit("moving", 1), "rounds", "1"), 8.5f, 9);
+}
+
+/* Keyframes send their values with every frame. */
+static void test_an_unchanged_size_keeps_its_plan(Fixture *f, gconstpointer unused) {
+  add_shader(f->flow, "sized", "\"X_SIZE\": {\"WIDTH\": \"$k * 16\"},",
+             "gl_FragColor = " NEIGHBOR ";", "d", NULL);
+  load(f, TRUE);
+  expect(f, with_k(new_submit("sized", 0), "sized", "1"), 2, 5);
+  expect(f, with_k(new_submit("sized", 1), "sized", "1"), 2, 0);
 }
 
 static void test_left_out_passes_keep_their_timings(Fixture *f, gconstpointer unused) {
@@ -116,7 +126,8 @@ static void test_left_out_passes_keep_their_timings(Fixture *f, gconstpointer un
   }
 }
 
-static void find_programs(const LtnFlow *flow, const LtnGlContext *context, LtnGlPrograms *programs, GLuint *found) {
+static void find_programs(const LtnFlow *flow, const LtnGlContext *context, LtnGlPrograms *programs,
+                          GLuint *found) {
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(GArray) formats = ltn_parcels_new(), outputs = ltn_parcels_new();
   g_autofree char *text = close_flow(flow);
@@ -151,6 +162,7 @@ int main(int argc, char **argv) {
   ADD(shared_textures_are_drawn_again);
   ADD(what_stands_still_is_drawn_once);
   ADD(a_repeat_that_stands_still);
+  ADD(an_unchanged_size_keeps_its_plan);
   ADD(left_out_passes_keep_their_timings);
   ADD(code_edits_compile_one_pass);
   return g_test_run();
