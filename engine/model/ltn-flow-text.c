@@ -5,6 +5,8 @@
 #include "ltn-text.h"
 #include "ltn-unsaved.h"
 
+#include <glib/gstdio.h>
+
 enum {
   LINE_WIDTH = 100,
 };
@@ -54,7 +56,7 @@ static gboolean read_node(LtnFlow *flow, JsonNode *json, int line, GError **erro
     if (is_table && !ltn_json_object(value))
       return ltn_fail(error, LTN_ERROR_INVALID, place, "\"%s\" must be an object", key);
     if (!g_str_equal(key, "id") && !(is_table && !json_object_get_size(ltn_json_object(value))))
-      ltn_node_set(node, key, NULL, ltn_json_copy(value));
+      ltn_node_set(node, key, NULL, json_node_ref(value));
   }
   ltn_flow_insert(flow, -1, g_steal_pointer(&node));
   return TRUE;
@@ -135,19 +137,29 @@ LtnFlow *ltn_flow_parse_closed(const char *text, GError **error) {
   return parse(text, NULL, TRUE, error);
 }
 
-/* Only embedded media can make a flow longer than other text, and they start within that length. */
-static gboolean holds_media(const char *path) {
-  g_autoptr(GMappedFile) file =
-      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-  gsize size = file ? g_mapped_file_get_length(file) : 0;
-  return size > LTN_MAX_TEXT_BYTES && size <= (gsize)LTN_MAX_EMBEDDED_BYTES + LTN_MAX_TEXT_BYTES &&
-         memmem(g_mapped_file_get_contents(file), LTN_MAX_TEXT_BYTES, "\"base64\"",
-                strlen("\"base64\""));
+/* Only embedded media can make a flow longer than other text, and they start within that length.
+ * Gives the size of such a file, or else 0. It is not mapped, which could fail for its size. */
+static goffset measure_with_media(const char *path) {
+  GStatBuf info;
+  if (g_stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size <= LTN_MAX_TEXT_BYTES)
+    return 0;
+  FILE *file = g_fopen(path, "rbe");
+  if (!file)
+    return 0;
+  g_autofree char *head = g_malloc(LTN_MAX_TEXT_BYTES);
+  gsize size = fread(head, 1, LTN_MAX_TEXT_BYTES, file);
+  fclose(file);
+  return memmem(head, size, "\"base64\"", strlen("\"base64\"")) ? info.st_size : 0;
 }
 
 LtnFlow *ltn_flow_load(const char *path, GError **error) {
   char *text = NULL;
-  if (holds_media(path))
+  goffset size = measure_with_media(path);
+  if (size > (goffset)LTN_MAX_EMBEDDED_BYTES + LTN_MAX_TEXT_BYTES)
+    ltn_set_error(error, LTN_ERROR_LIMIT, LTN_IN_FILE(path),
+                  "a flow may have at most %d MiB of embedded media, as base64",
+                  LTN_MAX_EMBEDDED_BYTES >> 20);
+  else if (size > 0)
     g_file_get_contents(path, &text, NULL, error);
   else
     text = ltn_text_read(path, FALSE, error);

@@ -5,16 +5,11 @@
 #include "ltn-graph-loops.h"
 #include "ltn-graph-order.h"
 #include "ltn-keys.h"
+#include "ltn-limits.h"
 #include "ltn-needs.h"
 #include "ltn-text.h"
 
 #include <math.h>
-
-enum {
-  /* Past this, more problems help nobody, and each costs a search for the nearest name. */
-  MOST_PROBLEMS = 100,
-  MOST_FRAMES_A_SECOND = 100000,
-};
 
 static const char *const precisions[] = {
     [LTN_PRECISION_AUTO] = "auto",
@@ -74,8 +69,10 @@ gboolean ltn_read_rate(JsonNode *json, LtnRatio *rate, GError **error) {
     num = round(num / den * 1000);
     den = 1000;
   }
-  if (!numeric || !(num >= 1 && den >= 1) || MAX(num, den) > G_MAXINT ||
-      num / den > MOST_FRAMES_A_SECOND)
+  if (numeric && den >= 1 && num / den > LTN_MAX_FRAME_RATE)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                    "the rate may be at most %d frames a second", LTN_MAX_FRAME_RATE);
+  if (!numeric || !(num >= 1 && den >= 1) || MAX(num, den) > G_MAXINT)
     return refuse(error, "rate", "frames a second, such as 30 or \"30000/1001\"", json);
   *rate = reduced((gint64)num, (gint64)den);
   return TRUE;
@@ -89,7 +86,7 @@ typedef struct {
 
 /* Where the next error should go. */
 static GError **slot(Binder *binder) {
-  return binder->problems->len < MOST_PROBLEMS ? &binder->error : NULL;
+  return binder->problems->len < LTN_MAX_PROBLEMS ? &binder->error : NULL;
 }
 
 static void report(Binder *binder, const LtnNode *node) {

@@ -1,22 +1,35 @@
-/* Reads JSON: a scan that finds every mistake with its line, and hands json-glib a copy of the text
- * that holds none of the forms that it gets wrong. */
+/* Reads JSON into json-glib's values. Its own parser has no limits, takes a key twice, and wraps
+ * integers past 64 bits. */
 #include "ltn-json.h"
 
 #include "ltn-limits.h"
 
+#include <errno.h>
 #include <math.h>
+
+enum {
+  /* An object or an array takes the memory of this many numbers. */
+  CONTAINER_VALUES = 4,
+};
 
 typedef struct {
   const LtnJsonOptions *options;
   const char *at;
   int line;
-  GString *clean;
   GError **error;
+  guint values;
   gboolean in_list;
   char *item_id; /* Of the list's item that is being read, once it has been seen. */
 } Scan;
 
-static gboolean scan_value(Scan *scan, int depth, GArray *item_lines);
+/* An array has no names. */
+typedef struct {
+  JsonArray *items;
+  GPtrArray *names;
+  GHashTable *members;
+} Container;
+
+static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines);
 
 static LtnPlace here(const Scan *scan) {
   return (LtnPlace){scan->options->place.file, scan->line,
@@ -53,12 +66,13 @@ static void skip_space(Scan *scan) {
 static gboolean scan_hex(Scan *scan, gunichar *unit) {
   if (scan->at[0] != '\\' || scan->at[1] != 'u')
     return FALSE;
-  *unit = 0;
+  gunichar value = 0;
   for (int i = 2; i < 6; i++) {
     if (!g_ascii_isxdigit(scan->at[i]))
       return FALSE;
-    *unit = *unit * 16 + g_ascii_xdigit_value(scan->at[i]);
+    value = value * 16 + g_ascii_xdigit_value(scan->at[i]);
   }
+  *unit = value;
   scan->at += 6;
   return TRUE;
 }
@@ -84,8 +98,13 @@ static gboolean scan_escape(Scan *scan, GString *string) {
 }
 
 static char *scan_string(Scan *scan) {
-  g_autoptr(GString) string = g_string_new(NULL);
-  for (scan->at++; *scan->at != '"';) {
+  const char *start = ++scan->at;
+  while ((guchar)*scan->at >= ' ' && *scan->at != '"' && *scan->at != '\\')
+    scan->at++;
+  if (*scan->at == '"')
+    return g_strndup(start, scan->at++ - start);
+  g_autoptr(GString) string = g_string_new_len(start, scan->at - start);
+  while (*scan->at != '"') {
     if (!*scan->at || ((guchar)*scan->at < ' ' && *scan->at != '\t' && !scan->options->lenient)) {
       ltn_set_error(scan->error, LTN_ERROR_INVALID, here(scan),
                     "not valid JSON: a string is not closed on its line");
@@ -99,65 +118,75 @@ static char *scan_string(Scan *scan) {
     }
   }
   scan->at++;
-  ltn_json_append_string(scan->clean, string->str);
   return g_string_free(g_steal_pointer(&string), FALSE);
 }
 
-static gboolean scan_number(Scan *scan) {
-  gsize length = strspn(scan->at, "0123456789+-.eE");
-  g_autofree char *digits = g_strndup(scan->at, length);
-  char *end = NULL;
-  double number = g_ascii_strtod(digits, &end);
-  if (length == 0 || *end)
-    return expected(scan, "a value");
-  if (!isfinite(number))
-    return ltn_fail(scan->error, LTN_ERROR_INVALID, here(scan), "the number %.40s is too large",
-                    digits);
-  scan->at += length;
-
-  /* json-glib reads a number without a point as an integer, and wraps one past 64 bits. */
-  gint64 whole = 0;
-  char exact[G_ASCII_DTOSTR_BUF_SIZE];
-  if (g_ascii_string_to_signed(digits, 10, -G_MAXINT64, G_MAXINT64, &whole, NULL))
-    g_string_append_printf(scan->clean, "%" G_GINT64_FORMAT, whole);
-  else
-    g_string_append(scan->clean, g_ascii_formatd(exact, sizeof exact, "%.17e", number));
-  return TRUE;
+static JsonNode *scan_number(Scan *scan) {
+  const char *start = scan->at, *end = start + strspn(start, "0123456789+-.eE");
+  char *reached = NULL;
+  errno = 0;
+  gint64 whole = g_ascii_strtoll(start, &reached, 10);
+  gboolean is_whole = reached == end && errno == 0;
+  double number = is_whole ? 0 : g_ascii_strtod(start, &reached);
+  if (end == start || reached != end) {
+    expected(scan, "a value");
+    return NULL;
+  }
+  if (!isfinite(number)) {
+    ltn_set_error(scan->error, LTN_ERROR_INVALID, here(scan), "the number %.*s is too large",
+                  (int)MIN(end - start, 40), start);
+    return NULL;
+  }
+  scan->at = end;
+  return is_whole ? json_node_init_int(json_node_alloc(), whole) : ltn_json_new_number(number);
 }
 
-static gboolean scan_member(Scan *scan, int depth, GHashTable *names) {
+static gboolean scan_member(Scan *scan, int depth, Container *object) {
   if (*scan->at != '"')
     return expected(scan, "a key in double quotes");
-  char *name = scan_string(scan);
+  g_autofree char *name = scan_string(scan);
   if (!name)
     return FALSE;
-  if (!g_hash_table_add(names, name) && !scan->options->lenient)
+  gboolean is_new = !g_hash_table_contains(object->members, name);
+  if (!is_new && !scan->options->lenient)
     return ltn_fail(scan->error, LTN_ERROR_INVALID, here(scan), "duplicate key '%s'", name);
   skip_space(scan);
   if (*scan->at != ':')
     return expected(scan, "':'");
-  g_string_append_c(scan->clean, *scan->at++);
-  skip_space(scan);
+  scan->at++;
   if (depth == 1)
     scan->in_list = g_strcmp0(name, scan->options->list) == 0;
-  if (scan->in_list && depth == 3 && !scan->item_id && g_str_equal(name, "id") && *scan->at == '"')
-    return (scan->item_id = scan_string(scan)) != NULL;
-  return scan_value(scan, depth, depth == 1 && scan->in_list ? scan->options->list_lines : NULL);
+  JsonNode *value =
+      scan_value(scan, depth, depth == 1 && scan->in_list ? scan->options->list_lines : NULL);
+  if (!value)
+    return FALSE;
+  if (scan->in_list && depth == 3 && !scan->item_id && g_str_equal(name, "id"))
+    scan->item_id = g_strdup(ltn_json_string(value));
+  g_hash_table_insert(object->members, name, value);
+  if (is_new)
+    g_ptr_array_add(object->names, g_steal_pointer(&name));
+  return TRUE;
 }
 
-static gboolean scan_container(Scan *scan, int depth, GArray *item_lines) {
+static gboolean scan_item(Scan *scan, int depth, Container *container) {
+  if (container->names)
+    return scan_member(scan, depth, container);
+  JsonNode *item = scan_value(scan, depth, NULL);
+  if (item)
+    json_array_add_element(container->items, item);
+  return item != NULL;
+}
+
+static gboolean scan_container(Scan *scan, int depth, Container *container, GArray *item_lines) {
   if (depth > LTN_MAX_JSON_DEPTH)
     return ltn_fail(scan->error, LTN_ERROR_LIMIT, here(scan),
                     "the JSON is nested more than %d deep", LTN_MAX_JSON_DEPTH);
-  char closer = *scan->at == '{' ? '}' : ']';
-  g_autoptr(GHashTable) names =
-      closer == '}' ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
-  g_string_append_c(scan->clean, *scan->at++);
+  char closer = *scan->at++ == '{' ? '}' : ']';
   skip_space(scan);
   while (*scan->at != closer) {
     if (item_lines)
       g_array_append_val(item_lines, scan->line);
-    if (!(names ? scan_member(scan, depth, names) : scan_value(scan, depth, NULL)))
+    if (!scan_item(scan, depth, container))
       return FALSE;
     if (depth <= 2)
       g_clear_pointer(&scan->item_id, g_free);
@@ -165,56 +194,74 @@ static gboolean scan_container(Scan *scan, int depth, GArray *item_lines) {
     if (*scan->at == closer)
       break;
     if (*scan->at != ',')
-      return expected(scan, names ? "',' or '}'" : "',' or ']'");
+      return expected(scan, container->names ? "',' or '}'" : "',' or ']'");
     LtnPlace comma = here(scan);
     scan->at++;
     skip_space(scan);
-    if (*scan->at != closer)
-      g_string_append_c(scan->clean, ',');
-    else if (!scan->options->lenient)
+    if (*scan->at == closer && !scan->options->lenient)
       return ltn_fail(scan->error, LTN_ERROR_INVALID, comma,
                       "not valid JSON: remove the comma before '%c'", closer);
   }
-  g_string_append_c(scan->clean, *scan->at++);
+  scan->at++;
   return TRUE;
 }
 
-static gboolean scan_value(Scan *scan, int depth, GArray *item_lines) {
-  static const char *const words[] = {"true", "false", "null"};
+static JsonNode *scan_array(Scan *scan, int depth, GArray *item_lines) {
+  g_autoptr(JsonArray) items = json_array_new();
+  return scan_container(scan, depth, &(Container){.items = items}, item_lines)
+             ? json_node_init_array(json_node_alloc(), items)
+             : NULL;
+}
+
+/* It is made at the end, because json-glib searches all its members to replace one. */
+static JsonNode *scan_object(Scan *scan, int depth, GArray *item_lines) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GHashTable) members =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)json_node_unref);
+  if (!scan_container(scan, depth, &(Container){NULL, names, members}, item_lines))
+    return NULL;
+  JsonNode *object = ltn_json_new_object();
+  for (guint i = 0; i < names->len; i++)
+    json_object_set_member(json_node_get_object(object), names->pdata[i],
+                           json_node_ref(g_hash_table_lookup(members, names->pdata[i])));
+  return object;
+}
+
+static gboolean take_word(Scan *scan, const char *word) {
+  gboolean there = strncmp(scan->at, word, strlen(word)) == 0;
+  scan->at += there ? strlen(word) : 0;
+  return there;
+}
+
+static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines) {
   skip_space(scan);
-  if (*scan->at == '{' || *scan->at == '[')
-    return scan_container(scan, depth + 1, item_lines);
-  if (*scan->at == '"') {
+  char first = *scan->at;
+  scan->values += first == '{' || first == '[' ? CONTAINER_VALUES : 1;
+  if (scan->values > LTN_MAX_JSON_VALUES) {
+    ltn_set_error(scan->error, LTN_ERROR_LIMIT, here(scan),
+                  "the JSON has more than the limit of %d values", LTN_MAX_JSON_VALUES);
+    return NULL;
+  }
+  if (first == '{')
+    return scan_object(scan, depth + 1, item_lines);
+  if (first == '[')
+    return scan_array(scan, depth + 1, item_lines);
+  if (first == '"') {
     g_autofree char *string = scan_string(scan);
-    return string != NULL;
+    return string ? ltn_json_new_string(string) : NULL;
   }
-  for (guint i = 0; i < G_N_ELEMENTS(words); i++) {
-    if (strncmp(scan->at, words[i], strlen(words[i])) == 0) {
-      g_string_append(scan->clean, words[i]);
-      scan->at += strlen(words[i]);
-      return TRUE;
-    }
-  }
-  return scan_number(scan);
+  if (take_word(scan, "true") || take_word(scan, "false"))
+    return ltn_json_new_boolean(first == 't');
+  return take_word(scan, "null") ? json_node_init_null(json_node_alloc()) : scan_number(scan);
 }
 
 JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError **error) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_autoptr(GString) clean = g_string_new(NULL);
-  Scan scan = {options, valid, MAX(options->place.line, 1), clean, error};
-  gboolean scanned = scan_value(&scan, 0, NULL);
+  Scan scan = {options, valid, MAX(options->place.line, 1), error};
+  g_autoptr(JsonNode) root = scan_value(&scan, 0, NULL);
   g_clear_pointer(&scan.item_id, g_free);
-  if (!scanned)
+  if (!root)
     return NULL;
   skip_space(&scan);
-  if (*scan.at) {
-    expected(&scan, "nothing more");
-    return NULL;
-  }
-  g_autoptr(JsonParser) parser = json_parser_new();
-  if (!json_parser_load_from_data(parser, clean->str, (gssize)clean->len, error)) {
-    ltn_error_locate(error, options->place);
-    return NULL;
-  }
-  return json_parser_steal_root(parser);
+  return !*scan.at || expected(&scan, "nothing more") ? g_steal_pointer(&root) : NULL;
 }

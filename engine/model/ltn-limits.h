@@ -8,6 +8,17 @@ enum {
   /* What a flow may hold beside that, as base64. */
   LTN_MAX_EMBEDDED_BYTES = 1 << 30,
   LTN_MAX_JSON_DEPTH = 64,
+  /* In a flow or a header, where an object or an array counts as four. */
+  LTN_MAX_JSON_VALUES = 1 << 21,
+  /* Bytes of ids, wires and other text in a flow's nodes, with its sub-flows flattened. */
+  LTN_MAX_FLAT_BYTES = 64 << 20,
+  /* Faults of one flow that are told. More help nobody, and each costs a search for a name. */
+  LTN_MAX_PROBLEMS = 100,
+  LTN_MAX_FRAME_RATE = 100000,
+  /* Of the folders in which a user's units are looked for. */
+  LTN_MAX_UNIT_FOLDER_DEPTH = 4,
+  /* Inputs of a batch that are rendered at once. */
+  LTN_MAX_BATCH_JOBS = 64,
   /* Nodes in a flow, with its sub-flows flattened. */
   LTN_MAX_NODES = 20000,
   LTN_MAX_FLOW_DEPTH = 32,
@@ -33,6 +44,12 @@ enum {
   LTN_MAX_WHOLE_ROWS = 16384,
   LTN_MAX_WHOLE_CELLS = 1 << 26,
   LTN_MAX_CSV_LINE_BYTES = 64 << 20,
+  /* Above the first row of numbers, and below those that are skipped. */
+  LTN_MAX_CSV_HEAD_LINES = 100000,
+  /* Bytes in a line of a Y4M file, the header of an NPY file, and a word of a PNM file. */
+  LTN_MAX_Y4M_LINE_BYTES = 4095,
+  LTN_MAX_NPY_HEADER_BYTES = 65535,
+  LTN_MAX_PNM_WORD_BYTES = 63,
   /* Of a WAV file; the channels only of one that is written. */
   LTN_MAX_SAMPLE_RATE = 1000000000,
   LTN_MAX_SOUND_CHANNELS = 256,
@@ -61,12 +78,18 @@ enum {
   /* How long a TLS handshake and the hello may take, and a dropped link is tried again. */
   LTN_MAX_HANDSHAKE_SECONDS = 8,
   LTN_MAX_RETRY_SECONDS = 20,
+  /* For ssh to log in, without a person at a terminal and with one, and what it may print first. */
+  LTN_MAX_LOGIN_SECONDS = 30,
+  LTN_MAX_PASSWORD_SECONDS = 180,
+  LTN_MAX_LOGIN_NOISE_BYTES = 64 << 10,
   /* What a worker has beside its time for a frame, to start and to compile. */
   LTN_MAX_COMPILE_SECONDS = 60,
   /* A server's connections: still shaking hands, of one user, and in all. */
   LTN_MAX_STRANGERS = 64,
   LTN_MAX_USER_CONNECTIONS = 32,
   LTN_MAX_CONNECTIONS = 128,
+  /* Flows and jobs that a server draws at once. */
+  LTN_MAX_CONCURRENCY = 256,
   /* What a server reads ahead of its replies, and a client keeps to rebuild feedback. */
   LTN_MAX_REQUESTS_AHEAD = 6,
   LTN_MAX_BYTES_AHEAD = 256 << 20,
@@ -103,6 +126,8 @@ enum {
   LTN_MAX_TYPE_TOKENS = 128,
   /* Tokens in a shader's file, and in the shader once it is preprocessed. */
   LTN_MAX_SHADER_TOKENS = 1 << 20,
+  /* Tokens in all the files that it includes, each as often as it is read. */
+  LTN_MAX_INCLUDED_TOKENS = 1 << 22,
   /* Tokens that macros take and give on the way there. */
   LTN_MAX_MACRO_TOKENS = 1 << 21,
   /* Tokens in a pass with its calls written out, as a driver writes them. */

@@ -51,6 +51,9 @@ static void test_mistakes(void) {
   expect_refusal("[\"open\n\"]", 1, "not closed");
   expect_refusal("[\"C:\\clips\"]", 1, "backslash");
   expect_refusal("[\"\\u0000\"]", 1, "escape");
+  expect_refusal("[\"\\u1x\"]", 1, "escape");
+  expect_refusal("[\"\\u12", 1, "escape");
+  expect_refusal("[0x10]", 1, "found 'x10'");
   expect_refusal("[1e999]", 1, "too large");
   expect_refusal("[NaN]", 1, "found 'NaN'");
   expect_refusal("{}\n{}", 2, "nothing more");
@@ -62,6 +65,8 @@ static void test_mistakes(void) {
 static void test_lenient(void) {
   expect_echo("{\"a\": [1., .5,], // why\n \"b\": \"x\ny\",}", TRUE,
               "{\"a\": [1, 0.5], \"b\": \"x\\ny\"}");
+  expect_echo("\"C:\\u1x\"", TRUE, "\"C:\\\\u1x\"");
+  expect_echo("{\"a\": 1, \"b\": 2, \"a\": [3]}", TRUE, "{\"a\": [3], \"b\": 2}");
   g_autoptr(JsonNode) json =
       ltn_json_parse("{\"a\": 1, \"a\": 2}", &(LtnJsonOptions){.lenient = TRUE}, NULL);
   g_autofree char *echo = ltn_json_to_string(json);
