@@ -1,6 +1,7 @@
 /* Lists and reads the files of named units. */
 #include "ltn-catalog.h"
 
+#include "ltn-limits.h"
 #include "ltn-text.h"
 
 #include <glib/gstdio.h>
@@ -8,10 +9,6 @@
 
 #define BUILTIN "<lateen>"
 #define RESOURCES "/lateen/units"
-
-enum {
-  MOST_FOLDER_DEPTH = 4,
-};
 
 /* Made by shaders/embed.py. */
 void ltn_units_register_resource(void);
@@ -81,7 +78,7 @@ const GPtrArray *ltn_catalog_builtin(void) {
 }
 
 static void scan_folder(GPtrArray *entries, const char *folder, int depth) {
-  g_autoptr(GDir) dir = depth <= MOST_FOLDER_DEPTH ? g_dir_open(folder, 0, NULL) : NULL;
+  g_autoptr(GDir) dir = depth <= LTN_MAX_UNIT_FOLDER_DEPTH ? g_dir_open(folder, 0, NULL) : NULL;
   GSList *names = NULL;
   for (const char *name; dir && (name = g_dir_read_name(dir));)
     if (name[0] != '.' && g_utf8_validate(name, -1, NULL))

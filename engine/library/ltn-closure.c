@@ -30,6 +30,8 @@ typedef struct {
   GPtrArray *scopes;
   GHashTable *units; /* By closed type. */
   guint vertices;
+  guint weighed;       /* Nodes of the closed flow, */
+  gsize values, bytes; /* and what they and the scopes hold. */
   GError *error;
 } Closer;
 
@@ -45,7 +47,39 @@ static void free_scope(gpointer data) {
   g_free(scope);
 }
 
+static void weigh(Closer *closer, JsonNode *json) {
+  closer->values++;
+  closer->bytes += strlen(ltn_json_string(json) ?: "");
+  JsonArray *items = ltn_json_array(json);
+  for (guint i = 0; items && i < json_array_get_length(items); i++)
+    weigh(closer, json_array_get_element(items, i));
+  g_autoptr(GPtrArray) names = ltn_json_object(json) ? ltn_json_names(json) : NULL;
+  for (guint i = 0; names && i < names->len; i++)
+    weigh(closer, ltn_json_member(json, names->pdata[i]));
+}
+
+/* Sub-flows multiply whatever they hold, so a few small files can make more than memory does. */
+static void check_weight(Closer *closer) {
+  const LtnFlow *flow = closer->closure->flow;
+  for (; closer->weighed < flow->nodes->len; closer->weighed++) {
+    closer->bytes += strlen(ltn_flow_node(flow, closer->weighed)->id);
+    weigh(closer, ltn_flow_node(flow, closer->weighed)->keys);
+  }
+  gboolean crowded = MAX(closer->vertices, flow->nodes->len) > LTN_MAX_NODES;
+  gboolean wordy = closer->bytes > LTN_MAX_FLAT_BYTES;
+  if (!closer->error && (crowded || wordy || closer->values > LTN_MAX_JSON_VALUES))
+    ltn_set_error(&closer->error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                  "with its sub-flows it has more than the limit of %d %s",
+                  crowded ? LTN_MAX_NODES
+                  : wordy ? LTN_MAX_FLAT_BYTES >> 20
+                          : LTN_MAX_JSON_VALUES,
+                  crowded ? "nodes"
+                  : wordy ? "MiB of text"
+                          : "values");
+}
+
 static Scope *add_scope(Closer *closer, Scope fields) {
+  closer->bytes += strlen(fields.prefix);
   fields.children = g_new0(Scope *, fields.graph->vertices->len);
   Scope *scope = g_memdup2(&fields, sizeof fields);
   g_ptr_array_add(closer->scopes, scope);
@@ -323,10 +357,8 @@ static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
     const LtnVertex *vertex = ltn_graph_vertex(scope->graph, i);
     g_auto(LtnSettings) settings = {0};
     settle(scope, vertex, given, &settings);
-    if (++closer->vertices > LTN_MAX_NODES)
-      ltn_set_error(&closer->error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                    "with its sub-flows it has more than the limit of %d nodes", LTN_MAX_NODES);
-    else if (is_leaf(scope, vertex))
+    closer->vertices++;
+    if (is_leaf(scope, vertex))
       add_leaf(closer, scope, vertex, &settings);
     else if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_FLOW))
       add_subflow(closer, scope, vertex, &settings);
@@ -338,6 +370,7 @@ static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
     if (!closer->error && !vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_REDUCE) &&
         !ltn_builtin_is_operation(ltn_settings_text(&settings, "op")))
       add_op(closer, scope, vertex, ltn_settings_text(&settings, "op"));
+    check_weight(closer);
   }
 }
 
@@ -437,8 +470,10 @@ static char *outer_wire(Closer *closer, const Scope *scope, LtnVertex *vertex, g
 }
 
 static void wire(Closer *closer, char *id, const char *port, char *from) {
+  closer->bytes += strlen(from ?: "");
   set_input(ltn_flow_find(closer->closure->flow, id), port, from);
   g_free(id);
+  check_weight(closer);
 }
 
 static void wire_repeat(Closer *closer, const Scope *scope, LtnVertex *vertex) {
@@ -463,7 +498,7 @@ static void wire_op(Closer *closer, const Scope *scope, LtnVertex *reduce, const
 }
 
 static void wire_scope(Closer *closer, const Scope *scope) {
-  for (guint v = 0; v < scope->graph->vertices->len; v++) {
+  for (guint v = 0; !closer->error && v < scope->graph->vertices->len; v++) {
     LtnVertex *vertex = ltn_graph_vertex(scope->graph, v);
     if (repeats(vertex))
       wire_repeat(closer, scope, vertex);
