@@ -414,15 +414,16 @@ static gboolean read_root(Header *header) {
 static const char *find_header(const char *text) {
   static const char space[] = " \t\r\n\xef\xbb\xbf";
   const char *start = text + strspn(text, space);
-  for (const char *at = start; at && (at = strchr(at, '/')); at += at != NULL) {
+  for (const char *at = start; (at = strchr(at, '/')); at++) {
     if (at[1] == '/') {
-      at = strpbrk(at, "\r\n");
+      at += strcspn(at, "\r\n") - 1;
     } else if (at[1] == '*') {
       const char *brace = at + 2 + strspn(at + 2, " \t\r\n*");
       if (*brace == '{' && (at == start || brace[1 + strspn(brace + 1, space)] == '"'))
         return brace;
-      at = strstr(at + 2, "*/");
-      at += at != NULL;
+      if (!(at = strstr(at + 2, "*/")))
+        break;
+      at++;
     }
   }
   return NULL;

@@ -18,7 +18,7 @@ typedef struct {
   LtnMacros *macros;
   LtnTokens *output;
   GHashTable *once; /* Files that have said #pragma once. */
-  gsize bytes;
+  gsize bytes, tokens;
   guint files;
   int depth;
 } Preprocessor;
@@ -243,10 +243,13 @@ static gboolean run_file(Preprocessor *self, const char *name, const char *text,
   self->bytes += strlen(text);
   if (self->bytes > LTN_MAX_TEXT_BYTES)
     return ltn_fail(error, LTN_ERROR_LIMIT, LTN_IN_FILE(name),
-                    "the shader and what it includes are more than %d MB",
+                    "the shader and what it includes are more than %d MiB",
                     LTN_MAX_TEXT_BYTES >> 20);
   LtnPlace start = {g_string_chunk_insert_const(strings, name), 1};
   g_autoptr(LtnTokens) tokens = ltn_tokens_scan(strings, text, start, error);
+  if (tokens && self->depth > 0 && (self->tokens += tokens->len - 1) > LTN_MAX_INCLUDED_TOKENS)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_IN_FILE(name),
+                    "what the shader includes has more than %d tokens", LTN_MAX_INCLUDED_TOKENS);
   return tokens && run_tokens(self, ltn_tokens_first(tokens), error);
 }
 
