@@ -70,7 +70,7 @@ static void decode(LtnCsvRows *rows, const char *piece, gsize size) {
 }
 
 static gboolean read_more(LtnCsvRows *rows) {
-  if (!rows->keeps) {
+  if (!rows->keeps && rows->at > 0) {
     g_string_erase(rows->text, 0, rows->at);
     rows->at = 0;
   }
@@ -119,9 +119,17 @@ static gboolean take_line_end(LtnCsvRows *rows) {
   return there;
 }
 
+/* The bytes up to the line's end, which are then all at hand. */
+static gsize measure_line(LtnCsvRows *rows) {
+  gsize length = 0;
+  while (!ends_line(peek(rows, length)))
+    length += MAX(strcspn(rows->text->str + rows->at + length, "\r\n"), 1);
+  return length;
+}
+
 static gboolean pass_line(LtnCsvRows *rows) {
-  while (!ends_line(peek(rows, 0)))
-    rows->at++;
+  gsize length = measure_line(rows);
+  rows->at += length;
   return take_line_end(rows);
 }
 
@@ -138,6 +146,11 @@ static gboolean ends_cell(const LtnCsvRows *rows, int byte) {
 static void read_quoted(LtnCsvRows *rows) {
   int line = rows->next_line;
   for (int byte; (byte = peek(rows, 0)) != END;) {
+    gsize plain = strcspn(rows->text->str + rows->at, "\"\r\n");
+    g_string_append_len(rows->cells, rows->text->str + rows->at, (gssize)plain);
+    rows->at += plain;
+    if (plain > 0)
+      continue;
     if (take_line_end(rows))
       byte = ' ';
     else if (rows->at++, byte == '"' && !take(rows, "\""))
@@ -187,6 +200,10 @@ static gboolean read_line(LtnCsvRows *rows) {
   g_string_truncate(rows->cells, 0);
   g_array_set_size(rows->starts, 0);
   rows->line = rows->next_line;
+  /* A line that is too long shows far sooner this way than cell by cell. */
+  measure_line(rows);
+  if (rows->failure)
+    return FALSE;
   pass_spaces(rows);
   if (!at_comment(rows))
     do
@@ -196,13 +213,31 @@ static gboolean read_line(LtnCsvRows *rows) {
   return rows->cells->len > rows->starts->len;
 }
 
+static gboolean has_digit(const GString *cells) {
+  for (gsize i = 0; i < cells->len; i++)
+    if (g_ascii_isdigit(cells->str[i]))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean ltn_csv_rows_check_head(const LtnCsvRows *rows, GError **error) {
+  return rows->line - rows->first_line <= LTN_MAX_CSV_HEAD_LINES ||
+         ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                  "it has more than %d lines above its numbers; the source's parameter skip "
+                  "passes over them",
+                  LTN_MAX_CSV_HEAD_LINES);
+}
+
 gboolean ltn_csv_rows_next(LtnCsvRows *rows, GError **error) {
   rows->count = 0;
   rows->after_blank = rows->after_empty = FALSE;
-  while (!rows->count && peek(rows, 0) != END) {
+  while (!rows->count && peek(rows, 0) != END && !rows->failure) {
     rows->count = read_line(rows) ? rows->starts->len : 0;
     rows->after_blank |= !rows->count && rows->starts->len > 0;
     rows->after_empty |= !rows->count && rows->starts->len > 1;
+    rows->begun = rows->begun || has_digit(rows->cells);
+    if (!rows->begun && !rows->count && !rows->failure)
+      ltn_csv_rows_check_head(rows, &rows->failure);
   }
   if (rows->failure)
     g_propagate_error(error, g_error_copy(rows->failure));

@@ -124,7 +124,7 @@ static gboolean find_columns(Table *table, GError **error) {
 
 static gboolean find_numbers(Table *table, GError **error) {
   for (;;) {
-    if (!ltn_csv_rows_next(table->rows, error))
+    if (!ltn_csv_rows_next(table->rows, error) || !ltn_csv_rows_check_head(table->rows, error))
       return FALSE;
     if (!table->rows->count)
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it is text, but holds no numbers%s",
@@ -210,8 +210,18 @@ static gboolean check_width(const Table *table, GError **error) {
       table->width, commas ? "; for decimal commas, set the source's parameter decimal=comma" : "");
 }
 
+/* A single row is a 1-D array, as is each row of a stream. Any other table is a frame. */
+static gboolean check_size(const Table *table, GError **error) {
+  return table->array->rows != 1 || ltn_settings_number(&table->array->source.settings, "stream") ||
+         ltn_size_check(table->picked->len ?: 1, 2, error);
+}
+
 static gboolean refuse_cell(const Table *table, guint column, GError **error) {
   const char *text = cell_at(table, column), *mend = "";
+  if (strlen(text) > LTN_MAX_TOKEN_BYTES)
+    return ltn_fail(error, LTN_ERROR_LIMIT, here(table),
+                    "column %u: a number may have at most %d bytes", column + 1,
+                    LTN_MAX_TOKEN_BYTES);
   g_autofree char *shown = g_utf8_make_valid(text, MIN(strlen(text), 40));
   if (ltn_cell_is_number(ltn_cell_read_either(text)))
     mend = table->decimal == ',' ? " with a decimal comma" : " with a decimal point";
@@ -260,7 +270,7 @@ static gboolean copy_numbers(Table *table, FILE *scratch, GError **error) {
       return TRUE;
     if (table->rows->line < table->first_line)
       continue;
-    if (!check_width(table, error))
+    if (!check_width(table, error) || !check_size(table, error))
       return FALSE;
     gboolean hole = table->width == 1 ? table->rows->after_blank : table->rows->after_empty;
     if (hole && table->array->rows > 0 && !table->hole_line)

@@ -1,6 +1,7 @@
 /* NumPy's array files: a Python dictionary as text, then raw numbers. */
 #include "ltn-array-sink.h"
 #include "ltn-array-source.h"
+#include "ltn-limits.h"
 
 #define MAGIC "\x93NUMPY"
 
@@ -27,11 +28,14 @@ static char *read_dictionary(LtnInput *input, GError **error) {
   guint8 prefix[12] = {0};
   gboolean read = ltn_input_read(input, prefix, PREFIX_BYTES) &&
                   (prefix[6] < 2 || ltn_input_read(input, prefix + PREFIX_BYTES, 2));
-  gsize length = prefix[8] | prefix[9] << 8;
-  g_autofree char *text = g_malloc0(length + 1);
-  if (read && (prefix[6] < 1 || prefix[6] > 3 || prefix[10] || prefix[11]))
+  gsize length = prefix[8] | prefix[9] << 8 | prefix[10] << 16 | (gsize)prefix[11] << 24;
+  g_autofree char *text = g_malloc0(MIN(length, LTN_MAX_NPY_HEADER_BYTES) + 1);
+  if (read && (prefix[6] < 1 || prefix[6] > 3))
     ltn_set_error(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                   "its header is not that of a plain NPY array of version 1 to 3");
+  else if (length > LTN_MAX_NPY_HEADER_BYTES)
+    ltn_set_error(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "its header may have at most %d bytes",
+                  LTN_MAX_NPY_HEADER_BYTES);
   else if (!read || !ltn_input_read(input, text, length))
     ltn_set_error(error, LTN_ERROR_INVALID, LTN_NOWHERE, "the file is cut short in its header");
   else

@@ -1,5 +1,6 @@
 /* The Netpbm formats: PBM, PGM and PPM as text or bytes, PAM, and PFM. Several pictures in one
  * file or pipe are a stream. */
+#include "ltn-limits.h"
 #include "ltn-pixels.h"
 #include "ltn-pool.h"
 #include "ltn-raster.h"
@@ -7,7 +8,8 @@
 #include "ltn-text.h"
 
 enum {
-  WORD_BYTES = 64
+  /* With one more byte, to show that a word is too long. */
+  WORD_BYTES = LTN_MAX_PNM_WORD_BYTES + 2
 };
 
 typedef struct {
@@ -47,9 +49,9 @@ static int next_mark(LtnInput *input) {
 /* Also takes the one space that ends the word, and returns it. */
 static int read_word(LtnInput *input, char word[WORD_BYTES]) {
   int length = 0, character = next_mark(input);
-  for (; character >= 0 && !g_ascii_isspace(character); character = next_character(input))
-    if (length < WORD_BYTES - 1)
-      word[length++] = character ? character : '?';
+  for (; character >= 0 && !g_ascii_isspace(character) && length < WORD_BYTES - 1;
+       character = next_character(input))
+    word[length++] = character ? character : '?';
   word[length] = '\0';
   /* Programs on Windows end the header with two characters, where the format allows one. */
   if (character == '\r' && ltn_input_starts_with(input, "\n"))
@@ -61,6 +63,9 @@ static gboolean read_number(LtnInput *input, const char *what, double *number, G
   char word[WORD_BYTES];
   if (read_word(input, word) < 0)
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "the file is cut short in its header");
+  if (strlen(word) > LTN_MAX_PNM_WORD_BYTES)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "its %s has more than %d digits", what,
+                    LTN_MAX_PNM_WORD_BYTES);
   return ltn_text_to_number(word, number) ||
          ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "its header has '%s' in place of the %s",
                   word, what);
@@ -150,6 +155,8 @@ static int read_text_sample(LtnInput *input, const Header *header) {
   guint64 sample;
   if (!word[0])
     return -1;
+  if (strlen(word) > LTN_MAX_PNM_WORD_BYTES)
+    return G_MAXINT;
   return g_ascii_string_to_unsigned(word, 10, 0, G_MAXUINT16, &sample, NULL) ? (int)sample
                                                                              : G_MAXINT;
 }

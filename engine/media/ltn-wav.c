@@ -70,8 +70,11 @@ static gboolean parse_format(WavSource *self, const guint8 *chunk, GError **erro
                     "with `ffmpeg -i IN.wav -c:a pcm_f32le OUT.wav`",
                     tag, bits);
   guint64 step = number_at(self, chunk + 12, 2);
-  if (!step || step != (guint64)self->tracks * array->type->size || !array->facts.sample_rate ||
-      array->facts.sample_rate > LTN_MAX_SAMPLE_RATE)
+  if (number_at(self, chunk + 4, 4) > LTN_MAX_SAMPLE_RATE)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                    "its header is damaged, or its rate is past the limit of %d Hz",
+                    LTN_MAX_SAMPLE_RATE);
+  if (!step || step != (guint64)self->tracks * array->type->size || !array->facts.sample_rate)
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                     "its header is damaged: %u channels of %u bits in %u bytes, at %u Hz",
                     self->tracks, bits, (guint)step, array->facts.sample_rate);

@@ -1,4 +1,5 @@
 /* YUV4MPEG2: a line of text, then planes of raw samples. */
+#include "ltn-limits.h"
 #include "ltn-pixels.h"
 #include "ltn-pool.h"
 #include "ltn-sink-private.h"
@@ -136,9 +137,10 @@ static gboolean read_header(Y4mSource *self, GError **error) {
   *format = (LtnFormat){
       .primaries = LTN_PRIMARIES_UNKNOWN, .transfer = LTN_TRANSFER_UNKNOWN, .aspect = {1, 1}};
   parse_layout(layouts[0].name, format);
-  char line[LTN_INPUT_AHEAD];
+  char line[LTN_MAX_Y4M_LINE_BYTES + 1];
   if (!ltn_input_line(self->source.input, line, sizeof line))
-    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "its Y4M header has no end");
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
+                    "its Y4M header has no end within %d bytes", LTN_MAX_Y4M_LINE_BYTES);
   g_auto(GStrv) fields = g_strsplit_set(line + strlen(MAGIC), " \t\r", -1);
   for (char **field = fields; *field; field++)
     if (!parse_field(self, *field))
@@ -186,7 +188,7 @@ static gboolean read_frame(LtnSource *source, LtnFrame **frame, LtnStamp *stamp,
   Y4mSource *self = (Y4mSource *)source;
   if (!ltn_input_peek(source->input, 1))
     return TRUE;
-  char line[LTN_INPUT_AHEAD];
+  char line[LTN_MAX_Y4M_LINE_BYTES + 1];
   gboolean whole = ltn_input_line(source->input, line, sizeof line);
   if (!whole && !ltn_input_peek(source->input, 1))
     return cut_in(source, source->next, error);
