@@ -356,8 +356,9 @@ JsonNode *ltn_channel_receive(LtnChannel *channel, GBytes **payload, GError **er
     return NULL;
   if (size > (payload ? LTN_MAX_PAYLOAD_BYTES : 0)) {
     ltn_set_error(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                  "a payload of %" G_GUINT64_FORMAT " bytes is more than its message may have",
-                  size);
+                  "a payload of %" G_GUINT64_FORMAT
+                  " bytes is more than its message may have; the limit is %d",
+                  size, payload ? LTN_MAX_PAYLOAD_BYTES : 0);
     return NULL;
   }
   g_autofree guint8 *bytes = g_malloc(size);

@@ -144,10 +144,10 @@ gboolean ltn_format_check(const LtnFormat *format, GError **error) {
 }
 
 /* An output's size may be left to the wire. */
-static gboolean check_formats(const GArray *parcels, GError **error) {
+static gboolean check_formats(const GArray *parcels, gboolean are_outputs, GError **error) {
   for (guint i = 0; i < parcels->len; i++) {
     LtnFormat format = ltn_parcels_at(parcels, i)->format;
-    if (format.size.width == 0 && format.size.height == 0)
+    if (are_outputs && format.size.width == 0 && format.size.height == 0)
       format.size = (LtnSize){1, 1}, format.length = 0;
     if (!ltn_format_check(&format, error))
       return FALSE;
@@ -170,8 +170,8 @@ static gboolean check_request(const LtnRequest *request, GError **error) {
       !have_nodes(request->inputs, FALSE) || !have_nodes(request->outputs, FALSE) ||
       !have_nodes(request->folds, FALSE) || !have_nodes(request->values, TRUE))
     return ltn_protocol_fault(error, "a request that is not whole");
-  return (!loads || check_formats(request->inputs, error)) &&
-         check_formats(request->outputs, error);
+  return (!loads || check_formats(request->inputs, FALSE, error)) &&
+         check_formats(request->outputs, TRUE, error);
 }
 
 JsonNode *ltn_request_to_json(const LtnRequest *request) {

@@ -8,11 +8,6 @@
 #include "ltn-tls.h"
 
 enum {
-  /* What a login script may print before the server starts. */
-  NOISE_BYTES = 64 << 10,
-  /* For ssh to log in, without a person at a terminal and with one. */
-  LOGIN_SECONDS = 30,
-  PASSWORD_SECONDS = 180,
   NOT_FOUND_STATUS = 127,
 };
 
@@ -79,17 +74,18 @@ static LtnConnection *open_transport(const LtnAddress *address, const LtnWish *w
 /* Slurm's queue takes as long as it takes. */
 static double patience_with(const LtnAddress *address) {
   if (address->kind == LTN_ADDRESS_SSH && isatty(STDERR_FILENO))
-    return PASSWORD_SECONDS;
+    return LTN_MAX_PASSWORD_SECONDS;
   return address->kind == LTN_ADDRESS_SLURM ? 0
          : address->kind == LTN_ADDRESS_TLS ? LTN_MAX_HANDSHAKE_SECONDS
-                                            : LOGIN_SECONDS;
+                                            : LTN_MAX_LOGIN_SECONDS;
 }
 
 static gboolean say_hello(LtnConnection *connection, const LtnAddress *address, const LtnWish *wish,
                           GError **error) {
   LtnChannel *channel = connection->channel;
   g_autoptr(JsonNode) hello = ltn_hello_new("hello", address->token, wish);
-  if (!ltn_channel_expect_greeting(channel, connection->process ? NOISE_BYTES : 0, error))
+  if (!ltn_channel_expect_greeting(channel, connection->process ? LTN_MAX_LOGIN_NOISE_BYTES : 0,
+                                   error))
     return FALSE;
   gint64 start = g_get_monotonic_time();
   g_autoptr(JsonNode) answer =

@@ -135,7 +135,10 @@ static gboolean read_labels(JsonArray *array, GStrv *labels) {
 }
 
 static gboolean read_list(const LtnField *field, JsonArray *array, GArray *list, GError **error) {
-  gboolean ok = array && json_array_get_length(array) <= field->most;
+  if (array && json_array_get_length(array) > field->most)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                    "a message has more \"%s\" than the limit of %.0f", field->name, field->most);
+  gboolean ok = array != NULL;
   for (guint i = 0; ok && i < json_array_get_length(array); i++) {
     g_array_set_size(list, i + 1);
     ok = ltn_fields_read(field->fields, json_array_get_element(array, i),

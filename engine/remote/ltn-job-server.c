@@ -211,9 +211,12 @@ static void take_upload(Visit *visit, JsonNode *message, GBytes *payload) {
 
 static gboolean attend(Visit *visit) {
   g_autoptr(GBytes) payload = NULL;
-  g_autoptr(JsonNode) message = ltn_channel_receive(visit->channel, &payload, NULL);
-  if (!message)
+  g_autoptr(GError) fault = NULL;
+  g_autoptr(JsonNode) message = ltn_channel_receive(visit->channel, &payload, &fault);
+  if (!message) {
+    ltn_channel_send_error(visit->channel, fault);
     return FALSE;
+  }
   if (ltn_message_is(message, "put")) {
     take_upload(visit, message, payload);
     return TRUE;

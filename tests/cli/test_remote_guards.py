@@ -114,6 +114,7 @@ def text(data):
     return raw(struct.pack(">IQ", len(data), 0) + data)
 
 
+LOAD = {"type": "request", "kind": "load", "text": wire.closed_flow(FLIP)}
 ABUSES = [
     (raw(np.random.default_rng(1).bytes(5000)), "past the limit"),
     (raw(struct.pack(">IQ", 0xFFFFFFFF, 0)), "past the limit"),
@@ -125,6 +126,8 @@ ABUSES = [
     (text(b'{"type": "request", "kind": "set"}'), "not whole"),
     (text(b'{"type": "request", "kind": "submit", "inputs": [7]}'), "no object"),
     (text(b'{"type": "request", "kind": "submit", "index": 1e300}'), '"index"'),
+    (text(b'{"type": "x\\u1x"}'), "no JSON object"),
+    (lambda peer: peer.send({**LOAD, "inputs": [{"node": "in", "format": wire.RGBA}]}), "0x0"),
     (frame_after(sized(70_000, 1)), "too large"),
     (frame_after(sized(16_000, 16_000, depth=32)), "MiB at a time"),
     (frame_after(sized(2, 1), b"short"), "wrong length"),
