@@ -5,15 +5,12 @@
 #include "ltn-cluster-executor.h"
 #include "ltn-gl-executor.h"
 #include "ltn-job.h"
+#include "ltn-limits.h"
 #include "ltn-past.h"
 #include "ltn-progress.h"
 #include "ltn-stats.h"
 
 #include <stdio.h>
-
-enum {
-  MOST_JOBS = 64,
-};
 
 static const LtnHelp help = {
     "[FLOW | SHADER | -e CHAIN]",
@@ -53,9 +50,9 @@ static gboolean parse(Run *run, int *argc, char ***argv) {
   };
   if (!ltn_cli_parse(&help, shared, own, argc, argv))
     return FALSE;
-  if (run->jobs >= 1 && run->jobs <= MOST_JOBS)
+  if (run->jobs >= 1 && run->jobs <= LTN_MAX_BATCH_JOBS)
     return TRUE;
-  ltn_cli_wrong_call("--jobs takes a number from 1 to %d", MOST_JOBS);
+  ltn_cli_wrong_call("--jobs takes a number from 1 to %d", LTN_MAX_BATCH_JOBS);
   return FALSE;
 }
 

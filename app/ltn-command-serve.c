@@ -4,6 +4,7 @@
 #include "ltn-guest.h"
 #include "ltn-job-server.h"
 #include "ltn-keyring.h"
+#include "ltn-limits.h"
 #include "ltn-needs.h"
 #include "ltn-server.h"
 #include "ltn-text.h"
@@ -13,10 +14,6 @@
 #include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
 #include <stdio.h>
-
-enum {
-  MOST_CONCURRENCY = 256,
-};
 
 static const LtnHelp help = {
     "",
@@ -90,8 +87,8 @@ static gboolean parse(Serve *serve, int argc, char **argv) {
            (host->stdio && serve->listen))
     ltn_cli_wrong_call("--stdio goes with no --listen, and --stdio, --grant, --revoke and --users "
                        "with none of the others");
-  else if (host->concurrency > MOST_CONCURRENCY)
-    ltn_cli_wrong_call("--concurrency takes a number from 1 to %d", MOST_CONCURRENCY);
+  else if (host->concurrency > LTN_MAX_CONCURRENCY)
+    ltn_cli_wrong_call("--concurrency takes a number from 1 to %d", LTN_MAX_CONCURRENCY);
   else
     return read_amount("--frame-timeout", timeout, &host->frame_timeout) &&
            read_amount("--keep-days", days, &host->keep_days) &&

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 PARTS = [
-    "video", "still", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas",
+    "video", "still", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas", "limits",
 ]
 
 

@@ -1,0 +1,40 @@
+"""docs/limits.md has every limit, and an input past one is refused in its words with little memory."""
+
+import re
+
+import pytest
+
+from excesses import EXCESSES, LIMITS, cap_memory
+from servers import Server
+from support import ROOT
+
+UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server"), "--memory", "900M", preexec_fn=cap_memory) as running:
+        yield running
+
+
+def figures_in(text):
+    found = re.findall(r"(\d+(?:,\d{3})*)(?:\^(\d+))?(?: ([KMG]iB))?", text)
+    return {int(base.replace(",", "")) ** int(power or 1) * UNITS[unit] for base, power, unit in found}
+
+
+def test_the_docs_give_each_limit_of_the_header():
+    rows = re.findall(r"^\|.*\|(.*)<!--(.*)--> \|$", (ROOT / "docs/limits.md").read_text(), re.MULTILINE)
+    listed = [(name, text) for text, names in rows for name in names.split()]
+    assert {name for name, _ in listed} == set(LIMITS)
+    assert [(name, text) for name, text in listed if LIMITS[name] not in figures_in(text)] == []
+    assert len(LIMITS) == (ROOT / "engine/model/ltn-limits.h").read_text().count("  LTN_MAX_")
+
+
+@pytest.mark.plain
+@pytest.mark.parametrize("far", [pytest.param(False, id="just"), pytest.param(True, id="far", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("excess", EXCESSES, ids=lambda excess: excess.name)
+def test_past_a_limit_the_refusal_names_it(lateen, server, tmp_path, excess, far):
+    refusal = excess.prepare(far)(server.url)
+    for path in (tmp_path / "work").glob("*.*"):
+        assert not path.name.startswith("out.")
+    assert excess.words in refusal, refusal[:2000]
