@@ -2,6 +2,7 @@
 #include "ltn-override.h"
 
 #include "ltn-builtins.h"
+#include "ltn-limits.h"
 #include "ltn-source.h"
 
 GPtrArray *ltn_override_find(const LtnFlow *flow, const char *type) {
@@ -73,8 +74,9 @@ gboolean ltn_override_key(LtnFlow *flow, const char *name, const char *text, GEr
   if (!json)
     return ltn_wrong_call(error, "size takes WxH, as in 1920x1080, not '%s'", text);
   if (g_str_equal(name, "rate") && !ltn_read_rate(json, &(LtnRatio){0}, NULL))
-    return ltn_wrong_call(error, "rate takes frames a second, as in 25 or 30000/1001, not '%s'",
-                          text);
+    return ltn_wrong_call(
+        error, "rate takes frames a second, as in 25 or 30000/1001 and up to %d, not '%s'",
+        LTN_MAX_FRAME_RATE, text);
   if (g_str_equal(name, "precision") && !ltn_read_precision(json, &(LtnPrecision){0}, NULL))
     return ltn_wrong_call(error, "precision must be auto, float or byte, not '%s'", text);
   ltn_flow_set(flow, name, NULL, g_steal_pointer(&json));
