@@ -124,7 +124,8 @@ static gboolean decode(AvSource *self, GError **error) {
       if (!look_ahead(self, 1, error))
         return FALSE;
       g_autoptr(AVPacket) packet = g_queue_pop_head(&self->ahead);
-      code = avcodec_send_packet(self->decoder, packet);
+      gboolean doubtful = self->accelerator && packet && packet->flags & AV_PKT_FLAG_CORRUPT;
+      code = doubtful ? AVERROR_INVALIDDATA : avcodec_send_packet(self->decoder, packet);
     }
     if (code == AVERROR_EOF)
       return TRUE;

@@ -99,6 +99,19 @@ def test_a_change_of_size_and_a_cut_get_their_usual_warnings(lateen):
 
 
 @stand_in
+def test_a_lost_packet_is_concealed_and_told_by_the_cpu(lateen):
+    make("h264.ts")
+    whole = Path("h264.ts").read_bytes()
+    # A packet of the video that starts no frame, two thirds of the way in.
+    starts = range(len(whole) // 282 * 188, len(whole), 188)
+    gap = next(at for at in starts if whole[at + 1 : at + 3] == b"\1\0")
+    Path("lossy.ts").write_bytes(whole[:gap] + whole[gap + 188 :])
+    used, warning = run(lateen, "-i lossy.ts -o out.y4m", STAND_IN_CLIP="h264.ts")
+    assert used == ["vaapi-decode"] and "concealed damage in 1 frame" in warning
+    assert len(frame_times("out.y4m")) == 50
+
+
+@stand_in
 def test_nothing_is_encoded_on_a_device_unasked_and_the_switch_stops_both(lateen):
     make("h264.mp4")
     assert run(lateen, "-i h264.mp4 -o out.mp4", STAND_IN_CLIP="h264.mp4") == (["vaapi-decode"], "")
