@@ -79,7 +79,7 @@ def add_licenses(files: list[Path], folder: Path) -> None:
 
 
 def add_programs(top: Path, programs: list[Path], modules: tuple[Path, ...] = ()) -> list[Path]:
-    """Adds what they need, what the `modules` that they open need, and the way to a driver. Gives the libraries."""
+    """Adds the libraries that they and their `modules` need, which it gives, and the way to a driver."""
     for program in programs:
         copy = place(program, top / "bin")
         call("strip", copy)

@@ -9,9 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = [
-    "video", "still", "graphs", "loops", "camera", "remote", "cluster", "signals", "jobs", "editor", "canvas", "limits",
-]
+PARTS = ["video", "still", "transcode", "start", "growth", "graphs", "gpu", "loops"]
+PARTS += ["camera", "remote", "cluster", "signals", "jobs", "editor", "canvas", "limits"]
 
 
 def main(names: list[str]) -> int:

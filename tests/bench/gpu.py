@@ -17,6 +17,7 @@ import archive  # noqa: E402
 
 # A patch's sides divide no frame's, so that a shifted picture is seen. The count is that in bare/sample.h.
 PATCH_WIDTH, PATCH_HEIGHT, PATCHES = 166, 94, 7
+GL_FOLDERS = {"gl", "glsl", "run"}
 # This one stands in for a driver, and needs Mesa to do so.
 NOT_CARRIED = {"test-given-gpu"}
 
@@ -35,9 +36,15 @@ def write_patches(path: Path) -> None:
     np.concatenate([part.ravel() for part in numbers], dtype=np.float64).tofile(path)
 
 
+def write_grade(folder: Path) -> None:
+    folder.mkdir()
+    grade.write_flow(folder)
+    write_patches(folder / "patches")
+
+
 def gl_tests(build: Path) -> list[Path]:
     tests = [Path(test["cmd"][0]) for test in json.loads((build / "meson-info/intro-tests.json").read_text())]
-    return [test for test in tests if test.parent.name in ("gl", "glsl", "run") and test.name not in NOT_CARRIED]
+    return [test for test in tests if test.parent.name in GL_FOLDERS and test.name not in NOT_CARRIED]
 
 
 def programs(build: Path) -> list[Path]:
@@ -49,9 +56,7 @@ def pack(build: Path, folder: Path) -> Path:
     def fill(top: Path) -> None:
         archive.place(ROOT / "tests/bench/bare/run", top)
         archive.add_licenses(archive.add_programs(top, programs(build)), top / "licenses")
-        (top / "grade").mkdir()
-        grade.write_flow(top / "grade")
-        write_patches(top / "grade/patches")
+        write_grade(top / "grade")
 
     return archive.pack("lateen-bench", build / "app/lateen", folder, fill)
 

@@ -23,8 +23,9 @@ def settings_of(clip: Path) -> str:
 
 
 def last_frame(clip: Path) -> np.ndarray:
-    """It is empty if the clip is short of frames, and too long if it has more."""
-    words = ["ffmpeg", "-v", "error", "-i", clip, "-vf", f"trim=start_frame={FRAMES - 1}", "-fps_mode", "passthrough"]
+    """It fails unless the clip has just as many frames as it should."""
+    words = ["ffmpeg", "-v", "error", "-i", clip, "-vf", f"trim=start_frame={FRAMES - 1}"]
+    words += ["-fps_mode", "passthrough"]
     done = subprocess.run([*words, "-f", "rawvideo", "-"], stdout=subprocess.PIPE, check=True)
     return np.frombuffer(done.stdout, np.uint8).reshape(FRAME_BYTES)
 
@@ -48,16 +49,17 @@ def run(lateen: Path, work: Path) -> bool:
     exact = to_planes(grade.exact(from_planes(last_frame(clip))))
     errors = [np.abs(last_frame(output) - exact).mean() for output in outputs]
     for contender, output, error in zip(everyone, outputs, errors):
+        size = output.stat().st_size / 1e6
         print(
             f"  {contender.name:<20}{contender.seconds:6.2f} s{FRAMES / contender.seconds:7.1f} fps"
-            f"{contender.megabytes:6.0f} MB   off by {error:.2f} levels, {output.stat().st_size / 1e6:.2f} MB file"
+            f"{contender.megabytes:6.0f} MB   off by {error:.2f} levels, {size:.2f} MB file"
         )
     equal = settings_of(outputs[0]) == settings_of(outputs[1])
     ratio = theirs.seconds / ours.seconds
     return all(
         [
             verdict("encoder settings", "equal" if equal else "unequal", "equal", equal),
-            verdict("mean error, with the encoder's", f"{errors[0]:.2f} levels", "<= FFmpeg's", errors[0] <= errors[1]),
+            verdict("mean error", f"{errors[0]:.2f} levels", "<= FFmpeg's", errors[0] <= errors[1]),
             verdict("speed over FFmpeg", f"{ratio:.2f} x", "> 1", ratio > 1),
         ]
     )

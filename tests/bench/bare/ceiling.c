@@ -24,6 +24,7 @@ static const Way ways[] = {
 typedef struct {
   GLuint up, down, middle;
   guint8 *sent, *back;
+  const LtnFrame *frame; /* That is in @sent. */
   GLsync fence;
 } Slot;
 
@@ -78,9 +79,7 @@ static void pack(guint8 *to, const LtnFrame *frame) {
   }
 }
 
-static void send_round(Slot *slot, const Way *way, const LtnFrame *frame) {
-  LtnSize size = frame->format.size;
-  pack(slot->sent, frame);
+static void send_round(Slot *slot, const Way *way, LtnSize size) {
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, slot->up);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, slot->down);
   if (way->texel_bytes) {
@@ -105,37 +104,40 @@ static void await(Slot *slot) {
 }
 
 /* Gives the count of frames that it moved. */
-static gint64 move(Slot *slots, const Way *way, const Sample *sample, gint64 frames, gint64 until) {
-  gint64 count = 0;
-  for (; frames ? count < frames : g_get_monotonic_time() < until || count == 0; count++) {
-    await(&slots[count % IN_FLIGHT]);
-    send_round(&slots[count % IN_FLIGHT], way, sample->frames[count % SAMPLE_FRAMES]);
-  }
+static gint64 move(Slot *slots, const Way *way, const Sample *sample, Stint stint) {
+  gint64 count = 0, until = g_get_monotonic_time() + (gint64)(stint.seconds * G_USEC_PER_SEC);
+  do {
+    Slot *slot = &slots[count % IN_FLIGHT];
+    await(slot);
+    if (stint.copies)
+      pack(slot->sent, slot->frame = sample->frames[count % SAMPLE_FRAMES]);
+    send_round(slot, way, sample->format.size);
+    count++;
+  } while (stint.frames ? count < stint.frames : g_get_monotonic_time() < until);
   for (guint i = 0; i < IN_FLIGHT; i++)
     await(&slots[i]);
   return count;
 }
 
-static double measure_way(const Way *way, const Sample *sample, gint64 frames, double seconds) {
+static double measure_way(const Way *way, const Sample *sample, Stint stint) {
   Slot slots[IN_FLIGHT] = {0};
   gsize bytes = bytes_of(sample->format.size);
   for (guint i = 0; i < IN_FLIGHT; i++)
     init_slot(&slots[i], way, sample->format.size);
-  move(slots, way, sample, IN_FLIGHT, 0);
+  move(slots, way, sample, (Stint){IN_FLIGHT, .copies = TRUE});
   gint64 start = g_get_monotonic_time();
-  gint64 count = move(slots, way, sample, frames, start + (gint64)(seconds * G_USEC_PER_SEC));
+  gint64 count = move(slots, way, sample, stint);
   double rate = (double)count * G_USEC_PER_SEC / (double)(g_get_monotonic_time() - start);
   g_autofree guint8 *wanted = g_malloc(bytes);
-  pack(wanted, sample->frames[(count - 1) % SAMPLE_FRAMES]);
-  if (glGetError() != GL_NO_ERROR ||
-      memcmp(wanted, slots[(count - 1) % IN_FLIGHT].back, bytes) != 0)
+  pack(wanted, slots[0].frame);
+  if (glGetError() != GL_NO_ERROR || memcmp(wanted, slots[0].back, bytes) != 0)
     g_error("a frame did not come back %s as it was sent", way->name);
   for (guint i = 0; i < IN_FLIGHT; i++)
     clear_slot(&slots[i], way);
   return rate;
 }
 
-double measure_ceiling(const Sample *sample, gint64 frames, double seconds, const char **way) {
+double measure_ceiling(const Sample *sample, Stint stint, const char **way) {
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnGlContext) context = ltn_gl_context_new(NULL, &error);
   if (!context)
@@ -144,7 +146,7 @@ double measure_ceiling(const Sample *sample, gint64 frames, double seconds, cons
     return 0;
   double best = 0;
   for (guint i = 0; i < G_N_ELEMENTS(ways); i++) {
-    double rate = measure_way(&ways[i], sample, frames, seconds);
+    double rate = measure_way(&ways[i], sample, stint);
     if (rate > best)
       *way = ways[i].name;
     best = MAX(best, rate);

@@ -3,6 +3,12 @@
 
 #include "sample.h"
 
+typedef struct {
+  gint64 frames; /* To move in each way; or 0, to go on for @seconds. */
+  double seconds;
+  gboolean copies; /* Each frame starts in plain memory, as the engine's do, and not in a buffer. */
+} Stint;
+
 /* The frames a second of the best of several ways, whose name goes to *way; or 0 if the driver has
- * no persistent buffers. Each way moves @frames frames, or if that is 0, goes on for @seconds. */
-double measure_ceiling(const Sample *sample, gint64 frames, double seconds, const char **way);
+ * no persistent buffers. */
+double measure_ceiling(const Sample *sample, Stint stint, const char **way);

@@ -1,6 +1,6 @@
-/* Measures the eight color steps on each back end, at 1080p and 4K, beside the transfer ceiling.
+/* Measures the eight color steps on each back end, beside the transfer ceiling.
  *
- * usage: gpu-speed LATEEN FOLDER FRAMES
+ * usage: gpu-speed LATEEN FOLDER FRAMES SIZE...
  *
  * The folder holds grade.flow and its patches. With 0 frames, each measure takes a set time. */
 #include "ceiling.h"
@@ -80,20 +80,27 @@ static Figure stream(LtnExecutor *executor, const Sample *sample, gint64 *next, 
   return figure;
 }
 
+/* Gives the name of the back end that is used. */
+static char *load(LtnExecutor *executor, const Bench *bench, const Sample *sample,
+                  LtnBackend backend) {
+  LtnRequest *request = ltn_request_new(LTN_REQUEST_LOAD);
+  request->text = g_strdup(bench->text);
+  request->backend = backend;
+  ltn_parcels_add(request->inputs, "in")->format = sample->format;
+  ltn_executor_send(executor, request);
+  g_autoptr(LtnReply) loaded = receive(executor);
+  return g_strdup(loaded->backend);
+}
+
 static Figure from_memory(const Bench *bench, const Sample *sample, LtnBackend backend) {
   g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(NULL);
-  LtnRequest *load = ltn_request_new(LTN_REQUEST_LOAD);
-  load->text = g_strdup(bench->text);
-  load->backend = backend;
-  ltn_parcels_add(load->inputs, "in")->format = sample->format;
-  ltn_executor_send(executor, load);
-  g_autoptr(LtnReply) loaded = receive(executor);
+  char *used = load(executor, bench, sample, backend);
   gint64 next = 0;
   /* The first frames compile, allocate and tune. */
   Figure warming = stream(executor, sample, &next, bench->frames ? 2 : 60);
   Figure figure = stream(executor, sample, &next, bench->frames);
   figure.error = MAX(figure.error, warming.error);
-  figure.backend = g_strdup(loaded->backend);
+  figure.backend = used;
   return figure;
 }
 
@@ -170,16 +177,30 @@ static gboolean judge(const Bench *bench, double best, double ceiling) {
   return met || bench->software;
 }
 
+static double print_ceiling(const Bench *bench, const Sample *sample, gboolean copies) {
+  const char *way = NULL;
+  double rate = measure_ceiling(sample, (Stint){bench->frames, CEILING_SECONDS, copies}, &way);
+  LtnSize size = sample->format.size;
+  if (rate > 0)
+    printf("  %-48s%8.1f fps, %.2f GB/s each way, %s\n",
+           copies ? "the transfer ceiling" : "the same for frames that are in a GL buffer", rate,
+           rate * size.width * size.height * 1.5e-9, way);
+  return rate;
+}
+
+static void print_choice(const Bench *bench, const Sample *sample) {
+  g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(NULL);
+  g_autofree char *backend = load(executor, bench, sample, LTN_BACKEND_AUTO);
+  printf("  `auto` takes the %s back end.\n", backend);
+}
+
 static gboolean measure_size(const Bench *bench, LtnSize size) {
   printf("Eight color steps on %dx%d 4:2:0, checked against float64 maths\n", size.width,
          size.height);
   g_auto(Sample) sample = {0};
   sample_init(&sample, bench->patches_path, size);
-  const char *way = NULL;
-  double ceiling = measure_ceiling(&sample, bench->frames, CEILING_SECONDS, &way), best = 0;
-  if (ceiling > 0)
-    printf("  %-48s%8.1f fps, %.2f GB/s each way, %s\n", "the transfer ceiling", ceiling,
-           ceiling * size.width * size.height * 1.5e-9, way);
+  double ceiling = print_ceiling(bench, &sample, TRUE), best = 0;
+  print_ceiling(bench, &sample, FALSE);
   gint64 frames = bench->frames ?: CLIP_PIXELS / (size.width * size.height);
   g_autofree char *how = g_strdup_printf("a file of %d frames, start to exit", (int)frames);
   write_clip(bench->clip_path, &sample, frames);
@@ -192,13 +213,26 @@ static gboolean measure_size(const Bench *bench, LtnSize size) {
     best = MAX(best, engine.rate);
   }
   g_unlink(bench->clip_path);
+  print_choice(bench, &sample);
   return judge(bench, best, ceiling) && right;
+}
+
+/* Y4M takes a lower frame for BT.601, and the ceiling packs rows into texels of four bytes. */
+static LtnSize parse_size(const char *text) {
+  char *rest;
+  LtnSize size = {(int)g_ascii_strtoll(text, &rest, 10)};
+  size.height = *rest == 'x' ? (int)g_ascii_strtoll(rest + 1, NULL, 10) : 0;
+  if (size.width <= 0 || size.width % 4 || size.height < 720 || size.height % 2) {
+    fprintf(stderr, "'%s' is not WxH, with a multiple of 4 and an even height from 720\n", text);
+    exit(2);
+  }
+  return size;
 }
 
 int main(int argc, char **argv) {
   gint64 frames = 0;
-  if (argc != 4 || !g_ascii_string_to_signed(argv[3], 10, 0, G_MAXINT, &frames, NULL)) {
-    fputs("usage: gpu-speed LATEEN FOLDER FRAMES\n", stderr);
+  if (argc < 5 || !g_ascii_string_to_signed(argv[3], 10, 0, G_MAXINT, &frames, NULL)) {
+    fputs("usage: gpu-speed LATEEN FOLDER FRAMES SIZE...\n", stderr);
     return 2;
   }
   setvbuf(stdout, NULL, _IOLBF, 0);
@@ -214,6 +248,8 @@ int main(int argc, char **argv) {
   g_autofree char *text = close_flow(flow);
   gboolean software = ((const LtnGlDevice *)devices->pdata[0])->software;
   Bench bench = {argv[1], flow_path, patches_path, clip_path, result_path, text, frames, software};
-  gboolean met = measure_size(&bench, (LtnSize){1920, 1080});
-  return !(measure_size(&bench, (LtnSize){3840, 2160}) && met);
+  gboolean met = TRUE;
+  for (int i = 4; i < argc; i++)
+    met &= measure_size(&bench, parse_size(argv[i]));
+  return !met;
 }
