@@ -16,7 +16,7 @@ gboolean ltn_accelerators_are_off(void);
 
 /* The accelerator of this number, or NULL past the last. Each is started when it is first asked
  * for, and lives for ever. Any thread may call this. LATEEN_TEST_HARDWARE names a file that stands
- * in for every render node, and has even a small clip handed over after a few frames. */
+ * in for every render node. */
 const LtnAccelerator *ltn_accelerator_get(guint number);
 
 /* Has a @decoder that is not yet open work on @self, and fail wherever that cannot. */

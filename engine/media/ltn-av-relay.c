@@ -1,4 +1,4 @@
-/* Hands the decoding of a long clip to an accelerator. */
+/* Hands the decoding of a clip to an accelerator. */
 #include "ltn-av-relay.h"
 
 #include "ltn-pixels.h"
@@ -6,19 +6,16 @@
 #include <libavutil/pixdesc.h>
 
 enum {
-  /* On a smaller frame, the trip to the accelerator and back is much of the time. */
-  LEAST_PIXELS = 1280 * 720,
-  /* Two seconds of 1080p. The CPU decodes so many pixels first, and as many must be left. */
-  LEAD_PIXELS = 60 * 1920 * 1080,
-  TEST_LEAD_FRAMES = 4,
+  /* The CPU decodes so many first, so that the trial is of a frame that leans on others. */
+  LEAD_FRAMES = 4,
 };
 
 struct LtnRelay {
   LtnSource *source;
-  gint64 lead, offered; /* Counts of frames. */
-  LtnSource *twin;      /* The same file on an accelerator, or NULL. */
-  gboolean warned;      /* The twin has. */
-  gboolean refused;     /* Every accelerator has failed on this clip. */
+  gint64 offered;   /* Frames since the last jump. */
+  LtnSource *twin;  /* The same file on an accelerator, or NULL. */
+  gboolean warned;  /* The twin has. */
+  gboolean refused; /* Every accelerator has failed on this clip. */
   LtnHardware kind;
 };
 
@@ -27,15 +24,23 @@ static gboolean is_exact(enum AVCodecID codec) {
   return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9;
 }
 
+static void tell_fallback(const LtnSource *source, const char *reason) {
+  ltn_media_warn(&source->context, source->name,
+                 "the CPU decodes it, for want of a hardware decoder: %s", reason);
+}
+
 LtnRelay *ltn_relay_new(LtnSource *source, const AVFrame *first, enum AVCodecID codec) {
-  gint64 pixels = (gint64)first->width * first->height;
-  gboolean testing = g_getenv("LATEEN_TEST_HARDWARE") != NULL;
-  if (!source->context.hardware || !is_exact(codec) || ltn_av_frame_is_interlaced(first) ||
-      av_pix_fmt_desc_get(first->format)->nb_components != 3 || (pixels < LEAST_PIXELS && !testing))
+  if (!source->context.hardware || !ltn_settings_number(&source->settings, "hardware") ||
+      ltn_accelerators_are_off())
     return NULL;
+  if (!source->input || !source->info.seekable || !is_exact(codec) ||
+      ltn_av_frame_is_interlaced(first) || av_pix_fmt_desc_get(first->format)->nb_components != 3) {
+    tell_fallback(source, "only named files of progressive H.264, HEVC or VP9, in color and "
+                          "without alpha, are given to one");
+    return NULL;
+  }
   LtnRelay *self = g_new0(LtnRelay, 1);
   self->source = source;
-  self->lead = testing ? TEST_LEAD_FRAMES : MAX(LEAD_PIXELS / pixels, 2);
   return self;
 }
 
@@ -92,15 +97,16 @@ static gboolean try_on(LtnRelay *self, const LtnAccelerator *accelerator, const 
 }
 
 gboolean ltn_relay_offer(LtnRelay *self, const LtnFrame *frame, const LtnStamp *stamp) {
-  gint64 frames = self->source->info.frames;
-  if (self->refused || ++self->offered != self->lead ||
-      (frames >= 0 && frames - stamp->index <= self->lead))
+  if (self->refused || ++self->offered != LEAD_FRAMES)
     return FALSE;
   const LtnAccelerator *accelerator;
   for (guint i = 0; (accelerator = ltn_accelerator_get(i)); i++)
     if (try_on(self, accelerator, frame, stamp))
       return TRUE;
   self->refused = TRUE;
+  if (!g_cancellable_is_cancelled(self->source->context.cancellable))
+    tell_fallback(self->source,
+                  ltn_accelerator_get(0) ? "none passed its trial" : "none was found");
   return FALSE;
 }
 

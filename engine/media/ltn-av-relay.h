@@ -1,14 +1,14 @@
-/* Hands the decoding of a long clip to an accelerator. The CPU always starts, since an accelerator
- * takes a while to. The relay then opens the file again, and takes over only if it gives the very
- * frame that the CPU just did. At any trouble it gives up, and the CPU says what is wrong. */
+/* Hands the decoding of a clip to an accelerator. The CPU always starts. The relay then opens the
+ * file again, and takes over only if it gives the very frame that the CPU just did. At any later
+ * trouble it gives up, and the CPU says what is wrong. */
 #pragma once
 
 #include "ltn-av-source.h"
 
 typedef struct LtnRelay LtnRelay;
 
-/* For @source, which outlives it, and whose @first frame came from a decoder of @codec. NULL if no
- * accelerator should decode it. */
+/* For @source, which outlives it, and whose @first frame came from a decoder of @codec. NULL unless
+ * hardware is asked for, and with a warning if no accelerator could decode it. */
 LtnRelay *ltn_relay_new(LtnSource *source, const AVFrame *first, enum AVCodecID codec);
 void ltn_relay_free(LtnRelay *self);
 

@@ -335,7 +335,7 @@ static gboolean open_source(LtnSource *source, GError **error) {
   g_autoptr(AVFrame) copy = av_frame_clone(self->frame);
   g_autoptr(LtnFrame) first = ltn_developer_develop(self->developer, copy, error);
   source->info.format.meant_alpha = !picture && !is_animation(self);
-  if (source->info.moving && is_named_file(source))
+  if (first && source->info.moving)
     self->relay = ltn_relay_new(source, self->frame, self->decoder->codec_id);
   if (!first || source->info.moving)
     return first != NULL;

@@ -56,6 +56,8 @@ static LtnUnit *file_source(void) {
            "Convert to display colors, or keep the file's values and tags.");
   add(unit, "clamp", LTN_PARAM_BOOL, "Clamp integer pictures to 0..1.")->initial.numbers[0] = 1;
   add_menu(unit, "chroma", "auto smooth nearest", "How subsampled chroma is enlarged.");
+  add(unit, "hardware", LTN_PARAM_BOOL,
+      "Decode H.264, HEVC or VP9 on a GPU, if one can. Damage may then go unreported.");
   add(unit, "start", LTN_PARAM_FLOAT,
       "The time in seconds at which it begins, when another source is the clock.");
   add_menu(unit, "end", "hold loop clear", "What it gives outside its own span of time.");

@@ -115,9 +115,7 @@ static gboolean open_sources(Render *render, GError **error) {
   const LtnRenderOptions *options = render->options;
   LtnMediaContext reading = options->media;
   reading.cancellable = render->stop_reading;
-  /* Starting a hardware decoder holds up a frame. */
-  if (!ltn_has_camera(render->closure->graph))
-    reading.hardware = &render->stats->hardware;
+  reading.hardware = &render->stats->hardware;
   render->feed = ltn_feed_new(render->closure, render->ends, FALSE, &reading, error);
   if (!render->feed ||
       !(render->stills = ltn_stills_new(render->closure, render->feed, render->ends, error)))

@@ -26,7 +26,7 @@ def unpacked(lateen):
 
 
 def test_units_are_compared_with_their_plain_selves(unpacked):
-    status, report = script("units", UNITS="exposure trails")
+    status, report = script("units", UNITS="cartoon trails")
     assert status == 0 and "2 units: 2 within 1 level" in report, report
     assert script("units", UNITS="no-such-unit")[0] == 1
     mixed = "bin/gpu-units give invert | bin/gpu-units compare sepia"

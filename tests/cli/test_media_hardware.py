@@ -11,6 +11,8 @@ from servers import Server
 # A sanitizer must be the first library that is loaded.
 stand_in = pytest.mark.plain
 
+ASK = "--set in.hardware=true"
+
 CODINGS = {
     "h264.mp4": "-c:v libx264 -preset veryfast -g 20",
     "hevc10.mkv": "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=20 -pix_fmt yuv420p10le",
@@ -27,16 +29,17 @@ def make(name, coding=None, size="100x70"):
 
 def run(lateen, arguments, environment=STAND_IN, **more):
     """What was used, and the warnings."""
-    done = lateen.run(f"{arguments} --stats -", **environment, **more)
-    return json.loads(done.stdout)["hardware"], done.stderr
+    done = lateen.run(f"{arguments} --stats stats.json", **environment, **more)
+    return json.loads(Path("stats.json").read_text())["hardware"], done.stderr
 
 
 def decode(lateen, clip, options="", **more):
-    """What was used for a result that is the CPU's to the byte, with the same warnings."""
-    _, warnings = run(lateen, f"-i {clip} -o cpu.y4m {options}", {"LATEEN_DISABLE": "hardware"})
-    used, same = run(lateen, f"-i {clip} -o out.y4m {options}", STAND_IN_CLIP=clip, **more)
+    """What was used for a result that is the CPU's to the byte, with the same warnings if a device began."""
+    _, warnings = run(lateen, f"-i {clip} -o cpu.y4m {options}", NO_DEVICE)
+    used, told = run(lateen, f"-i {clip} -o out.y4m {ASK} {options}", STAND_IN_CLIP=clip, **more)
     assert Path("out.y4m").read_bytes() == Path("cpu.y4m").read_bytes()
-    assert same == warnings.replace("cpu.y4m", "out.y4m")
+    fallback = f"lateen: warning: {clip}: the CPU decodes it, for want of a hardware decoder: "
+    assert told == warnings.replace("cpu.y4m", "out.y4m") if used else fallback in told
     return used
 
 
@@ -52,7 +55,7 @@ def test_a_device_decodes_the_same_samples(lateen, clip):
 def test_a_range_lands_on_its_frames_and_keeps_their_times(lateen):
     make("h264.mp4", f"-vf \"setpts='(N+N*N/30)/25/TB'\" -fps_mode passthrough {CODINGS['h264.mp4']}")
     assert decode(lateen, "h264.mp4", "--frames 23:45") == ["vaapi-decode"]
-    run(lateen, "-i h264.mp4 -o out.mkv --set out.codec=ffv1", STAND_IN_CLIP="h264.mp4")
+    assert run(lateen, f"-i h264.mp4 -o out.mkv --set out.codec=ffv1 {ASK}", STAND_IN_CLIP="h264.mp4")[0]
     assert frame_times("out.mkv") == pytest.approx(frame_times("h264.mp4"), abs=1e-3)
 
 
@@ -62,7 +65,7 @@ def test_a_clip_that_loops_goes_back_to_its_start(lateen):
     ffmpeg("-f lavfi -i color=s=100x70:r=25:d=4.4 clock.y4m")
     flow = [
         {"id": "clock", "type": "file-source", "params": {"path": "clock.y4m"}},
-        {"id": "in", "type": "file-source", "params": {"end": "loop"}},
+        {"id": "in", "type": "file-source", "params": {"end": "loop", "hardware": True}},
         {"id": "mix", "type": "blend", "inputs": {"in": "clock", "layer": "in"}},
         {"id": "out", "type": "file-sink", "inputs": {"in": "mix"}},
     ]
@@ -86,6 +89,15 @@ def test_the_cpu_takes_over_from_a_device_that_fails_midway(lateen, pictures):
     assert decode(lateen, "h264.mp4", STAND_IN_FAULT=str(pictures)) == ["vaapi-decode"]
 
 
+def test_the_cpu_decodes_a_pipe_and_where_there_is_no_device(lateen):
+    make("h264.ts")
+    used, warning = run(lateen, f"-i h264.ts -o out.y4m {ASK}", NO_DEVICE)
+    assert used == [] and "the CPU decodes it" in warning and "none was found" in warning
+    used, warning = run(lateen, f"-i - -o piped.y4m {ASK}", NO_DEVICE, feed=Path("h264.ts").read_bytes())
+    assert used == [] and "only named files" in warning
+    assert samples("out.y4m") == samples("piped.y4m") == samples("h264.ts")
+
+
 @stand_in
 def test_a_change_of_size_and_a_cut_get_their_usual_warnings(lateen):
     make("a.ts", CODINGS["h264.ts"])
@@ -95,7 +107,7 @@ def test_a_change_of_size_and_a_cut_get_their_usual_warnings(lateen):
     make("whole.mkv", CODINGS["h264.mp4"])
     Path("cut.mkv").write_bytes(Path("whole.mkv").read_bytes()[:-9000])
     decode(lateen, "cut.mkv", "--salvage")
-    lateen.refuse("run -i cut.mkv -o no.y4m", "cut short", STAND_IN_CLIP="cut.mkv", **STAND_IN)
+    lateen.refuse(f"run -i cut.mkv -o no.y4m {ASK}", "cut short", STAND_IN_CLIP="cut.mkv", **STAND_IN)
 
 
 @stand_in
@@ -106,16 +118,16 @@ def test_a_lost_packet_is_concealed_and_told_by_the_cpu(lateen):
     starts = range(len(whole) // 282 * 188, len(whole), 188)
     gap = next(at for at in starts if whole[at + 1 : at + 3] == b"\1\0")
     Path("lossy.ts").write_bytes(whole[:gap] + whole[gap + 188 :])
-    used, warning = run(lateen, "-i lossy.ts -o out.y4m", STAND_IN_CLIP="h264.ts")
+    used, warning = run(lateen, f"-i lossy.ts -o out.y4m {ASK}", STAND_IN_CLIP="h264.ts")
     assert used == ["vaapi-decode"] and "concealed damage in 1 frame" in warning
     assert len(frame_times("out.y4m")) == 50
 
 
 @stand_in
-def test_nothing_is_encoded_on_a_device_unasked_and_the_switch_stops_both(lateen):
+def test_no_device_is_used_unasked_and_the_switch_stops_both(lateen):
     make("h264.mp4")
-    assert run(lateen, "-i h264.mp4 -o out.mp4", STAND_IN_CLIP="h264.mp4") == (["vaapi-decode"], "")
-    asked = "-i h264.mp4 -o off.mp4 --set out.hardware=true"
+    assert run(lateen, "-i h264.mp4 -o out.mp4", STAND_IN_CLIP="h264.mp4") == ([], "")
+    asked = f"-i h264.mp4 -o off.mp4 {ASK} --set out.hardware=true"
     assert run(lateen, asked, LATEEN_DISABLE="hardware") == ([], "")
     assert Path("off.mp4").read_bytes() == Path("out.mp4").read_bytes()
 
@@ -177,6 +189,7 @@ def test_a_confined_job_may_look_for_devices(lateen, tmp_path):
     make("h264.mp4")
     (tmp_path / "server").mkdir()
     with Server(tmp_path / "server", **NO_DEVICE) as server:
-        asked = f"-i h264.mp4 -o out.mp4 --set out.hardware=true --server {server.url} --wait"
-        assert "the CPU encodes it" in lateen.call(f"submit {asked}").stderr
+        asked = f"-i h264.mp4 -o out.mp4 {ASK} --set out.hardware=true --server {server.url} --wait"
+        warnings = lateen.call(f"submit {asked}").stderr
+    assert "the CPU decodes it" in warnings and "the CPU encodes it" in warnings
     assert len(frame_times("out.mp4")) == 50

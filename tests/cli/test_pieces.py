@@ -348,7 +348,6 @@ def test_pieces_of_hardware_and_software_encoders_join(spot, codec):
     write_clip("in.mp4", counting(30))
     # Only the middle task has a device.
     device = " ".join(f"{name}={value}" for name, value in STAND_IN.items())
-    device += f" STAND_IN_CLIP={Path.cwd()}/in.mp4"
     script = Path(os.environ["RAN"]).with_name("bin") / "sbatch"
     script.write_text(SBATCH.replace("sh -c", f'env $([[ $1 == 1 ]] && echo "{device}") sh -c'))
     spot.submit(f"-i in.mp4 -o out.mkv --set out.hardware=true --set out.codec={codec}", **NO_DEVICE)

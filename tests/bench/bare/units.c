@@ -75,6 +75,7 @@ static LtnFlow *flow_around(const LtnListing *listing) {
     ltn_node_set(node, "inputs", ltn_unit_input(listing->unit, i)->name,
                  ltn_json_new_string(i ? "other" : "first"));
   move_parameters(node, listing->unit);
+  add_node(flow, "out", "file-sink", "unit", NULL);
   return flow;
 }
 
@@ -88,7 +89,7 @@ static LtnRequest *request_for(LtnRequestKind kind, const LtnFormat *format, int
     input->frame = kind == LTN_REQUEST_SUBMIT ? paint(format, 2 * i + index) : NULL;
   }
   if (kind == LTN_REQUEST_SUBMIT) {
-    LtnFormat *output = &ltn_parcels_add(request->outputs, "unit")->format;
+    LtnFormat *output = &ltn_parcels_add(request->outputs, "out")->format;
     *output = *format;
     output->size = (LtnSize){0};
   }
