@@ -360,3 +360,23 @@ LtnProof ltn_positions_prove(LtnPositions *positions, const LtnToken *call) {
     return nothing;
   return (LtnProof){MAX(value.parts[0].bound, value.parts[1].bound), stretches};
 }
+
+LtnMention ltn_positions_mention(LtnPositions *positions, const LtnToken *first,
+                                 const LtnToken *end) {
+  Value value = evaluate(positions, first, end);
+  Part x = value.parts[0], y = value.parts[1];
+  LtnMention mention = {0, kind_of(x) == NORM, end};
+  if (value.image || x.bound != 0 || (kind_of(x) != PIXEL && kind_of(x) != NORM))
+    return mention;
+  if (value.count == 1)
+    mention.axes = x.symbol & 1 ? LTN_AXES_Y : LTN_AXES_X;
+  else if (value.count == 2 && !(x.symbol & 1) && y.symbol == x.symbol + 1 && y.bound == 0)
+    mention.axes = LTN_AXES_BOTH;
+  return mention;
+}
+
+gboolean ltn_positions_is_size(LtnPositions *positions, const LtnToken *first,
+                               const LtnToken *end) {
+  Value value = evaluate(positions, first, end);
+  return value.count && kind_of(convert(value.parts[0], FALSE)) == SIZE;
+}

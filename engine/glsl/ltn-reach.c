@@ -1,7 +1,7 @@
 /* Walks the code that one pass can reach, past the branches that PASSINDEX rules out. */
 #include "ltn-expression.h"
+#include "ltn-grid.h"
 #include "ltn-limits.h"
-#include "ltn-position.h"
 #include "ltn-shader-private.h"
 
 #include <math.h>
@@ -234,7 +234,7 @@ static gboolean walk_module(Reach *reach, const LtnModule *module) {
 }
 
 /* A vertex shader may move what is drawn, and then no pixel is the unit's own. */
-static void judge_reads(Reach *reach, const LtnModule *module, gboolean has_vertex) {
+static void judge_reads(Reach *reach, const LtnShader *shader, const LtnModule *module) {
   g_autoptr(LtnPositions) positions = ltn_positions_new(module, reach->uses);
   for (guint i = 0; i < reach->pixel_reads->len; i++) {
     const LtnToken *call = reach->pixel_reads->pdata[i];
@@ -242,11 +242,14 @@ static void judge_reads(Reach *reach, const LtnModule *module, gboolean has_vert
     LtnProof *all = &reach->proofs[image];
     if (isinf(all->pixels))
       continue;
-    LtnProof one = has_vertex ? (LtnProof){INFINITY} : ltn_positions_prove(positions, call);
+    LtnProof one = shader->vertex ? (LtnProof){INFINITY} : ltn_positions_prove(positions, call);
     all->stretches = one.stretches && (all->stretches || reach->reads[image] == LTN_READ_NEVER);
     all->pixels = MAX(all->pixels, one.pixels);
     reach->reads[image] = all->pixels == 0 ? LTN_READ_OWN_PIXEL : LTN_READ_ANYWHERE;
   }
+  LtnReached reached = {module, reach->uses, positions, reach->pixel_reads};
+  ltn_shader_pass_entry(shader, reach->pass)->mentions =
+      ltn_grids_prove(shader, &reached, reach->result);
 }
 
 static gboolean analyze_module(LtnShader *shader, guint pass, const LtnModule *module,
@@ -266,7 +269,7 @@ static gboolean analyze_module(LtnShader *shader, guint pass, const LtnModule *m
                  error};
   gboolean walked = walk_module(&reach, module);
   if (walked)
-    judge_reads(&reach, module, shader->vertex != NULL);
+    judge_reads(&reach, shader, module);
   for (guint i = 0; i < module->names->len; i++)
     g_clear_pointer(&uses[i].calls, g_ptr_array_unref);
   return walked;
@@ -276,6 +279,7 @@ gboolean ltn_reach_analyze(LtnShader *shader, guint pass, GError **error) {
   LtnShaderPass *result = &ltn_shader_pass_entry(shader, pass)->pass;
   result->reads = g_new0(LtnRead, shader->slots->len + 1);
   result->proofs = g_new0(LtnProof, shader->slots->len + 1);
+  result->grids = g_new0(LtnGrid, shader->slots->len + 1);
   result->needs_fragments = shader->vertex != NULL;
   return analyze_module(shader, pass, shader->fragment, error) &&
          (!shader->vertex || analyze_module(shader, pass, shader->vertex, error));

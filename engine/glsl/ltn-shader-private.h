@@ -23,6 +23,7 @@ typedef struct {
   LtnShaderPass pass;
   LtnSlot *target;
   LtnFormulas size;
+  GHashTable *mentions; /* Or NULL; see ltn_grids_prove(). */
 } LtnPassEntry;
 
 /* An item of X_REQUIRES. */

@@ -15,6 +15,8 @@ static void free_slot(gpointer data) {
 static void clear_pass(gpointer data) {
   LtnPassEntry *entry = data;
   g_free((gpointer)entry->pass.reads);
+  g_free((gpointer)entry->pass.grids);
+  g_clear_pointer(&entry->mentions, g_hash_table_unref);
   g_free((gpointer)entry->pass.proofs);
   ltn_formulas_clear(&entry->size);
 }

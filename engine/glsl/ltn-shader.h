@@ -76,10 +76,19 @@ typedef struct {
   gboolean escapes;   /* The image is handed to a function, so the host cannot move its reads. */
 } LtnProof;
 
+/* Whether, along each axis, every read of an image is at a multiple of the place of the pixel being
+ * drawn plus an offset, both of which follow from parameters and sizes alone. */
+typedef enum {
+  LTN_GRID_NONE,
+  LTN_GRID_SCALED,
+  LTN_GRID_SHIFTED, /* Only sizes make the multiple. */
+} LtnGrid;
+
 typedef struct {
   int target;             /* The image that it draws, or -1. */
   const LtnRead *reads;   /* One for each image. */
-  const LtnProof *proofs; /* The same. */
+  const LtnProof *proofs; /* The same, */
+  const LtnGrid *grids;   /* and the same. */
   guint weight;           /* The tokens of the code that it can reach, with calls expanded. */
   gboolean loops;         /* That code has a loop. */
   /* It needs real fragments, upright and one to a pixel: it has derivatives, a texture bias or a
@@ -169,6 +178,11 @@ typedef struct {
   /* Its target and textures hold only a window each of their pictures. It has LTN_SYMBOL_WINDOW, by
    * which the unit still sees whole ones. It may have no vertex shader. */
   gboolean tiled;
+  /* Or NULL: from the names of parameters and sizes to their values, as the arguments of a
+   * constructor. Those are no uniforms. It must hold the LTN_SYMBOL_SIZE of the pass too. */
+  GHashTable *constants;
+  /* Or NULL: for each image that is read on a grid, whether through LTN_SYMBOL_GRID. */
+  const gboolean *on_grid;
 } LtnInstance;
 
 typedef enum {
@@ -184,7 +198,13 @@ typedef enum {
   /* Of a tiled instance, a uniform vec4 for each image and one more for the pass: the bottom left
    * corner of its window, and the window's size. The pass then has an LTN_SYMBOL_SIZE too. */
   LTN_SYMBOL_WINDOW,
+  /* vec4 f(vec2 start, vec2 far, vec2 uv), which the host defines after the instance. It samples
+   * the image at uv. In the image's pixels, that read would be at start if gl_FragCoord.xy were 0,
+   * and at far if it were LTN_GRID_FAR. */
+  LTN_SYMBOL_GRID,
 } LtnSymbol;
+
+#define LTN_GRID_FAR "1024.0"
 
 /* The name in the program of the @index'th thing of a kind. */
 char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index);

@@ -1,6 +1,7 @@
 /* Writes an instance of a shader into a program. Everything that the user declares, locals too,
  * gets a prefix of "ltn", the position and a letter for its kind. So no name can clash with another
  * unit's, the host's or a newer GLSL's, and ltn-code.c can take the prefix off again. */
+#include "ltn-grid.h"
 #include "ltn-limits.h"
 #include "ltn-overloads.h"
 #include "ltn-shader-private.h"
@@ -18,6 +19,7 @@ typedef struct {
   LtnCode *code;
   const LtnInstance *instance;
   const LtnModule *module;
+  const char *probe; /* If set, the number that stands for the place of the pixel being drawn. */
 } Writer;
 
 static void write_range(Writer *writer, const LtnToken *at, const LtnToken *end);
@@ -41,7 +43,7 @@ static const char *label_of(const LtnShader *shader, LtnSymbol symbol, guint ind
 }
 
 char *ltn_shader_symbol(const LtnInstance *instance, LtnSymbol symbol, guint index) {
-  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvzlw"[symbol], index);
+  g_autofree char *kind = g_strdup_printf("%c%u", "eopsvzlwr"[symbol], index);
   g_autofree char *label = g_strndup(label_of(instance->shader, symbol, index), 200);
   g_strcanon(label, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_", 'x');
   return prefixed(instance->position, kind, label);
@@ -64,8 +66,12 @@ static char *pass_symbol(const LtnInstance *instance, LtnSymbol symbol) {
   return ltn_shader_symbol(instance, symbol, instance->shader->slots->len);
 }
 
+static gboolean has_own_size(const LtnInstance *instance) {
+  return instance->tiled || instance->constants;
+}
+
 static char *spell_pass_size(const LtnInstance *instance) {
-  return instance->tiled ? pass_symbol(instance, LTN_SYMBOL_SIZE) : g_strdup("ltn_size");
+  return has_own_size(instance) ? pass_symbol(instance, LTN_SYMBOL_SIZE) : g_strdup("ltn_size");
 }
 
 static char *spell_place(const LtnInstance *instance, const char *function) {
@@ -202,6 +208,56 @@ static void write_sampling(Writer *writer, const LtnToken *call) {
   }
 }
 
+static GHashTable *mentions_of(const Writer *writer) {
+  return ltn_shader_pass_entry(writer->instance->shader, writer->instance->pass)->mentions;
+}
+
+static gboolean is_on_grid(const LtnInstance *instance, guint image) {
+  return instance->on_grid && instance->on_grid[image];
+}
+
+static const LtnToken *write_mention(Writer *writer, const LtnToken *token,
+                                     const LtnMention *mention) {
+  static const char *const parts[] = {[LTN_AXES_X] = "x", "y", "xy"};
+  g_autofree char *size = spell_pass_size(writer->instance);
+  put(writer, token, "(vec2(%s) / %s).%s", writer->probe, mention->normalized ? size : "1.0",
+      parts[mention->axes]);
+  return mention->end;
+}
+
+/* Where @call would read, in the image's pixels, if gl_FragCoord.xy were @probe. */
+static void write_probe(const Writer *writer, const LtnToken *call, const char *probe) {
+  Writer prober = {writer->code, writer->instance, writer->module, probe};
+  const LtnToken *floored = ltn_grid_floored(call), *close = call + 1 + call[1].span;
+  put(&prober, call, "(");
+  if (call->name->kind == LTN_NAME_READ_THIS) {
+    write_mention(&prober, call, &(LtnMention){LTN_AXES_BOTH, TRUE});
+  } else if (floored) {
+    write_range(&prober, floored, floored + floored->span + 1);
+    put(&prober, call, "+ floor(vec2(0.0)");
+    write_range(&prober, floored + floored->span + 1, close + 1);
+  } else {
+    write_range(&prober, ltn_token_item_end(call + 2) + 1, close);
+  }
+  put(&prober, call, call->name->kind == LTN_NAME_READ_PIXEL ? ")" : ") *");
+  if (call->name->kind != LTN_NAME_READ_PIXEL)
+    write_size(&prober, call);
+  put(&prober, call, ",");
+}
+
+static void write_grid_read(Writer *writer, const LtnToken *call, guint image) {
+  const LtnToken *close = call + 1 + call[1].span;
+  put_symbol(writer, call, LTN_SYMBOL_GRID, image);
+  put(writer, call, "(");
+  write_probe(writer, call, "0.0");
+  write_probe(writer, call, LTN_GRID_FAR);
+  if (call->name->kind == LTN_NAME_READ_THIS)
+    put(writer, call, "ltn_norm");
+  else
+    write_position(writer, call, ltn_token_item_end(call + 2) + 1, close);
+  put(writer, close, ")");
+}
+
 static void write_indexing(Writer *writer, const LtnToken *call, guint image) {
   put(writer, call, "%s", call->name->spelling);
   write_range(writer, call + 1, call + 4);
@@ -222,6 +278,9 @@ static void write_pixel_read(Writer *writer, const LtnToken *call, int image) {
     write_indexing(writer, call, image);
   else if (image >= 0 && is_value(writer->instance, image))
     put_symbol(writer, call, LTN_SYMBOL_VALUE, image);
+  else if (image >= 0 && is_on_grid(writer->instance, image) &&
+           g_hash_table_contains(mentions_of(writer), call))
+    write_grid_read(writer, call, image);
   else
     write_sampling(writer, call);
   if (number != LTN_NUMBER_FLOAT)
@@ -271,6 +330,10 @@ static void write_length(Writer *writer, const LtnToken *open) {
 
 static const LtnToken *write_token(Writer *writer, const LtnToken *token) {
   const LtnName *name = token->name;
+  const LtnMention *mention =
+      writer->probe ? g_hash_table_lookup(mentions_of(writer), token) : NULL;
+  if (mention)
+    return write_mention(writer, token, mention);
   if (name && name->kind >= LTN_NAME_READ_THIS)
     return write_read(writer, token);
   if (name && name->kind == LTN_NAME_OUTPUTS) {
@@ -425,9 +488,17 @@ static void write_entry(Writer *writer) {
   ltn_code_printf(writer->code, "}\n");
 }
 
+/* A constant is not declared const, which would change what the unit's code may do with it. */
 static void declare(Writer *writer, const char *type, LtnSymbol symbol, guint index) {
+  GHashTable *constants = writer->instance->constants;
   g_autofree char *name = ltn_shader_symbol(writer->instance, symbol, index);
-  ltn_code_printf(writer->code, "%s %s;\n", type, name);
+  const char *value = constants ? g_hash_table_lookup(constants, name) : NULL;
+  const char *bare = value ? type + strlen("uniform ") : NULL;
+  if (value)
+    ltn_code_printf(writer->code, "%s %s = %s(%s);\n", bare, name, bare, value);
+  else
+    ltn_code_printf(writer->code, "%s %s%s;\n", type, name,
+                    symbol == LTN_SYMBOL_GRID ? "(vec2 start, vec2 far, vec2 uv)" : "");
 }
 
 static const char *type_of(const LtnParam *param) {
@@ -450,7 +521,7 @@ static void declare_symbols(Writer *writer) {
     declare(writer, "uniform ivec4", LTN_SYMBOL_SHAPE, i);
   for (guint i = 0; instance->tiled && i <= shader->slots->len; i++)
     declare(writer, "uniform vec4", LTN_SYMBOL_WINDOW, i);
-  if (instance->tiled)
+  if (has_own_size(instance))
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, shader->slots->len);
   for (guint i = 0; i < shader->slots->len; i++) {
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, i);
@@ -458,6 +529,8 @@ static void declare_symbols(Writer *writer) {
       declare(writer, "vec4", LTN_SYMBOL_VALUE, i);
     else if (is_sampler(instance, i))
       declare(writer, "uniform sampler2D", LTN_SYMBOL_SAMPLER, i);
+    if (is_on_grid(instance, i))
+      declare(writer, "vec4", LTN_SYMBOL_GRID, i);
   }
   if (writer->module->discards)
     ltn_code_printf(writer->code, "bool ltn%ud_discard;\n", instance->position);

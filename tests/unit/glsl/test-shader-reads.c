@@ -130,6 +130,43 @@ static void test_proofs(void) {
   }
 }
 
+#define AT(place) "IMG_PIXEL(a, " place ");"
+#define TAP "void tap(float x) { IMG_PIXEL(a, gl_FragCoord.xy + x); }"
+#define FOUR(name, call) "void " name "() { " call call call call " }"
+
+static void test_grids(void) {
+  static const struct {
+    Code code;
+    LtnGrid grid;
+  } cases[] = {
+      {{"", UV "vec2 d = 1. / IMG_SIZE(a); texture(a, d * vec2(1, -2) + uv); IMG_THIS_PIXEL(a);"},
+       LTN_GRID_SHIFTED},
+      {{"", AT("vec2(gl_FragCoord.x - 1., (gl_FragCoord.y + 2.))")}, LTN_GRID_SHIFTED},
+      {{TAP, "tap(1.); tap(-floor(RENDERSIZE.x / 9.));"}, LTN_GRID_SHIFTED},
+      {{TAP FOUR("f", "tap(1.);") FOUR("g", "f();"), "g(); g();"}, LTN_GRID_SHIFTED},
+      {{"", AT("(gl_FragCoord.xy - 2.) * 4. + 1.") AT("gl_FragCoord.xy + 1.")}, LTN_GRID_SCALED},
+      {{"", AT("RENDERSIZE - gl_FragCoord.xy")}, LTN_GRID_SCALED},
+      {{TAP FOUR("f", "tap(1.);") FOUR("g", "f();"), "g(); g(); tap(1.);"}},
+      {{TAP, "tap(1.); tap(TIME);"}},
+      {{TAP, "for (float x = 0.; x < 2.; x++) tap(x);"}},
+      {{"", "float x = 1.;" AT("gl_FragCoord.xy + x++")}},
+      {{"", AT("gl_FragCoord.yx + 1.")}},
+      {{"", AT("vec2(gl_FragCoord.x) + 1.")}},
+      {{"", AT("gl_FragCoord.xy * gl_FragCoord.xy")}},
+      {{"", AT("gl_FragCoord.xy + gl_FragCoord.y")}},
+      {{"", AT("1. / gl_FragCoord.xy")}},
+      {{"", "mat2 m = mat2(0, 1, 1, 0);" AT("gl_FragCoord.xy * m")}},
+      {{"", AT("floor(gl_FragCoord.xy / 4.)")}},
+      {{"", AT("gl_FragCoord.xy + 1.") FAR}},
+      {{"void f(sampler2D s) {}", AT("gl_FragCoord.xy + 1.") "f(a);"}},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(LtnShader) shader = parse_code(cases[i].code[0], cases[i].code[1]);
+    g_test_message("%s %s", cases[i].code[0], cases[i].code[1]);
+    g_assert_cmpint(ltn_shader_pass(shader, 0)->grids[0], ==, cases[i].grid);
+  }
+}
+
 static void test_needs(void) {
   g_autoptr(LtnShader) shader = parse_code(
       "", "if (PASSINDEX == 0) { fwidth(TIME); } else { while (false) IMG_THIS_PIXEL(t); }");
@@ -165,6 +202,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/reads/kinds", test_reads);
   g_test_add_func("/reads/proofs", test_proofs);
+  g_test_add_func("/reads/grids", test_grids);
   g_test_add_func("/reads/needs", test_needs);
   g_test_add_func("/reads/weight", test_weight);
   g_test_add_func("/reads/vertex", test_vertex);
