@@ -3,7 +3,7 @@
   "DESCRIPTION": "Puts a soft shadow behind the opaque parts.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
-     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8 + max(abs($offset.x), abs($offset.y))"},
+     "X_REACH": "6.6 * $sigma + 14 + max(abs($offset.x), abs($offset.y))"},
     {"NAME": "offset", "TYPE": "point2D", "DEFAULT": [4, -4], "MIN": [-2000, -2000],
      "MAX": [2000, 2000], "X_UNIT": "pixels", "DESCRIPTION": "Where the shadow falls, in pixels."},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 4, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
@@ -12,17 +12,15 @@
      "DESCRIPTION": "Its color and opacity."}
   ],
   "PASSES": [
-    {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
-     "HEIGHT": 1},
-    {"TARGET": "small", "X_FILTER": "nearest",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "across", "X_FILTER": "nearest",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "bell",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "cell", "WIDTH": "max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))", "HEIGHT": 1},
+    {"TARGET": "rows", "X_FILTER": "nearest", "HEIGHT": "$inputImage.height",
+     "WIDTH": "ceil($inputImage.width / min(max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3)), 4)) + 4"},
+    {"TARGET": "columns", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / min(max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3)), 4)) + 4",
+     "HEIGHT": "ceil($inputImage.height / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4"},
+    {"TARGET": "bell", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4",
+     "HEIGHT": "ceil($inputImage.height / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4"},
     {}
   ]
 }*/
@@ -33,6 +31,6 @@ vec4 prepare(vec4 pixel) {
 }
 
 vec4 finish() {
-  vec4 shadow = premultiply(color) * blurred(gl_FragCoord.xy - offset).a;
+  vec4 shadow = premultiply(color) * blurred(offset).a;
   return unpremultiply(over(premultiply(IMG_THIS_PIXEL(inputImage)), shadow));
 }

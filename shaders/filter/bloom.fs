@@ -3,7 +3,7 @@
   "DESCRIPTION": "Makes bright parts glow, also into transparent surroundings.",
   "INPUTS": [
     {"NAME": "inputImage", "TYPE": "image", "X_FILTER": "nearest",
-     "X_REACH": "3 * $sigma + 6 * pow($sigma, 0.75) + 8"},
+     "X_REACH": "6.6 * $sigma + 14"},
     {"NAME": "threshold", "TYPE": "float", "DEFAULT": 0.7, "MIN": 0, "MAX": 4,
      "DESCRIPTION": "Only what a channel has above this glows."},
     {"NAME": "sigma", "TYPE": "float", "DEFAULT": 16, "MIN": 0, "MAX": 500, "X_UNIT": "pixels",
@@ -13,17 +13,15 @@
     {"NAME": "color", "TYPE": "color", "DEFAULT": [1, 1, 1, 1], "DESCRIPTION": "Tints the glow."}
   ],
   "PASSES": [
-    {"TARGET": "cell", "WIDTH": "exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))",
-     "HEIGHT": 1},
-    {"TARGET": "small", "X_FILTER": "nearest",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "across", "X_FILTER": "nearest",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
-    {"TARGET": "bell",
-     "WIDTH": "ceil($inputImage.width / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4",
-     "HEIGHT": "ceil($inputImage.height / exp2(floor(max(0.75 * log2($sigma + 0.01) - 0.2, 0)))) + 4"},
+    {"TARGET": "cell", "WIDTH": "max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))", "HEIGHT": 1},
+    {"TARGET": "rows", "X_FILTER": "nearest", "HEIGHT": "$inputImage.height",
+     "WIDTH": "ceil($inputImage.width / min(max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3)), 4)) + 4"},
+    {"TARGET": "columns", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / min(max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3)), 4)) + 4",
+     "HEIGHT": "ceil($inputImage.height / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4"},
+    {"TARGET": "bell", "X_FILTER": "nearest",
+     "WIDTH": "ceil($inputImage.width / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4",
+     "HEIGHT": "ceil($inputImage.height / max(4 * floor(($sigma + 1) / 5), 1 + ($sigma > 2.3))) + 4"},
     {}
   ]
 }*/
@@ -35,7 +33,7 @@ vec4 prepare(vec4 pixel) {
 
 vec4 finish() {
   vec4 pixel = premultiply(IMG_THIS_PIXEL(inputImage));
-  vec3 glow = amount * color.a * color.rgb * blurred(gl_FragCoord.xy).rgb;
+  vec3 glow = amount * color.a * color.rgb * blurred(vec2(0.0)).rgb;
   float cover = min(max(glow.r, max(glow.g, glow.b)), 1.0);
   return unpremultiply(vec4(pixel.rgb + glow, mix(pixel.a, 1.0, cover)));
 }

@@ -21,7 +21,7 @@ def hard_to_blur():
 
 HARD = hard_to_blur()
 # Each shrinking factor is least exact at the first sigma that uses it.
-for sigma in (0.3, 0.5, 1, 2, 3, 3.03, 4, 7.6, 7.64, 12, 19.25, 30, 48.6, 123, 200, 308):
+for sigma in (0.3, 0.5, 1, 2, 2.31, 3, 3.03, 4, 7.6, 7.64, 9, 12, 14, 19.25, 30, 48.6, 123, 200, 308):
     add("gaussian-blur", gaussian(HARD, sigma), HARD, within=3 / 255, sigma=sigma)
 for sigma in (1.5, 5):
     add("gaussian-blur", unweigh(gaussian(WEIGHED, sigma)), within=0.004, sigma=sigma)
