@@ -29,6 +29,7 @@ typedef struct {
 
   LtnScene *scene;
   LtnPlanOptions options;
+  gboolean *varying; /* As in the options. */
   LtnGlState state;
   gint64 last_index;
 
@@ -107,6 +108,7 @@ static void drop_scene(Engine *engine) {
     ltn_gl_buffers_trim(engine->buffers);
   drop_folds(engine, NULL);
   g_clear_pointer(&engine->state.folds, g_free);
+  g_clear_pointer(&engine->varying, g_free);
   for (guint i = 0; engine->scene && i < engine->scene->graph->vertices->len; i++)
     g_clear_pointer(&engine->state.frames[i], ltn_frame_unref);
   g_clear_pointer(&engine->state.frames, g_free);
@@ -133,6 +135,7 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   engine->state.buffers = engine->options.disabled & LTN_SPEEDUP_OVERLAP ? NULL : engine->buffers;
   engine->state.frames = g_new0(LtnFrame *, scene->graph->vertices->len + 1);
   engine->state.folds = g_new0(LtnGlFold *, scene->graph->vertices->len + 1);
+  engine->options.varying = engine->varying = g_new0(gboolean, scene->graph->vertices->len + 1);
   memcpy(engine->state.date, request->date, sizeof engine->state.date);
   report_wires(scene, reply);
   engine->scene = g_steal_pointer(&scene);
@@ -142,10 +145,24 @@ static gboolean is_tiled(const Engine *engine) {
   return engine->drawing && ltn_gl_drawing_plan(engine->drawing)->tiling;
 }
 
+/* A node whose parameters have changed once has uniforms from then on. */
+static void vary(Engine *engine, const LtnVertex *vertex) {
+  if (!engine->varying[vertex->index] && engine->drawing &&
+      ltn_plan_fixes(ltn_gl_drawing_plan(engine->drawing), vertex))
+    drop_drawing(engine);
+  engine->varying[vertex->index] = TRUE;
+}
+
 static gboolean set(Engine *engine, const char *node, const char *param, const char *value,
                     GError **error) {
+  const LtnVertex *vertex = ltn_graph_find(engine->scene->graph, node);
+  g_auto(LtnSettings) before = {0};
+  if (vertex)
+    ltn_settings_copy(&vertex->settings, &before);
   gboolean resized = FALSE;
   gboolean ok = ltn_scene_set(engine->scene, node, param, value, &resized, error);
+  if (vertex && !ltn_settings_equal(&before, &vertex->settings))
+    vary(engine, vertex);
   if (resized || is_tiled(engine))
     drop_drawing(engine);
   return ok;

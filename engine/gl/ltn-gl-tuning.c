@@ -11,7 +11,10 @@
 
 enum {
   /* Each of these helps on some devices, and hinders on others. */
-  MEASURED = LTN_SPEEDUP_HALF | LTN_SPEEDUP_OVERLAP,
+  MEASURED = LTN_SPEEDUP_HALF | LTN_SPEEDUP_OVERLAP | LTN_SPEEDUP_PACKING | LTN_SPEEDUP_NEAREST |
+             LTN_SPEEDUP_NEIGHBORS,
+  /* A CPU has no texture units, so it always gains from fewer and plainer reads. */
+  ALWAYS_ON_A_CPU = LTN_SPEEDUP_PACKING | LTN_SPEEDUP_NEAREST | LTN_SPEEDUP_NEIGHBORS,
   /* Until they are measured, these are off. */
   NOT_ON_A_CPU = LTN_SPEEDUP_HALF | LTN_SPEEDUP_OVERLAP,
   /* On a CPU, measuring would take longer than a job of smaller frames stands to gain. */
@@ -101,8 +104,10 @@ static void measure(LtnGlTuning *tuning) {
     tuning->best = plain;
   if (tuning->context->has_compute)
     challenge(tuning, trial, TRUE, tuning->best.disabled);
+  guint known =
+      impossible(tuning->context) | (tuning->context->device.software ? ALWAYS_ON_A_CPU : 0);
   for (guint speedup = 1; speedup <= MEASURED; speedup <<= 1)
-    if (speedup & MEASURED & ~impossible(tuning->context))
+    if (speedup & MEASURED & ~known)
       challenge(tuning, trial, tuning->best.compute, tuning->best.disabled ^ speedup);
 }
 

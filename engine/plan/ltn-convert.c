@@ -1,6 +1,7 @@
 /* Matrices, ranges, transfer curves and tone mapping, as shader text. */
 #include "ltn-convert.h"
 
+#include "ltn-shader.h"
 #include "ltn-text.h"
 
 /* out = m * in + offset, with m by rows. */
@@ -18,12 +19,17 @@ static void append_numbers(GString *text, const char *type, const double *number
   g_string_append_c(text, ')');
 }
 
+/* The brackets hold what pixels with one chroma sample have in common, which is then done once. */
 static void write_affine(LtnCode *code, const char *pixel, const Affine *map) {
+  static const char *const joints[] = {" + (", " + ", " + "};
   g_autoptr(GString) text = g_string_new(NULL);
-  /* GLSL takes columns, so the vector goes on the left. */
-  append_numbers(text, "mat3", &map->m[0][0], 9);
-  append_numbers(text, " + vec3", map->offset, 3);
-  ltn_code_printf(code, "  %s.rgb = %s.rgb * %s;\n", pixel, pixel, text->str);
+  for (int c = 0; c < 3; c++) {
+    g_string_append_printf(text, "%s[%d] * ", pixel, c);
+    append_numbers(text, "vec3", (const double[]){map->m[0][c], map->m[1][c], map->m[2][c]}, 3);
+    g_string_append(text, joints[c]);
+  }
+  append_numbers(text, "vec3", map->offset, 3);
+  ltn_code_printf(code, "  %s.rgb = %s);\n", pixel, text->str);
 }
 
 static void write_scale(LtnCode *code, const char *pixel, const char *channels, double scale) {
@@ -101,7 +107,10 @@ static Affine yuv_of_rgb(const LtnFormat *format) {
   return map;
 }
 
-void ltn_convert_write_helpers(LtnCode *code) {
+void ltn_convert_write_helpers(LtnCode *code, gboolean samples) {
+  ltn_code_printf(code, "vec4 ltn_fetch(sampler2D image, ivec2 at) { return %s; }\n",
+                  samples ? "texture(image, (vec2(at) + 0.5) / vec2(textureSize(image, 0)))"
+                          : "texelFetch(image, at, 0)");
   ltn_code_printf(
       code,
       "vec4 ltn_to_bytes(vec4 c) {\n"
@@ -124,8 +133,8 @@ void ltn_convert_write_helpers(LtnCode *code) {
       "  ivec2 last = textureSize(plane, 0) - 1, cell = ivec2(floor(at));\n"
       "  ivec2 a = clamp(cell, ivec2(0), last), b = min(cell + 1, last);\n"
       "  vec2 t = fract(at);\n"
-      "  return mix(mix(texelFetch(plane, a, 0).r, texelFetch(plane, ivec2(b.x, a.y), 0).r, t.x),\n"
-      "             mix(texelFetch(plane, ivec2(a.x, b.y), 0).r, texelFetch(plane, b, 0).r, t.x),\n"
+      "  return mix(mix(ltn_fetch(plane, a).r, ltn_fetch(plane, ivec2(b.x, a.y)).r, t.x),\n"
+      "             mix(ltn_fetch(plane, ivec2(a.x, b.y)).r, ltn_fetch(plane, b).r, t.x),\n"
       "             t.y);\n"
       "}\n");
 }
@@ -249,4 +258,17 @@ void ltn_convert_write_number(LtnCode *code, const char *pixel, LtnNumber from, 
   };
   if (from != to)
     ltn_code_printf(code, "  { vec4 p = %s; %s = %s; }\n", pixel, pixel, conversions[from][to]);
+}
+
+char *ltn_convert_widened(const char *value, LtnNumber number, guint channels) {
+  static const char *const rests[] = {".rrr, 1", ".rg, 0, 1", ".rgb, 1", ""};
+  const LtnNumberWords *words = ltn_number_words(number);
+  return g_strdup_printf("%s(%s(%s%s))", words->to_bits, words->type, value, rests[channels - 1]);
+}
+
+void ltn_convert_write_widening(LtnCode *code, const char *pixel, LtnNumber number,
+                                guint channels) {
+  g_autofree char *value = g_strdup_printf("%s(%s)", ltn_number_words(number)->from_bits, pixel);
+  g_autofree char *wide = ltn_convert_widened(value, number, channels);
+  ltn_code_printf(code, "  %s = %s;\n", pixel, wide);
 }

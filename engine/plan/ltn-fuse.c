@@ -1,6 +1,6 @@
 /* Gathers steps into passes. Going from the outputs back, a step joins its readers' pass if they
  * are all in one and want only their own pixel. So no step is computed twice, and a diamond costs
- * what a chain does. */
+ * what a chain does. Only a plain decode may be copied, into readers that read it on a grid. */
 #include "ltn-steps.h"
 
 enum {
@@ -11,6 +11,7 @@ enum {
   MOST_WEIGHT_IN_BLOCKS = 2000,
   CONVERSION_WEIGHT = 60,
   HOST_UNIFORMS = 8,
+  LEAST_NARROWING = 3,
 };
 
 /* What a pass has used up. */
@@ -36,8 +37,18 @@ LtnStep *ltn_pass_root(const LtnPass *pass) {
   return ltn_pass_step(pass, pass->steps->len - 1);
 }
 
-LtnSize ltn_encode_block(const LtnFormat *format) {
-  return format->yuv ? (LtnSize){4, 1 << format->shift_y} : (LtnSize){1, 1};
+static LtnSize block_of(const LtnStep *root, const LtnPlanOptions *options) {
+  const LtnFormat *format = root->output ? &root->output->format : NULL;
+  if (!format || !format->yuv)
+    return (LtnSize){1, 1};
+  gboolean packs = !(options->disabled & LTN_SPEEDUP_PACKING);
+  return (LtnSize){packs ? LTN_PACKED_PIXELS : 1 << format->shift_x, 1 << format->shift_y};
+}
+
+LtnSize ltn_pass_span(const LtnPass *pass) {
+  gboolean exact =
+      pass->size.width % pass->block.width == 0 && pass->size.height % pass->block.height == 0;
+  return exact ? pass->block : (LtnSize){1, 1};
 }
 
 static const LtnShaderPass *code_of(const LtnStep *step) {
@@ -202,6 +213,77 @@ static void reverse(GPtrArray *array) {
   }
 }
 
+/* A block shares its reads. A single pixel gains only if they need not be interpolated. */
+static gboolean gains_from_grid(const Fuser *fuser, const LtnStep *step, guint index) {
+  const LtnTap *tap = ltn_step_tap(step, index);
+  LtnGrid grid =
+      step->fixed && tap->step && !tap->by_value ? code_of(step)->grids[index] : LTN_GRID_NONE;
+  if (fuser->options->disabled & LTN_SPEEDUP_NEIGHBORS || grid == LTN_GRID_NONE)
+    return FALSE;
+  if (tap->filter == LTN_FILTER_NEAREST)
+    return ltn_pass_span(step->pass).width > 1;
+  return grid == LTN_GRID_SHIFTED && ltn_size_equal(tap->size, step->size);
+}
+
+/* Fetching planes for each read beats a pass that decodes them only if the reads are shared, or are
+ * made for far fewer pixels. */
+static gboolean gains_from_planes(const LtnStep *reader, guint index) {
+  const LtnTap *tap = ltn_step_tap(reader, index);
+  LtnGrid grid = reader->fixed && !tap->by_value ? code_of(reader)->grids[index] : LTN_GRID_NONE;
+  if (grid == LTN_GRID_SHIFTED && ltn_size_equal(tap->size, reader->size))
+    return ltn_pass_span(reader->pass).width == LTN_PACKED_PIXELS;
+  return grid != LTN_GRID_NONE && tap->filter == LTN_FILTER_NEAREST &&
+         tap->size.width >= LEAST_NARROWING * reader->size.width;
+}
+
+static gboolean can_decode_on_demand(const Fuser *fuser, const LtnStep *step) {
+  return step->kind == LTN_STEP_DECODE && !step->kept && !step->recalled_by &&
+         !is_alone(fuser, step) &&
+         !(fuser->options->disabled & (LTN_SPEEDUP_FUSE | LTN_SPEEDUP_NEIGHBORS)) &&
+         ltn_decode_packs(fuser->scene, step, fuser->options) &&
+         !ltn_scene_converts_color(fuser->scene, step->vertex);
+}
+
+static void join(Fuser *fuser, LtnStep *step, LtnPass *pass, Load load) {
+  step->pass = pass;
+  g_ptr_array_add(pass->steps, step);
+  g_hash_table_insert(fuser->loads, pass, g_memdup2(&load, sizeof load));
+}
+
+/* Gives a tap a decode of its own, in its reader's pass. */
+static gboolean decode_on_demand(Fuser *fuser, LtnPlan *plan, LtnStep *reader, LtnTap *tap) {
+  LtnStep *decode = g_memdup2(tap->step, sizeof *decode);
+  decode->taps = g_array_copy(decode->taps);
+  decode->readers = g_ptr_array_new();
+  decode->on_demand = TRUE;
+  g_ptr_array_add(decode->readers, reader);
+  g_ptr_array_add(plan->steps, decode);
+  Load load = load_with(fuser, reader->pass, decode);
+  decode->live = load.samplers <= fuser->options->max_samplers;
+  if (decode->live) {
+    *tap =
+        (LtnTap){decode, .size = tap->size, .read = TRUE, .filter = tap->filter, .on_grid = TRUE};
+    join(fuser, decode, reader->pass, load);
+  }
+  return decode->live;
+}
+
+/* What is left of the decode may be nothing. */
+static void spread_decode(Fuser *fuser, LtnPlan *plan, LtnStep *decode) {
+  for (guint r = decode->readers->len; r-- > 0;) {
+    LtnStep *reader = decode->readers->pdata[r];
+    for (guint i = 0; !reader->loop && !is_alone(fuser, reader) && i < reader->taps->len; i++) {
+      LtnTap *tap = ltn_step_tap(reader, i);
+      if (tap->step == decode && gains_from_planes(reader, i) &&
+          decode_on_demand(fuser, plan, reader, tap)) {
+        g_ptr_array_remove_index_fast(decode->readers, r);
+        break;
+      }
+    }
+  }
+  decode->live = decode->readers->len > 0;
+}
+
 static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **error) {
   step->steady = is_steady(step);
   step->checks_only = serves_only_checks(step);
@@ -210,6 +292,7 @@ static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **
   if (step->reason) {
     step->pass = g_new0(LtnPass, 1);
     *step->pass = (LtnPass){step->size,
+                            .block = block_of(step, fuser->options),
                             .first_frame_only = !step->steady,
                             .loop = step->loop,
                             .checks_only = step->checks_only,
@@ -221,8 +304,9 @@ static gboolean place_step(Fuser *fuser, LtnPlan *plan, LtnStep *step, GError **
     step->pass = ((LtnStep *)step->readers->pdata[0])->pass;
     load = load_with(fuser, step->pass, step);
   }
-  g_ptr_array_add(step->pass->steps, step);
-  g_hash_table_insert(fuser->loads, step->pass, g_memdup2(&load, sizeof load));
+  join(fuser, step, step->pass, load);
+  for (guint i = 0; i < step->taps->len; i++)
+    ltn_step_tap(step, i)->on_grid = gains_from_grid(fuser, step, i);
   return load.samplers <= fuser->options->max_samplers ||
          ltn_fail(error, LTN_ERROR_LIMIT, ltn_scene_place(plan->scene, step->vertex),
                   "it reads %u images at once, and this device allows %u", load.samplers,
@@ -234,9 +318,14 @@ gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error) 
   Fuser fuser = {options, plan->scene, loads};
   for (guint i = plan->order->len; i-- > 0;) {
     LtnStep *step = plan->order->pdata[i];
+    if (step->live && can_decode_on_demand(&fuser, step))
+      spread_decode(&fuser, plan, step);
     if (ltn_step_is_drawn(step) && !place_step(&fuser, plan, step, error))
       return FALSE;
   }
+  for (guint i = 0; i < plan->steps->len; i++)
+    if (((LtnStep *)plan->steps->pdata[i])->on_demand)
+      g_ptr_array_insert(plan->order, 0, plan->steps->pdata[i]);
   reverse(plan->passes);
   for (guint p = 0; p < plan->passes->len; p++) {
     LtnPass *pass = plan->passes->pdata[p];

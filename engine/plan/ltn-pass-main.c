@@ -3,8 +3,6 @@
 #include "ltn-pass-writer.h"
 
 enum {
-  /* Samples in a texel of a plane that is read in blocks. */
-  BLOCK_WIDTH = 4,
   GROUP_WIDTH = 32,
   GROUP_HEIGHT = 4,
 };
@@ -19,21 +17,12 @@ LtnTexel ltn_transfer_texel(const LtnFormat *format) {
                                : LTN_TEXEL_WORD;
 }
 
-gboolean ltn_writer_reads_blocks(const LtnPassWriter *writer, const LtnStep *step) {
-  if (step->kind != LTN_STEP_DECODE || !writer->root->output)
-    return FALSE;
-  const LtnFormat *in = ltn_writer_format(writer, step), *out = &writer->root->output->format;
-  return in->yuv && out->yuv && in->shift_x == out->shift_x && in->shift_y == out->shift_y &&
-         (step->nearest_chroma || in->shift_x + in->shift_y == 0) &&
-         in->size.width % BLOCK_WIDTH == 0 && in->size.height % (1 << in->shift_y) == 0;
-}
-
 gboolean ltn_plane_is_chroma(guint plane) {
   return plane == 1 || plane == 2;
 }
 
-guint ltn_block_row_samples(const LtnFormat *format, guint plane) {
-  return ltn_plane_is_chroma(plane) ? BLOCK_WIDTH >> format->shift_x : BLOCK_WIDTH;
+guint ltn_plane_samples(const LtnFormat *format, guint plane, guint pixels) {
+  return ltn_plane_is_chroma(plane) ? pixels >> format->shift_x : pixels;
 }
 
 static guint rows_in_block(const LtnFormat *format, guint plane) {
@@ -42,7 +31,7 @@ static guint rows_in_block(const LtnFormat *format, guint plane) {
 
 static void add_download(LtnPassWriter *writer, LtnPlaneCopy copy) {
   const LtnFormat *format = &writer->root->output->format;
-  LtnSize block = ltn_encode_block(format);
+  LtnSize block = writer->pass->block;
   LtnSize size = {(format->size.width + block.width - 1) / block.width,
                   (format->size.height + block.height - 1) / block.height};
   /* Drivers need not be able to draw into three channels. */
@@ -76,8 +65,10 @@ void ltn_writer_declare_targets(LtnPassWriter *writer) {
     add_download(writer, (LtnPlaneCopy){.channels = format->channels, .row_step = 1});
   for (guint plane = 0; format && format->yuv && plane < format->channels; plane++)
     for (guint row = 0; row < rows_in_block(format, plane); row++)
-      add_download(writer, (LtnPlaneCopy){0, NULL, plane, ltn_block_row_samples(format, plane), row,
-                                          rows_in_block(format, plane)});
+      add_download(writer,
+                   (LtnPlaneCopy){0, NULL, plane,
+                                  ltn_plane_samples(format, plane, writer->pass->block.width), row,
+                                  rows_in_block(format, plane)});
   if (ltn_pass_is_dispatch(writer->pass))
     declare_images(writer);
   for (guint i = 0; !ltn_pass_is_dispatch(writer->pass) && i < writer->pass->targets->len; i++)
@@ -90,8 +81,8 @@ static void write_block_fetches(LtnPassWriter *writer, const LtnStep *step) {
   for (guint plane = 0; plane < format->channels; plane++)
     for (guint row = 0, rows = rows_in_block(format, plane); row < rows; row++)
       ltn_code_printf(writer->code,
-                      "  vec4 t%u_%u_%u = texelFetch(ltn_in%u_%u, "
-                      "ivec2(block.x, block.y * %u + %u), 0);\n",
+                      "  vec4 t%u_%u_%u = ltn_fetch(ltn_in%u_%u, "
+                      "ivec2(block.x, block.y * %u + %u));\n",
                       step->position, plane, row, step->position, plane, rows, row);
 }
 
@@ -108,7 +99,8 @@ static void write_block_results(LtnPassWriter *writer, const LtnFormat *format) 
   const GArray *downloads = writer->root->output->downloads;
   for (guint d = 0; d < downloads->len; d++) {
     const LtnPlaneCopy *copy = &g_array_index(downloads, LtnPlaneCopy, d);
-    guint across = BLOCK_WIDTH / copy->channels, down = (1 << format->shift_y) / copy->row_step;
+    guint across = writer->pass->block.width / copy->channels,
+          down = (1 << format->shift_y) / copy->row_step;
     ltn_code_printf(writer->code, "  ltn_out%u = vec4(0.0);\n", d);
     for (guint sample = 0; sample < copy->channels; sample++) {
       ltn_code_printf(writer->code, "  ltn_out%u[%u] = (", d, sample);
@@ -123,7 +115,7 @@ static void write_block_results(LtnPassWriter *writer, const LtnFormat *format) 
 /* Past the picture's edge, a block repeats the last pixel. */
 static void write_block_main(LtnPassWriter *writer, const LtnFormat *format) {
   const LtnPass *pass = writer->pass;
-  LtnSize block = ltn_encode_block(format);
+  LtnSize block = writer->pass->block;
   ltn_code_printf(writer->code, "  ivec2 block = ltn_here, last = ivec2(ltn_size) - 1;\n");
   for (guint i = 0; i < pass->steps->len; i++)
     if (ltn_writer_reads_blocks(writer, ltn_pass_step(pass, i)))
@@ -133,6 +125,7 @@ static void write_block_main(LtnPassWriter *writer, const LtnFormat *format) {
     for (guint i = 0; i < pass->steps->len; i++)
       if (ltn_writer_reads_blocks(writer, ltn_pass_step(pass, i)))
         write_block_samples(writer, ltn_pass_step(pass, i), x, y);
+    ltn_writer_place_in_block(writer, x, y);
     ltn_code_printf(writer->code,
                     "  vec4 p%d_%d = ltn_pixel(ivec2(min(block.x * %d + %d, last.x), "
                     "max(last.y - block.y * %d - %d, 0)));\n",

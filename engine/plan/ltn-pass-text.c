@@ -12,12 +12,14 @@ static void clear_binding(gpointer binding) {
   g_free(((LtnBinding *)binding)->name);
 }
 
-static void clear_instance(gpointer instance) {
-  g_free((gpointer)((LtnInstance *)instance)->by_value);
+static void clear_instance(gpointer data) {
+  LtnInstance *instance = data;
+  g_free((gpointer)instance->by_value);
+  g_free((gpointer)instance->on_grid);
+  g_clear_pointer(&instance->constants, g_hash_table_unref);
 }
 
-/* Takes the binding's name. */
-static void bind(LtnPassWriter *writer, LtnBinding binding) {
+void ltn_writer_bind(LtnPassWriter *writer, LtnBinding binding) {
   g_array_append_val(writer->pass->bindings, binding);
 }
 
@@ -29,14 +31,15 @@ static guint slot_of(LtnPassWriter *writer, const LtnTap *tap) {
 
 static void bind_tap(LtnPassWriter *writer, char *name, const LtnTap *tap) {
   LtnFilter filter = tap->by_value ? LTN_FILTER_NEAREST : tap->filter;
-  bind(writer, (LtnBinding){LTN_BIND_TEXTURE, name, slot_of(writer, tap), filter, tap->wrap});
+  ltn_writer_bind(writer,
+                  (LtnBinding){LTN_BIND_TEXTURE, name, slot_of(writer, tap), filter, tap->wrap});
 }
 
 static gboolean is_fetched(const LtnPassWriter *writer, const LtnTap *tap) {
   return tap->step && (tap->step->pass != writer->pass || tap->step->kind == LTN_STEP_RECALL);
 }
 
-static char *sampler_name(const LtnStep *step, guint index) {
+char *ltn_step_sampler(const LtnStep *step, guint index) {
   return g_strdup_printf("ltn_in%u_%u", step->position, index);
 }
 
@@ -47,88 +50,8 @@ static char *value_of(const LtnPassWriter *writer, const LtnStep *step, guint in
     return g_strdup("vec4(0.0)");
   if (!is_fetched(writer, tap))
     return g_strdup_printf("ltn_v%u_0", tap->step->position);
-  g_autofree char *sampler = sampler_name(step, index);
-  return g_strdup_printf("texelFetch(%s, ltn_at, 0)", sampler);
-}
-
-static void declare_decode(LtnPassWriter *writer, const LtnStep *step) {
-  const LtnFormat *format = ltn_writer_format(writer, step);
-  gboolean in_blocks = ltn_writer_reads_blocks(writer, step);
-  for (guint plane = 0; plane < ltn_format_planes(format); plane++) {
-    LtnSlot slot = {LTN_SLOT_TRANSFER, ltn_format_plane_size(format, plane),
-                    format->yuv ? 1 : format->channels, ltn_transfer_texel(format)};
-    if (in_blocks) {
-      slot.channels = ltn_block_row_samples(format, plane);
-      slot.size.width /= (int)slot.channels;
-    }
-    LtnPlaneCopy upload = {
-        ltn_plan_add_slot(writer->plan, slot), step->vertex, plane, slot.channels, 0, 1};
-    g_array_append_val(writer->plan->uploads, upload);
-    char *name = sampler_name(step, plane);
-    ltn_code_printf(writer->code, "uniform sampler2D %s;\n", name);
-    bind(writer, (LtnBinding){LTN_BIND_TEXTURE, name, upload.slot, LTN_FILTER_NEAREST});
-  }
-  if (in_blocks)
-    ltn_code_printf(writer->code, "vec4 ltn_raw%u;\n", step->position);
-  if (ltn_settings_is(&step->vertex->settings, "end", "clear")) {
-    char *name = g_strdup_printf("ltn_present%u", step->position);
-    ltn_code_printf(writer->code, "uniform float %s;\n", name);
-    bind(writer, (LtnBinding){LTN_BIND_PRESENT, name, .vertex = step->vertex});
-  }
-}
-
-static char *fetch_plane(const LtnStep *step, const LtnFormat *format, guint plane) {
-  g_autofree char *sampler = sampler_name(step, plane);
-  if (plane >= format->channels)
-    return g_strdup("1.0");
-  if (!ltn_plane_is_chroma(plane) || format->shift_x + format->shift_y == 0)
-    return g_strdup_printf("texelFetch(%s, ltn_row_at, 0).r", sampler);
-  if (!step->nearest_chroma)
-    return ltn_convert_smooth_chroma(sampler, "ltn_row_at", format);
-  return g_strdup_printf("texelFetch(%s, ltn_row_at >> ivec2(%u, %u), 0).r", sampler,
-                         format->shift_x, format->shift_y);
-}
-
-/* Fewer than four channels read as (v, v, v, 1), (x, y, 0, 1) or (x, y, z, 1). */
-static char *widened(const char *value, LtnNumber number, guint channels) {
-  static const char *const rests[] = {".rrr, 1", ".rg, 0, 1", ".rgb, 1", ""};
-  const LtnNumberWords *words = ltn_number_words(number);
-  return g_strdup_printf("%s(%s(%s%s))", words->to_bits, words->type, value, rests[channels - 1]);
-}
-
-static void write_widening(LtnPassWriter *writer, const char *pixel, LtnNumber number,
-                           guint channels) {
-  g_autofree char *value = g_strdup_printf("%s(%s)", ltn_number_words(number)->from_bits, pixel);
-  g_autofree char *wide = widened(value, number, channels);
-  ltn_code_printf(writer->code, "  %s = %s;\n", pixel, wide);
-}
-
-static void write_decode(LtnPassWriter *writer, const LtnStep *step, const char *pixel) {
-  const LtnFormat *format = ltn_writer_format(writer, step);
-  const LtnSettings *settings = &step->vertex->settings;
-  LtnCode *code = writer->code;
-  if (ltn_writer_reads_blocks(writer, step)) {
-    ltn_code_printf(code, "  vec4 %s = ltn_raw%u;\n", pixel, step->position);
-  } else if (!format->yuv) {
-    ltn_code_printf(code, "  vec4 %s = texelFetch(ltn_in%u_0, ltn_row_at, 0);\n", pixel,
-                    step->position);
-  } else {
-    ltn_code_printf(code, "  vec4 %s;\n", pixel);
-    for (guint plane = 0; plane < 4; plane++) {
-      g_autofree char *sample = fetch_plane(step, format, plane);
-      ltn_code_printf(code, "  %s[%u] = %s;\n", pixel, plane, sample);
-    }
-  }
-  if (format->number == LTN_NUMBER_FLOAT)
-    ltn_convert_write_decode(code, pixel, format);
-  else
-    write_widening(writer, pixel, format->number, format->channels);
-  if (ltn_scene_converts_color(writer->plan->scene, step->vertex))
-    ltn_convert_write_display(code, pixel, format);
-  if (format->depth != 32 && ltn_settings_number(settings, "clamp") != 0)
-    ltn_code_printf(code, "  %s = clamp(%s, 0.0, 1.0);\n", pixel, pixel);
-  if (ltn_settings_is(settings, "end", "clear"))
-    ltn_code_printf(code, "  if (ltn_present%u == 0.0) %s = vec4(0.0);\n", step->position, pixel);
+  g_autofree char *sampler = ltn_step_sampler(step, index);
+  return g_strdup_printf("ltn_fetch(%s, ltn_at)", sampler);
 }
 
 static void declare_taps(LtnPassWriter *writer, const LtnStep *step) {
@@ -137,7 +60,7 @@ static void declare_taps(LtnPassWriter *writer, const LtnStep *step) {
     /* A shader declares the samplers that it reads by itself. */
     if (tap->by_value ? !is_fetched(writer, tap) : step->kind == LTN_STEP_SHADER)
       continue;
-    char *name = sampler_name(step, i);
+    char *name = ltn_step_sampler(step, i);
     ltn_code_printf(writer->code, "uniform sampler2D %s;\n", name);
     bind_tap(writer, name, tap);
   }
@@ -190,7 +113,7 @@ static gboolean takes_mean(const LtnStep *step) {
 static void declare_count(LtnPassWriter *writer, const LtnStep *step) {
   char *name = g_strdup_printf("ltn_count%u", step->position);
   ltn_code_printf(writer->code, "uniform float %s;\n", name);
-  bind(writer, (LtnBinding){LTN_BIND_COUNT, name, .vertex = step->vertex});
+  ltn_writer_bind(writer, (LtnBinding){LTN_BIND_COUNT, name, .vertex = step->vertex});
 }
 
 /* The padding of a folded array has no say. NaN is no reason to stop. */
@@ -212,8 +135,8 @@ static void write_passing(LtnPassWriter *writer, const LtnStep *step, const char
   if (takes_mean(step))
     ltn_code_printf(writer->code, "  %s /= ltn_count%u;\n", pixel, step->position);
   if (step->kind == LTN_STEP_RESULT)
-    write_widening(writer, pixel, step->numbers[0],
-                   writer->plan->scene->facts[step->vertex->index].wire.channels);
+    ltn_convert_write_widening(writer->code, pixel, step->numbers[0],
+                               writer->plan->scene->facts[step->vertex->index].wire.channels);
   if (step->kind == LTN_STEP_TEST)
     write_test(writer, step, pixel);
 }
@@ -223,8 +146,9 @@ static void bind_shapes(LtnPassWriter *writer, const LtnStep *step, const LtnIns
     LtnTap tap = i < step->taps->len
                      ? *ltn_step_tap(step, i)
                      : (LtnTap){.size = ltn_step_whole_size(step), .length = step->length};
-    bind(writer, (LtnBinding){LTN_BIND_SHAPE, ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, i),
-                              .size = tap.size, .vertex = tap.filler, .length = tap.length});
+    ltn_writer_bind(writer,
+                    (LtnBinding){LTN_BIND_SHAPE, ltn_shader_symbol(instance, LTN_SYMBOL_SHAPE, i),
+                                 .size = tap.size, .vertex = tap.filler, .length = tap.length});
   }
 }
 
@@ -234,13 +158,15 @@ static void bind_instance(LtnPassWriter *writer, const LtnStep *step, const LtnI
   if (instance->tiled)
     ltn_writer_bind_windows(writer, step, instance);
   for (guint i = 0; i < step->vertex->settings.unit->params->len; i++)
-    bind(writer, (LtnBinding){LTN_BIND_PARAM, ltn_shader_symbol(instance, LTN_SYMBOL_PARAM, i),
-                              .vertex = step->vertex, .param = i});
+    ltn_writer_bind(writer,
+                    (LtnBinding){LTN_BIND_PARAM, ltn_shader_symbol(instance, LTN_SYMBOL_PARAM, i),
+                                 .vertex = step->vertex, .param = i});
   for (guint i = 0; i < step->taps->len; i++) {
     const LtnTap *tap = ltn_step_tap(step, i);
-    bind(writer, (LtnBinding){LTN_BIND_SIZE, ltn_shader_symbol(instance, LTN_SYMBOL_SIZE, i),
-                              .size = tap->size});
-    if (tap->read && !tap->by_value)
+    ltn_writer_bind(writer,
+                    (LtnBinding){LTN_BIND_SIZE, ltn_shader_symbol(instance, LTN_SYMBOL_SIZE, i),
+                                 .size = tap->size});
+    if (tap->read && !tap->by_value && !(tap->step && tap->step->on_demand))
       bind_tap(writer, ltn_shader_symbol(instance, LTN_SYMBOL_SAMPLER, i), tap);
   }
 }
@@ -257,7 +183,7 @@ static void write_call(LtnPassWriter *writer, const LtnStep *step, const LtnInst
   ltn_code_printf(writer->code, "  %s();\n", entry);
   for (guint i = 0; i < step->outputs; i++) {
     g_autofree char *name = ltn_shader_symbol(instance, LTN_SYMBOL_OUTPUT, i);
-    g_autofree char *value = widened(name, step->numbers[i], step->channels[i]);
+    g_autofree char *value = ltn_convert_widened(name, step->numbers[i], step->channels[i]);
     ltn_code_printf(writer->code, "  vec4 ltn_v%u_%u = %s;\n", step->position, i, value);
   }
 }
@@ -267,7 +193,7 @@ static void write_step(LtnPassWriter *writer, const LtnStep *step, const LtnInst
   if (step->kind == LTN_STEP_SHADER)
     write_call(writer, step, instance);
   else if (step->kind == LTN_STEP_DECODE)
-    write_decode(writer, step, pixel);
+    ltn_writer_write_decode(writer, step, pixel);
   else if (step->kind == LTN_STEP_COMBINE)
     write_combination(writer, step, pixel);
   else
@@ -288,10 +214,12 @@ static void write_pixel_function(LtnPassWriter *writer) {
                   "  ivec2 ltn_row_at = ivec2(ltn_at.x, int(ltn_size.y) - 1 - ltn_at.y);\n"
                   "  ltn_coord = vec4(vec2(ltn_at) + 0.5, 0.5, 1.0);\n"
                   "  ltn_norm = ltn_coord.xy / ltn_size;\n");
+  ltn_writer_place_alone(writer);
   const LtnInstance *instance = (const LtnInstance *)writer->instances->data;
   for (guint i = 0; i < writer->pass->steps->len; i++) {
     const LtnStep *step = ltn_pass_step(writer->pass, i);
-    write_step(writer, step, step->shader ? instance++ : NULL);
+    if (!step->on_demand)
+      write_step(writer, step, step->shader ? instance++ : NULL);
   }
   guint target = g_array_index(writer->pass->targets, guint, 0);
   const char *store =
@@ -303,13 +231,27 @@ static void write_pixel_function(LtnPassWriter *writer) {
 
 static void add_instance(LtnPassWriter *writer, const LtnStep *step) {
   gboolean *by_value = g_new0(gboolean, step->taps->len + 1);
-  for (guint i = 0; i < step->taps->len; i++)
+  gboolean *on_grid = g_new0(gboolean, step->taps->len + 1);
+  for (guint i = 0; i < step->taps->len; i++) {
     by_value[i] = ltn_step_tap(step, i)->by_value;
-  LtnInstance instance = {step->shader, step->shader_pass, writer->instances->len, by_value,
-                          .tiled = ltn_step_is_tiled(step)};
+    on_grid[i] = ltn_step_tap(step, i)->on_grid;
+  }
+  LtnInstance instance = {step->shader,
+                          step->shader_pass,
+                          writer->instances->len,
+                          by_value,
+                          .tiled = ltn_step_is_tiled(step),
+                          .on_grid = on_grid};
+  guint first = writer->pass->bindings->len;
+  bind_instance(writer, step, &instance);
+  if (step->fixed && !instance.tiled)
+    ltn_writer_bind(writer,
+                    (LtnBinding){LTN_BIND_SIZE,
+                                 ltn_shader_symbol(&instance, LTN_SYMBOL_SIZE, step->taps->len),
+                                 .size = step->size});
+  instance.constants = step->fixed ? ltn_pass_constants(writer->pass, first) : NULL;
   g_array_append_val(writer->instances, instance);
   g_ptr_array_add(writer->pass->instance_nodes, step->vertex->node->id);
-  bind_instance(writer, step, &instance);
 }
 
 static LtnCode *write_instances(const GArray *array, LtnStage stage, int version) {
@@ -338,7 +280,8 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
   g_array_set_clear_func(pass->bindings, clear_binding);
   pass->targets = g_array_new(FALSE, FALSE, sizeof(guint));
   pass->instance_nodes = g_ptr_array_new();
-  LtnPassWriter writer = {plan, pass, ltn_pass_root(pass), .instances = instances};
+  LtnPassWriter writer = {plan, pass, ltn_pass_root(pass), .instances = instances,
+                          .options = options};
 
   for (guint i = 0; i < pass->steps->len; i++)
     if (ltn_pass_step(pass, i)->shader)
@@ -351,16 +294,17 @@ void ltn_pass_write_text(LtnPlan *plan, LtnPass *pass, const LtnPlanOptions *opt
   writer.code = pass->fragment =
       write_instances(instances, LTN_STAGE_FRAGMENT, options->glsl_version);
 
-  ltn_convert_write_helpers(writer.code);
+  ltn_convert_write_helpers(writer.code, !(options->disabled & LTN_SPEEDUP_NEAREST));
   for (guint i = 0; i < pass->steps->len; i++) {
     const LtnStep *step = ltn_pass_step(pass, i);
     if (step->kind == LTN_STEP_DECODE)
-      declare_decode(&writer, step);
+      ltn_writer_declare_decode(&writer, step);
     if (takes_mean(step))
       declare_count(&writer, step);
     declare_taps(&writer, step);
     ltn_writer_declare_stretch(&writer, step);
   }
+  ltn_writer_define_grids(&writer);
   ltn_writer_declare_targets(&writer);
   write_pixel_function(&writer);
   ltn_writer_write_main(&writer);

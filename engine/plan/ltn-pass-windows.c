@@ -18,8 +18,7 @@ gboolean ltn_step_is_tiled(const LtnStep *step) {
 
 /* Takes @name. */
 static void bind_size(LtnPassWriter *writer, LtnBindKind kind, char *name, LtnSize size) {
-  LtnBinding binding = {kind, name, .size = size};
-  g_array_append_val(writer->pass->bindings, binding);
+  ltn_writer_bind(writer, (LtnBinding){kind, name, .size = size});
 }
 
 void ltn_writer_bind_windows(LtnPassWriter *writer, const LtnStep *step,

@@ -37,12 +37,30 @@ static void append_reads(GString *text, const LtnPlan *plan, const LtnPass *pass
   }
 }
 
+static void append_speedups(GString *text, const LtnPass *pass) {
+  guint fixed = 0;
+  for (guint s = 0; s < pass->steps->len; s++) {
+    const LtnStep *step = ltn_pass_step(pass, s);
+    fixed += step->fixed;
+    for (guint i = 0; i < step->taps->len; i++) {
+      if (!ltn_step_tap(step, i)->on_grid)
+        continue;
+      g_string_append(text, "  shares  reads of ");
+      append_name(text, ltn_step_tap(step, i)->step);
+      g_string_append(text, ", which lie on a grid\n");
+    }
+  }
+  if (fixed > 0)
+    g_string_append_printf(text, "  fixes   the parameters of %u unit%s\n", fixed,
+                           fixed == 1 ? "" : "s");
+}
+
 static void append_writes(GString *text, const LtnPlan *plan, const LtnPass *pass) {
   const LtnStep *root = ltn_pass_root(pass);
   if (root->output) {
     g_autofree char *format = ltn_format_to_string(&root->output->format);
     g_string_append_printf(text, "  writes  frames of %s: %s", root->vertex->node->id, format);
-    LtnSize block = ltn_encode_block(&root->output->format);
+    LtnSize block = pass->block;
     if (block.width > 1)
       g_string_append_printf(text, ", %dx%d pixels to %s", block.width, block.height,
                              ltn_pass_is_dispatch(pass) ? "an invocation" : "a fragment");
@@ -84,6 +102,7 @@ static void append_pass(GString *text, const LtnPlan *plan, guint index) {
   g_string_append_c(text, '\n');
   append_loops(text, pass);
   append_reads(text, plan, pass);
+  append_speedups(text, pass);
   append_writes(text, plan, pass);
 }
 

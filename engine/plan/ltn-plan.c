@@ -73,10 +73,12 @@ static gboolean fits_in_bytes(const LtnScene *scene, const LtnStep *step) {
   return TRUE;
 }
 
-static guint take_scratch(LtnPlan *plan, GArray *spare, const LtnStep *step, guint output) {
+static guint take_scratch(LtnPlan *plan, GArray *spare, const LtnStep *step, guint output,
+                          gboolean narrow) {
   gboolean is_test = step->kind == LTN_STEP_TEST;
-  LtnTexel texel = is_test || fits_in_bytes(plan->scene, step) ? LTN_TEXEL_BYTE : step->texel;
-  guint channels = is_test || fits_in_one_channel(step, output) ? 1 : 4;
+  LtnTexel texel =
+      is_test || (narrow && fits_in_bytes(plan->scene, step)) ? LTN_TEXEL_BYTE : step->texel;
+  guint channels = is_test || (narrow && fits_in_one_channel(step, output)) ? 1 : 4;
   for (guint i = spare->len; !step->kept && !step->cached && i-- > 0;) {
     guint index = g_array_index(spare, guint, i);
     const LtnSlot *slot = ltn_plan_slot(plan, index);
@@ -100,7 +102,7 @@ static void release_inputs(const LtnPass *pass, GArray *spare) {
   }
 }
 
-static void place_results(LtnPlan *plan) {
+static void place_results(LtnPlan *plan, gboolean narrow) {
   g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(guint));
   place_feedback(plan);
   for (guint p = 0; p < plan->passes->len; p++) {
@@ -108,7 +110,7 @@ static void place_results(LtnPlan *plan) {
     LtnStep *root = ltn_pass_root(pass);
     root->unread = root->readers->len;
     for (guint i = 0; uses_scratch(root) && i < root->outputs; i++)
-      root->slots[i] = take_scratch(plan, spare, root, i);
+      root->slots[i] = take_scratch(plan, spare, root, i, narrow);
     release_inputs(pass, spare);
   }
 }
@@ -240,11 +242,12 @@ static LtnPlan *make_plan(const LtnScene *scene, const GArray *wanted,
   if (tiling)
     ltn_tiling_shrink(plan);
   ltn_find_motion(plan);
+  ltn_choose_fixed(plan, options);
   if (!ltn_fuse(plan, options, error))
     return NULL;
   ltn_choose_cached(plan, options);
   plan->heaviest = find_heaviest(plan);
-  place_results(plan);
+  place_results(plan, !(options->disabled & LTN_SPEEDUP_NARROW));
   for (guint i = 0; i < plan->loops->len; i++)
     (ltn_loop_is_reduce(plan->loops->pdata[i]) ? place_reduce
                                                : place_repeat)(plan, plan->loops->pdata[i]);
@@ -260,8 +263,8 @@ LtnPlan *ltn_plan_new(const LtnScene *scene, const GArray *wanted, const LtnPlan
   if (!whole || !ltn_tiling_choose(whole, options, &tiling, error))
     return NULL;
   LtnPlanOptions for_tiles = *options;
-  /* Each tile draws over what the one before it left. */
-  for_tiles.disabled |= LTN_SPEEDUP_CACHE;
+  /* Each tile draws over what the one before it left, and its window lies on no known grid. */
+  for_tiles.disabled |= LTN_SPEEDUP_CACHE | LTN_SPEEDUP_NEIGHBORS;
   return tiling ? make_plan(scene, wanted, &for_tiles, tiling, error) : g_steal_pointer(&whole);
 }
 

@@ -13,6 +13,11 @@ typedef enum {
   LTN_SPEEDUP_OVERLAP = 1 << 3, /* Frames go up and down through buffers while others are drawn. */
   LTN_SPEEDUP_TUNING = 1 << 4,  /* Choices are measured on the device. */
   LTN_SPEEDUP_TILES = 1 << 5,
+  LTN_SPEEDUP_PACKING = 1 << 6, /* Planes of YUV hold the samples of four pixels in a texel. */
+  LTN_SPEEDUP_NARROW = 1 << 7,  /* A result has bytes, or one channel, where that loses nothing. */
+  LTN_SPEEDUP_NEAREST = 1 << 8, /* Single texels are read through a nearest sampler. */
+  LTN_SPEEDUP_CONSTANTS = 1 << 9,  /* Parameters and sizes that will not change are compiled in. */
+  LTN_SPEEDUP_NEIGHBORS = 1 << 10, /* Reads on a grid are shared, and decode for themselves. */
 } LtnSpeedup;
 
 /* The speedups in a list of names, or "all". @names may be NULL. */
@@ -31,9 +36,10 @@ typedef struct {
   gboolean interactive; /* As in LtnRequest. */
   /* By vertex index, or NULL: nodes whose passes are never dispatches. */
   const gboolean *drawn;
-  const gboolean *alone; /* By vertex index, or NULL: nodes that are fused with nothing. */
-  const GArray *folds;   /* Or NULL: parcels for reduce nodes, as in LtnRequest.folds. */
-  gboolean results_only; /* What feeds a reduce is not drawn. */
+  const gboolean *varying; /* By vertex index, or NULL: nodes whose parameters have been set. */
+  const gboolean *alone;   /* By vertex index, or NULL: nodes that are fused with nothing. */
+  const GArray *folds;     /* Or NULL: parcels for reduce nodes, as in LtnRequest.folds. */
+  gboolean results_only;   /* What feeds a reduce is not drawn. */
   /* Past these, unless they are 0, tiles are used where they can be: the bytes of all textures, and
    * the pixels of one pass on a device whose textures are the process's own memory. */
   gint64 max_bytes;
@@ -135,6 +141,7 @@ typedef struct {
    * would, into the image units that are numbered as the targets. Where a fragment would be counted
    * as undone (see @watched and @is_test), it writes 1 to the storage buffer 0. */
   LtnSize group;
+  LtnSize block;    /* The pixels that one fragment does. */
   LtnCode *vertex;  /* NULL for one triangle over the whole target. */
   GArray *bindings; /* LtnBinding */
   GArray *targets;  /* Slots (guint), one for each output of the fragment shader. */
@@ -193,6 +200,9 @@ void ltn_plan_free(LtnPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnPlan, ltn_plan_free)
 
 const LtnSlot *ltn_plan_slot(const LtnPlan *plan, guint index);
+
+/* Whether the parameters of @vertex are compiled in, so that setting one outdates the plan. */
+gboolean ltn_plan_fixes(const LtnPlan *plan, const LtnVertex *vertex);
 
 /* Draws in each frame after the first, with each loop counted once. */
 guint ltn_plan_count_draws(const LtnPlan *plan);

@@ -2,8 +2,12 @@
 #include "ltn-plan.h"
 
 static const GDebugKey keys[] = {
-    {"fuse", LTN_SPEEDUP_FUSE},       {"half", LTN_SPEEDUP_HALF},     {"cache", LTN_SPEEDUP_CACHE},
-    {"overlap", LTN_SPEEDUP_OVERLAP}, {"tuning", LTN_SPEEDUP_TUNING}, {"tiles", LTN_SPEEDUP_TILES},
+    {"fuse", LTN_SPEEDUP_FUSE},           {"half", LTN_SPEEDUP_HALF},
+    {"cache", LTN_SPEEDUP_CACHE},         {"overlap", LTN_SPEEDUP_OVERLAP},
+    {"tuning", LTN_SPEEDUP_TUNING},       {"tiles", LTN_SPEEDUP_TILES},
+    {"packing", LTN_SPEEDUP_PACKING},     {"narrow", LTN_SPEEDUP_NARROW},
+    {"nearest", LTN_SPEEDUP_NEAREST},     {"constants", LTN_SPEEDUP_CONSTANTS},
+    {"neighbors", LTN_SPEEDUP_NEIGHBORS},
 };
 
 guint ltn_speedups_parse(const char *names) {

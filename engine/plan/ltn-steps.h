@@ -2,6 +2,7 @@
  *
  *   ltn_lower()            nodes become steps: one for each pass of a unit and each conversion
  *   ltn_find_motion()      steps learn whether they change with time
+ *   ltn_choose_fixed()     some shaders are to have constants for uniforms
  *   ltn_fuse()             steps are gathered into passes
  *   ltn_choose_cached()    some results are to outlast the frame
  *   (ltn-plan.c)           the results that cross between passes get textures
@@ -25,6 +26,10 @@ typedef enum {
   LTN_STEP_RESULT,  /* What a reduce gives of its total. */
 } LtnStepKind;
 
+enum {
+  LTN_PACKED_PIXELS = 4,
+};
+
 typedef struct LtnStep LtnStep;
 
 /* One image as a step sees it. */
@@ -39,6 +44,7 @@ typedef struct {
   int length; /* As in LtnFormat. */
   const LtnVertex *filler;
   gboolean in_place; /* It is read at the reader's own pixel, stretched if need be. */
+  gboolean on_grid;  /* The host reads it for the shader; see LTN_SYMBOL_GRID. */
 } LtnTap;
 
 struct LtnStep {
@@ -61,6 +67,8 @@ struct LtnStep {
 
   const LtnShader *shader;
   guint shader_pass;
+  gboolean fixed;     /* Of a shader: its parameters and sizes are constants. */
+  gboolean on_demand; /* Of a decode: it is run for each read of its one tap, which is on a grid. */
   gboolean nearest_chroma; /* Of a decode. */
   LtnPlanOutput *output;   /* Of an encode. */
   char *state;             /* Of a recall, which also has a @store. */
@@ -98,8 +106,8 @@ LtnTap *ltn_step_tap(const LtnStep *step, guint index);
 LtnStep *ltn_pass_step(const LtnPass *pass, guint index);
 LtnStep *ltn_pass_root(const LtnPass *pass);
 
-/* The pixels that one fragment of an encode does. */
-LtnSize ltn_encode_block(const LtnFormat *format);
+/* The pixels whose reads can be shared: its block, if blocks cover it exactly, or else one. */
+LtnSize ltn_pass_span(const LtnPass *pass);
 
 /* The size of its code, in tokens. */
 guint ltn_step_weight(const LtnStep *step);
@@ -114,6 +122,15 @@ gboolean ltn_step_is_worth_caching(const LtnStep *step, const LtnStep *root,
                                    const LtnPlanOptions *options);
 
 void ltn_choose_cached(LtnPlan *plan, const LtnPlanOptions *options);
+
+void ltn_choose_fixed(LtnPlan *plan, const LtnPlanOptions *options);
+
+/* What LtnInstance.constants takes, for the bindings of @pass from @first on. */
+GHashTable *ltn_pass_constants(const LtnPass *pass, guint first);
+
+/* Whether a source's planes can hold the samples of LTN_PACKED_PIXELS in each texel. */
+gboolean ltn_decode_packs(const LtnScene *scene, const LtnStep *decode,
+                          const LtnPlanOptions *options);
 
 /* Fills in plan->passes, with their steps. */
 gboolean ltn_fuse(LtnPlan *plan, const LtnPlanOptions *options, GError **error);

@@ -25,6 +25,11 @@ static const struct {
     {"", "gl_FragColor = A; if (gl_FragCoord.y < k * RENDERSIZE.y) discard;"},
     {"", "gl_FragColor.rga = vec3(A.b, IMG_SIZE(other).x / 100.0, 1.0);"},
     {"", "gl_FragColor = 0.5 * (B + IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(1.0, -2.5)));"},
+    {"", "gl_FragColor = mix(A, IMG_NORM_PIXEL(inputImage, isf_FragNormCoord + vec2(-1, 1) / "
+         "RENDERSIZE), k);"},
+    {"\"PASSES\": [{\"TARGET\": \"few\", \"X_FILTER\": \"nearest\", \"WIDTH\": 7}, {}],",
+     "if (PASSINDEX == 0) gl_FragColor = A; else gl_FragColor = IMG_PIXEL(few, gl_FragCoord.xy / "
+     "4.0 + 1.0);"},
     {"", "for (int i = 0; i < 3; i++) gl_FragColor += IMG_PIXEL(other, gl_FragCoord.xy + float(i)) "
          "/ 3.0;"},
     {"", "gl_FragColor = vec4(0.5 * A.rgb + 0.25 + 0.25 * dFdy(B.rgb), 1.0);"},

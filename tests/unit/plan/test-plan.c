@@ -210,6 +210,32 @@ static void test_same_format_needs_no_pass(Fixture *f, gconstpointer unused) {
   g_assert_cmpuint(plan(f, "out"), ==, 0);
 }
 
+static char *program_with(Fixture *f, LtnNode *node, const char *k) {
+  set_key(node, "params", "k", k);
+  plan(f, node->id);
+  return g_strdup(ltn_code_text(((LtnPass *)f->plan->passes->pdata[0])->fragment));
+}
+
+static gboolean recompiles(Fixture *f, LtnNode *node) {
+  g_autofree char *before = program_with(f, node, "0.25"), *after = program_with(f, node, "0.75");
+  g_assert_cmpint(ltn_plan_fixes(f->plan, ltn_graph_find(f->scene->graph, node->id)), ==,
+                  !g_str_equal(before, after));
+  return !g_str_equal(before, after);
+}
+
+static void test_only_lasting_parameters_are_constants(Fixture *f, gconstpointer unused) {
+  LtnNode *node = add_shader(f->flow, "a", "", TINT, "in", NULL);
+  g_assert_true(recompiles(f, node));
+  f->options.interactive = TRUE;
+  g_assert_false(recompiles(f, node));
+  f->options.interactive = FALSE;
+  f->options.varying = (const gboolean[]){TRUE, TRUE};
+  g_assert_false(recompiles(f, node));
+  f->options.varying = NULL;
+  f->in.array = TRUE;
+  g_assert_false(recompiles(f, node));
+}
+
 #define ADD(path, test) g_test_add("/plan/" path, Fixture, NULL, set_up, test, tear_down)
 
 int main(int argc, char **argv) {
@@ -221,6 +247,7 @@ int main(int argc, char **argv) {
   ADD("diamonds-stay-small", test_diamonds_stay_small);
   ADD("sampler-limit", test_sampler_limit);
   ADD("precision", test_precision);
+  ADD("only-lasting-parameters-are-constants", test_only_lasting_parameters_are_constants);
   ADD("sizes", test_sizes);
   ADD("delay-needs-no-copy", test_delay_needs_no_copy);
   ADD("same-format-needs-no-pass", test_same_format_needs_no_pass);
