@@ -9,7 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ["video", "still", "transcode", "start", "growth", "graphs", "gpu", "loops"]
+PARTS = [
+    "video", "filters", "still", "transcode", "start", "growth", "graphs", "gpu", "loops",
+]
 PARTS += ["camera", "remote", "cluster", "signals", "jobs", "editor", "canvas", "limits"]
 
 

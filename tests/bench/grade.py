@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.float64]
+GSTREAMER_HEAD = "#version 100\nprecision highp float;\nvarying vec2 v_texcoord;\nuniform sampler2D tex;\n"
 
 
 @dataclass(frozen=True)
@@ -99,9 +100,8 @@ def write_flow(folder: Path) -> Path:
 
 
 def gstreamer_shaders() -> list[str]:
-    head = "#version 100\nprecision highp float;\nvarying vec2 v_texcoord;\nuniform sampler2D tex;\n"
     return [
-        f"{head}const float k = {step.value or 0.0};\n" + main_of(step, "texture2D(tex, v_texcoord)")
+        f"{GSTREAMER_HEAD}const float k = {step.value or 0.0};\n" + main_of(step, "texture2D(tex, v_texcoord)")
         for step in STEPS
     ]
 

@@ -3,6 +3,7 @@
 import json
 import statistics
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,10 +37,14 @@ def from_planes(planes: NDArray[np.uint8]) -> grade.Pixels:
     return np.clip((yuv - BLACK) @ np.linalg.inv(TO_YUV).T, 0, 1)
 
 
-def write_clip(path: Path, frames: int) -> None:
-    """Broad waves of color under mild noise that changes with each frame."""
+def waves() -> grade.Pixels:
     y, x = np.mgrid[:HEIGHT, :WIDTH] / HEIGHT
-    scene = to_planes(0.5 + 0.4 * np.sin(np.dstack([5 * x + 2 * y, 3 * x - 4 * y + 1, 7 * y + x * x])))
+    return 0.5 + 0.4 * np.sin(np.dstack([5 * x + 2 * y, 3 * x - 4 * y + 1, 7 * y + x * x]))
+
+
+def write_clip(path: Path, frames: int, draw: Callable[[], grade.Pixels] = waves) -> None:
+    """A picture, by default broad waves of color, under mild noise that changes with each frame."""
+    scene = to_planes(draw())
     noise = np.random.default_rng(1).integers(-3, 4, FRAME_BYTES + frames, np.int16)
     levels = np.round(scene).astype(np.int16)
     with path.open("wb") as clip:
@@ -74,11 +79,23 @@ class Contender:
     def megabytes(self) -> float:
         return max(cost.megabytes for cost in self.costs)
 
+    def errors(self, clip: Path, exact: grade.Pixels) -> grade.Pixels:
+        """How far each sample of its last frame lies from `exact`. This run also warms the caches."""
+        output = clip.with_name("result.y4m")
+        self.run(clip, output)
+        return np.abs(last_frame(output) - exact)
 
-def gstreamer() -> Contender:
+    def report(self, errors: grade.Pixels) -> None:
+        print(
+            f"  {self.name:<20}{self.seconds:6.2f} s{FRAMES / self.seconds:7.1f} fps"
+            f"{self.megabytes:6.0f} MB   off by {errors.mean():.2f} levels, at most {errors.max():.2f}"
+        )
+
+
+def gstreamer(shaders: list[str]) -> Contender:
     words = f"gst-launch-1.0 -q filesrc location=IN blocksize={FRAME_BYTES + len(MARK)} ! y4mdec".split()
     words += "! glupload ! glcolorconvert ! video/x-raw(memory:GLMemory),format=RGBA".split()
-    for shader in grade.gstreamer_shaders():
+    for shader in shaders:
         words += ["!", "glshader", f'fragment="{shader}"']
     words += "! gldownload ! video/x-raw,format=RGBA ! videoconvert ! video/x-raw,format=I420".split()
     words += "! y4menc ! filesink location=OUT".split()
@@ -86,18 +103,10 @@ def gstreamer() -> Contender:
     return Contender("GStreamer glshader", words, headless)
 
 
-def ffmpeg() -> Contender:
+def ffmpeg(filters: str = grade.ffmpeg_filters(), name: str = "FFmpeg filters") -> Contender:
     words = ["ffmpeg", "-v", "error", "-colorspace", "bt709", "-i", "IN", "-vf"]
-    words += [grade.ffmpeg_filters().replace("format=yuv420p", "scale=out_color_matrix=bt709,format=yuv420p")]
-    return Contender("FFmpeg filters", words + ["-f", "yuv4mpegpipe", "-y", "OUT"])
-
-
-def errors_of(contender: Contender, work: Path) -> grade.Pixels:
-    """How far each sample of a result lies from float64 maths. This run also warms the caches."""
-    clip, output = work / "short.y4m", work / "result.y4m"
-    write_clip(clip, 2)
-    contender.run(clip, output)
-    return np.abs(last_frame(output) - to_planes(grade.exact(from_planes(last_frame(clip)))))
+    words += [filters.replace("format=yuv420p", "scale=out_color_matrix=bt709,format=yuv420p")]
+    return Contender(name, words + ["-f", "yuv4mpegpipe", "-y", "OUT"])
 
 
 def piped(words: list[str], clip: Path, times: int) -> Cost:
@@ -111,8 +120,11 @@ def piped(words: list[str], clip: Path, times: int) -> Cost:
 def run(lateen: Path, work: Path) -> bool:
     clip, stats = work / "clip.y4m", work / "stats.json"
     words = [str(lateen), "run", str(grade.write_flow(work)), "-i", "IN", "-o", "OUT", "--stats", str(stats)]
-    ours, gst, filters = everyone = [Contender("Lateen", words), gstreamer(), ffmpeg()]
-    errors = [errors_of(contender, work) for contender in everyone]
+    everyone = [Contender("Lateen", words), gstreamer(grade.gstreamer_shaders()), ffmpeg()]
+    ours, gst, filters = everyone
+    write_clip(clip, 2)
+    exact = to_planes(grade.exact(from_planes(last_frame(clip))))
+    errors = [contender.errors(clip, exact) for contender in everyone]
     write_clip(clip, FRAMES)
     for _ in range(ROUNDS):
         for contender in everyone:
@@ -121,10 +133,7 @@ def run(lateen: Path, work: Path) -> bool:
     facts = json.loads(stats.read_text())
     print(f"Eight color steps, {facts['frames']} frames of 1080p, on {facts['renderer']}; median of {ROUNDS}")
     for contender, error in zip(everyone, errors):
-        print(
-            f"  {contender.name:<20}{contender.seconds:6.2f} s{FRAMES / contender.seconds:7.1f} fps"
-            f"{contender.megabytes:6.0f} MB   off by {error.mean():.2f} levels, at most {error.max():.2f}"
-        )
+        contender.report(error)
     short, long = piped(words, clip, 1), piped(words, clip, 10)
     played = json.loads(stats.read_text())["frames"]
     over_gst, over_filters = gst.seconds / ours.seconds, filters.seconds / ours.seconds
@@ -132,8 +141,8 @@ def run(lateen: Path, work: Path) -> bool:
         [
             verdict("worst error", f"{errors[0].max():.2f} levels", "<= 1", errors[0].max() <= 1),
             verdict("passes a frame", str(facts["passes"]), "<= 2", facts["passes"] <= 2),
-            verdict("speed over GStreamer", f"{over_gst:.1f} x", ">= 5", over_gst >= 5),
-            verdict("speed over FFmpeg", f"{over_filters:.1f} x", ">= 1.3", over_filters >= 1.3),
+            verdict("speed over GStreamer", f"{over_gst:.1f} x", ">= 10", over_gst >= 10),
+            verdict("speed over FFmpeg", f"{over_filters:.1f} x", ">= 2.5", over_filters >= 2.5),
             verdict("peak memory", f"{ours.megabytes:.0f} MB", "< 200", ours.megabytes < 200),
             verdict(
                 f"peak memory from a pipe, {FRAMES} and {played} frames",
