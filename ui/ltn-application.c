@@ -21,10 +21,29 @@ static gboolean display_has_gpu(void) {
   return gpu;
 }
 
+static void on_dark(AdwStyleManager *styles, GParamSpec *unused, GtkStyleProvider *sheet) {
+  if (adw_style_manager_get_dark(styles))
+    gtk_style_context_add_provider_for_display(gdk_display_get_default(), sheet,
+                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION + 1);
+  else
+    gtk_style_context_remove_provider_for_display(gdk_display_get_default(), sheet);
+}
+
+/* libadwaita 1.9 warns of a style-dark.css, and GTK 4.8 lacks the media queries that replace it. */
+static void follow_dark_style(void) {
+  AdwStyleManager *styles = adw_style_manager_get_default();
+  GtkCssProvider *sheet = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(sheet, LTN_RESOURCES "/dark.css");
+  g_object_set_data_full(G_OBJECT(styles), "lateen-dark", sheet, g_object_unref);
+  g_signal_connect(styles, "notify::dark", G_CALLBACK(on_dark), sheet);
+  on_dark(styles, NULL, GTK_STYLE_PROVIDER(sheet));
+}
+
 static void on_startup(GApplication *application) {
   /* On software GL, GTK's GL renderer takes ten times as long as its cairo one. */
   if (!g_getenv("GSK_RENDERER") && !display_has_gpu())
     g_setenv("GSK_RENDERER", "cairo", TRUE);
+  follow_dark_style();
   gtk_source_init();
   gtk_window_set_default_icon_name(LTN_APP_ID);
 }

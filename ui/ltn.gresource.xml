@@ -60,7 +60,7 @@
     <file preprocess="xml-stripblanks">ltn-servers-dialog.ui</file>
     <file preprocess="xml-stripblanks">ltn-job-list.ui</file>
     <file>style.css</file>
-    <file>style-dark.css</file>
+    <file>dark.css</file>
     <file alias="icons/scalable/apps/org.lateen.Editor.svg">org.lateen.Editor.svg</file>
   </gresource>
 </gresources>
