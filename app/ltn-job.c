@@ -136,8 +136,7 @@ static gboolean apply_flow_keys(const LtnJob *job, LtnFlow *flow, GError **error
          apply_key(flow, "size", job->size, error);
 }
 
-LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **argv,
-                           GError **error) {
+static LtnFlow *make_flow(LtnJob *job, LtnLibrary *library, int argc, char **argv, GError **error) {
   if (!read_numbers(job, error) || !take_words(job, argc, argv, error))
     return NULL;
   g_autoptr(LtnFlow) flow = job->file
@@ -152,7 +151,7 @@ LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **ar
 LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *problems) {
   g_autoptr(LtnLibrary) library = ltn_library_new();
   g_autoptr(GError) error = NULL;
-  g_autoptr(LtnFlow) flow = ltn_job_make_flow(job, library, argc, argv, &error);
+  g_autoptr(LtnFlow) flow = make_flow(job, library, argc, argv, &error);
   ltn_problems_take(problems, &error);
   return flow ? ltn_closure_new(library, flow, problems) : NULL;
 }

@@ -34,9 +34,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnJob, ltn_job_clear)
 /* The options that fill in @job, in an array to free. */
 GOptionEntry *ltn_job_options(LtnJob *job);
 
-/* Makes the flow, given the words that are left after the options. A mistake in the call itself is
- * a G_OPTION_ERROR. */
-LtnFlow *ltn_job_make_flow(LtnJob *job, LtnLibrary *library, int argc, char **argv, GError **error);
-
-/* Makes the flow and closes it. Gives NULL if it adds to @problems. */
+/* Makes the flow, given the words that are left after the options, and closes it. Gives NULL if it
+ * adds to @problems, where a mistake in the call itself is a G_OPTION_ERROR. */
 LtnClosure *ltn_job_close(LtnJob *job, int argc, char **argv, LtnProblems *problems);

@@ -17,17 +17,13 @@ static gboolean holds_other_data(const char *path) {
 }
 
 gboolean ltn_stats_check_path(const char *path, const LtnClosure *closure, GError **error) {
-  g_autofree char *identity = ltn_path_target(path), *folder = g_path_get_dirname(path);
-  g_autoptr(GList) used = g_hash_table_get_values(closure->paths);
+  g_autofree char *folder = g_path_get_dirname(path);
   if (!g_str_has_prefix(path, "/dev/") && holds_other_data(path))
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
                     "it holds something else than statistics, so --stats needs another file");
-  for (GList *file = used; file && !g_str_equal(path, "/dev/null"); file = file->next) {
-    g_autofree char *other = ltn_path_target(file->data);
-    if (g_str_equal(identity, other))
-      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
-                      "the run uses this file, so --stats needs another");
-  }
+  if (!g_str_equal(path, "/dev/null") && ltn_closure_find_user(closure, path, TRUE))
+    return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(path),
+                    "the run uses this file, so --stats needs another");
   return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
          ltn_fail(error, LTN_ERROR_IO, LTN_IN_FILE(path), "there is no folder %s", folder);
 }

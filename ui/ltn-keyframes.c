@@ -18,7 +18,8 @@ static const LtnNode *find_node(const LtnKnob *knob) {
   return ltn_flow_find(ltn_document_flow(knob->document), knob->node);
 }
 
-LtnCurve *ltn_knob_curve(const LtnKnob *knob) {
+/* It has no keys if the node is gone. */
+static LtnCurve *read_curve(const LtnKnob *knob) {
   const LtnNode *node = find_node(knob);
   return node ? ltn_curve_of(node, knob->param) : ltn_curve_read(knob->param, NULL, NULL);
 }
@@ -37,7 +38,7 @@ static void replace_keys(const LtnKnob *knob, JsonNode *value) {
 
 void ltn_knob_set(const LtnKnob *knob, JsonNode *value, gboolean dragging) {
   const LtnNode *node = find_node(knob);
-  g_autoptr(LtnCurve) curve = ltn_knob_curve(knob);
+  g_autoptr(LtnCurve) curve = read_curve(knob);
   LtnValue checked = {0};
   if (!value && node && ltn_node_get(node, "keys", knob->param->name)) {
     replace_keys(knob, NULL);
@@ -54,7 +55,7 @@ void ltn_knob_set(const LtnKnob *knob, JsonNode *value, gboolean dragging) {
 }
 
 void ltn_knob_toggle_key(const LtnKnob *knob, const LtnValue *value) {
-  g_autoptr(LtnCurve) curve = ltn_knob_curve(knob);
+  g_autoptr(LtnCurve) curve = read_curve(knob);
   double time = ltn_player_seconds(knob->player);
   gboolean exact = FALSE;
   int index = ltn_curve_find(curve, time, &exact);
@@ -70,7 +71,7 @@ void ltn_knob_toggle_key(const LtnKnob *knob, const LtnValue *value) {
 }
 
 void ltn_knob_set_ease(const LtnKnob *knob, LtnEase ease) {
-  g_autoptr(LtnCurve) curve = ltn_knob_curve(knob);
+  g_autoptr(LtnCurve) curve = read_curve(knob);
   if (curve->len == 0)
     return;
   ltn_curve_key(curve, ltn_curve_stretch(curve, ltn_player_seconds(knob->player)))->ease = ease;

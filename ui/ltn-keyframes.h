@@ -19,9 +19,6 @@ typedef struct {
   const LtnParam *param;
 } LtnKnob;
 
-/* It has no keys if the node is gone. */
-LtnCurve *ltn_knob_curve(const LtnKnob *knob);
-
 /* As ltn_command_set_param(). If the parameter has keys, it pauses, and sets the key at this time.
  * NULL resets the parameter, and removes all its keys. */
 void ltn_knob_set(const LtnKnob *knob, JsonNode *value, gboolean dragging);

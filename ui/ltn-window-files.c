@@ -16,11 +16,6 @@ void ltn_window_show_failure(LtnWindow *self, const char *heading, const char *t
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
-static gboolean is_same_file(const char *a, const char *b) {
-  g_autofree char *first = a ? ltn_path_target(a) : NULL, *second = ltn_path_target(b);
-  return g_strcmp0(first, second) == 0;
-}
-
 /* Tells whether there are drafts of other flows. */
 static gboolean find_draft(const char *path, char **found) {
   g_autoptr(GPtrArray) names = ltn_drafts_list();
@@ -29,7 +24,7 @@ static gboolean find_draft(const char *path, char **found) {
     g_auto(LtnWork) work = {0};
     if (!ltn_draft_read(names->pdata[i], &work, NULL))
       continue;
-    if (!*found && is_same_file(work.path, path))
+    if (!*found && ltn_path_same_target(path, work.path))
       *found = g_strdup(names->pdata[i]);
     else
       others = TRUE;
@@ -56,7 +51,7 @@ void ltn_window_enter_flow(LtnWindow *self, const char *path) {
   GtkApplication *application = gtk_window_get_application(GTK_WINDOW(self));
   for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
     if (LTN_IS_WINDOW(link->data) &&
-        is_same_file(ltn_document_path(LTN_WINDOW(link->data)->document), path)) {
+        ltn_path_same_target(path, ltn_document_path(LTN_WINDOW(link->data)->document))) {
       gtk_window_present(link->data);
       return;
     }

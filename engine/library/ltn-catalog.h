@@ -1,5 +1,5 @@
-/* Where named units are kept: inside the program, and in the user's folders. Private to the
- * library. A built-in file has a name that starts with "<lateen>/". */
+/* Where named units are kept: inside the program, and in the user's folders. A built-in file has a
+ * name that starts with "<lateen>/". */
 #pragma once
 
 #include "ltn-flow.h"

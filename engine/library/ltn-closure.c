@@ -6,6 +6,7 @@
 #include "ltn-keys.h"
 #include "ltn-limits.h"
 #include "ltn-needs.h"
+#include "ltn-text.h"
 
 /* One use of a flow: the top one, or a sub-flow at one node. */
 typedef struct Scope Scope;
@@ -566,6 +567,20 @@ const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex)
 gboolean ltn_closure_lacks_path(const LtnClosure *closure, const LtnVertex *vertex) {
   return !ltn_closure_path(closure, vertex) &&
          ltn_unit_find_param(vertex->settings.unit, "path", NULL) >= 0;
+}
+
+const char *ltn_closure_find_user(const LtnClosure *closure, const char *path,
+                                  gboolean with_sinks) {
+  GHashTableIter paths;
+  gpointer id, used;
+  g_hash_table_iter_init(&paths, closure->paths);
+  while (g_hash_table_iter_next(&paths, &id, &used)) {
+    const LtnVertex *user = ltn_graph_find(closure->graph, id);
+    if ((with_sinks || !user || !ltn_vertex_is(user, LTN_UNIT_SINK)) &&
+        ltn_path_same_target(path, used))
+      return id;
+  }
+  return NULL;
 }
 
 LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex) {

@@ -22,4 +22,8 @@ const char *ltn_closure_path(const LtnClosure *closure, const LtnVertex *vertex)
 /* Whether the node is of a type that takes a path, and has none. */
 gboolean ltn_closure_lacks_path(const LtnClosure *closure, const LtnVertex *vertex);
 
+/* The id of a node whose file would be replaced by writing to @path, or NULL. Sinks count only
+ * @with_sinks. */
+const char *ltn_closure_find_user(const LtnClosure *closure, const char *path, gboolean with_sinks);
+
 LtnPlace ltn_closure_place(const LtnClosure *closure, const LtnVertex *vertex);

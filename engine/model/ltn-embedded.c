@@ -63,15 +63,6 @@ static void add(LtnEmbedded *embedded, const char *name, GBytes *written, gboole
                  g_memdup2(&(File){written, encoded}, sizeof(File)));
 }
 
-LtnEmbedded *ltn_embedded_copy(const LtnEmbedded *embedded) {
-  LtnEmbedded *copy = ltn_embedded_new();
-  for (GTreeNode *at = g_tree_node_first(embedded->files); at; at = g_tree_node_next(at)) {
-    const File *file = g_tree_node_value(at);
-    add(copy, g_tree_node_key(at), g_bytes_ref(file->written), file->encoded);
-  }
-  return copy;
-}
-
 void ltn_embedded_add_text(LtnEmbedded *embedded, const char *name, const char *text) {
   add(embedded, name, g_bytes_new(text, strlen(text)), FALSE);
 }

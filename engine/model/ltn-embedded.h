@@ -10,8 +10,6 @@
 typedef struct LtnEmbedded LtnEmbedded;
 
 LtnEmbedded *ltn_embedded_new(void);
-/* One to build on, which shares the files. */
-LtnEmbedded *ltn_embedded_copy(const LtnEmbedded *embedded);
 LtnEmbedded *ltn_embedded_ref(LtnEmbedded *embedded);
 void ltn_embedded_unref(LtnEmbedded *embedded);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnEmbedded, ltn_embedded_unref)

@@ -60,7 +60,8 @@ char *ltn_memory_to_string(guint64 bytes) {
   return g_string_free(text, FALSE);
 }
 
-int ltn_gl_version_parse(const char *text) {
+/* 43 for any text that starts with "4.3", or else 0. */
+static int parse_gl_version(const char *text) {
   return text && g_ascii_isdigit(text[0]) && text[1] == '.' && g_ascii_isdigit(text[2])
              ? (text[0] - '0') * 10 + text[2] - '0'
              : 0;
@@ -97,7 +98,7 @@ static gboolean read_member(const char *name, JsonNode *json, LtnNeeds *needs, G
     return text ? ltn_memory_parse(text, &needs->memory, error)
                 : refuse(error, name, "an amount such as \"512M\" or \"4G\"", json);
   if (g_str_equal(name, "gl")) {
-    needs->gl = ltn_gl_version_parse(text);
+    needs->gl = parse_gl_version(text);
     return (needs->gl && !text[3]) || refuse(error, name, "a version such as \"4.3\"", json);
   }
   if (g_str_equal(name, "tags"))

@@ -31,9 +31,6 @@ char *ltn_needs_to_string(const LtnNeeds *needs);
 gboolean ltn_memory_parse(const char *text, guint64 *bytes, GError **error);
 char *ltn_memory_to_string(guint64 bytes);
 
-/* 43 for any text that starts with "4.3", or else 0. */
-int ltn_gl_version_parse(const char *text);
-
 /* Whether the @choice of --device means the device of that @number and @renderer: it is that
  * number, or a part of that name in any case. NULL means every device. */
 gboolean ltn_device_is_chosen(const char *choice, guint number, const char *renderer);

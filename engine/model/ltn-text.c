@@ -89,6 +89,11 @@ char *ltn_path_target(const char *path) {
   return real ? real : ltn_path_identity(path);
 }
 
+gboolean ltn_path_same_target(const char *path, const char *other) {
+  g_autofree char *first = ltn_path_target(path), *second = other ? ltn_path_target(other) : NULL;
+  return g_strcmp0(first, second) == 0;
+}
+
 void ltn_text_append_number(GString *text, double number) {
   static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
   char digits[G_ASCII_DTOSTR_BUF_SIZE];

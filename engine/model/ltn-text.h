@@ -16,6 +16,9 @@ char *ltn_path_identity(const char *path);
 /* The same, but through a link too: what writing to @path would replace. */
 char *ltn_path_target(const char *path);
 
+/* Whether the two have one target. @other may be NULL, which has none. */
+gboolean ltn_path_same_target(const char *path, const char *other);
+
 /* Appends the shortest decimal that reads back as @number, whatever the locale. */
 void ltn_text_append_number(GString *text, double number);
 

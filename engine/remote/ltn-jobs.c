@@ -176,11 +176,9 @@ static int find_sink(const LtnJobOrder *order, const char *word, const char **pa
 }
 
 static gboolean replaces_input(const LtnJobRecord *record, const char *path) {
-  g_autofree char *target = ltn_path_target(path);
   for (guint i = 0; i < record->sources->len; i++) {
     g_autofree char *source = ltn_job_record_source(record, i);
-    g_autofree char *other = source ? ltn_path_target(source) : NULL;
-    if (g_strcmp0(target, other) == 0)
+    if (ltn_path_same_target(path, source))
       return TRUE;
   }
   return FALSE;

@@ -12,10 +12,6 @@ typedef struct {
   LtnStills *stills;
 } Join;
 
-gboolean ltn_reduce_precedes(const LtnVertex *vertex) {
-  return vertex->reduced;
-}
-
 void ltn_reduce_add_folds(const LtnClosure *closure, GArray *folds) {
   g_autoptr(GPtrArray) sinks = ltn_setup_find(closure, LTN_UNIT_SINK);
   g_autoptr(GPtrArray) reduces = ltn_setup_find(closure, LTN_UNIT_REDUCE);

@@ -13,9 +13,6 @@
 
 #include "ltn-render.h"
 
-/* Whether the vertex is a reduce, or descends from one. */
-gboolean ltn_reduce_precedes(const LtnVertex *vertex);
-
 /* Adds a parcel to @folds for each reduce node that a sink descends from. */
 void ltn_reduce_add_folds(const LtnClosure *closure, GArray *folds);
 

@@ -68,20 +68,12 @@ static void warn_of_unwired_units(const Render *render) {
 
 /* Sinks spare the files that are open. This also spares those of sources that nothing reads. */
 static gboolean check_spares_inputs(const LtnClosure *closure, const char *output, GError **error) {
-  g_autofree char *target = ltn_path_target(output);
-  GHashTableIter paths;
-  gpointer id, path;
-  g_hash_table_iter_init(&paths, closure->paths);
-  while (g_file_test(output, G_FILE_TEST_IS_REGULAR) &&
-         g_hash_table_iter_next(&paths, &id, &path)) {
-    const LtnVertex *user = ltn_graph_find(closure->graph, id);
-    g_autofree char *other = ltn_path_target(path);
-    if (!(user && ltn_vertex_is(user, LTN_UNIT_SINK)) && g_str_equal(target, other))
-      return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(output),
-                      "writing it would replace the input of node '%s'; name another output",
-                      (char *)id);
-  }
-  return TRUE;
+  const char *id = g_file_test(output, G_FILE_TEST_IS_REGULAR)
+                       ? ltn_closure_find_user(closure, output, FALSE)
+                       : NULL;
+  return !id ||
+         ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(output),
+                  "writing it would replace the input of node '%s'; name another output", id);
 }
 
 gboolean ltn_render_check_paths(const LtnClosure *closure, GError **error) {

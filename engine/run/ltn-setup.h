@@ -1,4 +1,4 @@
-/* What rendering, previewing and inspecting all do before a first frame. Private to the runner. */
+/* What rendering, previewing and inspecting all do before a first frame. */
 #pragma once
 
 #include "ltn-feed.h"
