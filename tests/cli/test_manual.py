@@ -128,7 +128,7 @@ class Reader:
             lateen.call(f"servers add {name} {self.pasted}")
 
     def serve(self, command):
-        options = re.sub(r"--listen \S+", "", " ".join(words(command)[2:])).split()
+        options = re.sub(r"--listen[ =]\S+", "", " ".join(words(command)[2:])).split()
         kept = {name: value for name, value in self.environment.items() if name.startswith("XDG_")}
         self.stack.enter_context(Server("lent", *options, **kept))
 
