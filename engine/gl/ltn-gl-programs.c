@@ -14,11 +14,12 @@ static const char sail[] = "#version 330 core\n"
 
 typedef struct {
   GLuint id;
-  gboolean wanted;
+  guint64 wanted; /* The round in which it last was. */
 } Program;
 
 struct LtnGlPrograms {
   GHashTable *by_text;
+  guint64 round; /* Each trim ends one. */
 };
 
 static void free_program(gpointer program) {
@@ -100,19 +101,28 @@ GLuint ltn_gl_programs_get(LtnGlPrograms *programs, const LtnPass *pass, LtnProb
     program = g_memdup2(&(Program){id}, sizeof *program);
     g_hash_table_insert(programs->by_text, g_steal_pointer(&text), program);
   }
-  program->wanted = TRUE;
+  program->wanted = programs->round;
   return program->id;
 }
 
-void ltn_gl_programs_trim(LtnGlPrograms *programs) {
-  gboolean crowded = g_hash_table_size(programs->by_text) > MOST_PROGRAMS_KEPT;
+/* NULL if all were wanted in this round. */
+static const char *find_stalest(const LtnGlPrograms *programs) {
+  const char *stalest = NULL, *text;
+  guint64 earliest = programs->round;
   GHashTableIter all;
-  Program *program;
+  const Program *program;
   g_hash_table_iter_init(&all, programs->by_text);
-  while (g_hash_table_iter_next(&all, NULL, (gpointer *)&program)) {
-    if (crowded && !program->wanted)
-      g_hash_table_iter_remove(&all);
-    else
-      program->wanted = FALSE;
-  }
+  while (g_hash_table_iter_next(&all, (gpointer *)&text, (gpointer *)&program))
+    if (program->wanted < earliest) {
+      earliest = program->wanted;
+      stalest = text;
+    }
+  return stalest;
+}
+
+void ltn_gl_programs_trim(LtnGlPrograms *programs) {
+  for (const char *text; g_hash_table_size(programs->by_text) > MOST_PROGRAMS_KEPT &&
+                         (text = find_stalest(programs));)
+    g_hash_table_remove(programs->by_text, text);
+  programs->round++;
 }
