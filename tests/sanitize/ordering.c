@@ -76,6 +76,32 @@ WRAP(gpointer, g_once_impl, GOnce *once, GThreadFunc func, gpointer data) {
   return value;
 }
 
+/* Classes, which one thread sets up for all */
+
+static char classes;
+
+static void init_class(gpointer class, gpointer real) {
+  __tsan_acquire(&classes);
+  ((GClassInitFunc)real)(class, NULL);
+  __tsan_release(&classes);
+}
+
+static void init_instance(GTypeInstance *instance, gpointer class) {
+  __tsan_acquire(&classes);
+  GInstanceInitFunc real =
+      g_type_get_qdata(G_TYPE_FROM_INSTANCE(instance), g_quark_from_static_string("real-init"));
+  real(instance, class);
+}
+
+WRAP(GType, g_type_register_static_simple, GType parent, const char *name, guint class_size,
+     GClassInitFunc class_init, guint size, GInstanceInitFunc init, GTypeFlags flags) {
+  GTypeInfo info = {class_size, .class_init = init_class, .class_data = class_init,
+                    .instance_size = size, .instance_init = init ? init_instance : NULL};
+  GType type = g_type_register_static(parent, name, &info, flags);
+  g_type_set_qdata(type, g_quark_from_static_string("real-init"), init);
+  return type;
+}
+
 /* Queues */
 
 static gpointer popped(GAsyncQueue *queue, gpointer item) {
