@@ -178,9 +178,13 @@ def test_a_client_that_falls_silent_loses_its_worker_and_an_idle_one_does_not(la
 def test_one_user_cannot_take_every_connection(lateen, server):
     address = server.manage("--grant", "greedy")
     with contextlib.ExitStack() as stack:
-        answers = [wire.say_hello(address) for _ in range(33)]
-        for peer, _ in answers:
-            stack.enter_context(peer)
+        answers = []
+        for _ in range(33):
+            # Those that are silent for long would be dropped, and make room.
+            for peer, _ in answers:
+                peer.socket.sendall(struct.pack(">IQ", 0, 0))
+            answers.append(wire.say_hello(address))
+            stack.enter_context(answers[-1][0])
         assert [answer["type"] for _, answer in answers] == ["welcome"] * 32 + ["error"]
         lateen.run(f"-e test-card --size 8x8 -o out.png --server {server.url}")
 

@@ -83,7 +83,10 @@ class Desktop:
             DBUS_SESSION_BUS_ADDRESS=address,
             AT_SPI_BUS_ADDRESS=address,
         )
-        manager = self.start("openbox", "--config-file", folder / "openbox.xml", "--startup", "echo ready")
+        # Openbox reads list links that it has freed, which it survives only while GLib keeps them in its pools.
+        pooled = {name: value for name, value in self.environment.items() if name != "G_SLICE"}
+        words = ["--config-file", folder / "openbox.xml", "--startup", "echo ready"]
+        manager = self.start("openbox", *words, env=pooled)
         while (line := manager.stdout.readline()) != "ready\n":
             assert line, "the window manager did not start"
         self.x, self.pings = Display(self.environment["DISPLAY"]), 0
