@@ -11,5 +11,5 @@ void ltn_gl_programs_free(LtnGlPrograms *programs);
 /* The program of @pass, or 0 with the driver's complaints, at the user's lines, in @problems. */
 GLuint ltn_gl_programs_get(LtnGlPrograms *programs, const LtnPass *pass, LtnProblems *problems);
 
-/* Once there are many, deletes the programs that were not asked for since the last call. */
+/* Once there are many, deletes the stalest, but none that was asked for since the last call. */
 void ltn_gl_programs_trim(LtnGlPrograms *programs);
