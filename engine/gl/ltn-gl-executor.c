@@ -41,6 +41,7 @@ typedef struct {
   GQueue pending;
   gboolean is_quick;   /* The last request was a frame, and soon done with. */
   LtnGlFlight *flight; /* Of the request at hand. */
+  LtnGlTiles *tiles;   /* The same, if they are still to be drawn. */
 } Engine;
 
 #define LTN_TYPE_GL_EXECUTOR (ltn_gl_executor_get_type())
@@ -255,7 +256,7 @@ static void submit(Engine *engine, const LtnRequest *request, LtnReply *reply, G
   if (request->measure || is_tiled(engine) || has_repeat(ltn_gl_drawing_plan(engine->drawing)))
     land(engine, 0);
   if (is_tiled(engine))
-    ltn_gl_tiles_draw(engine->drawing, request, &engine->state, reply, error);
+    engine->tiles = ltn_gl_tiles_start(engine->drawing, request, &engine->state, reply, error);
   else if (load_frames(engine, error))
     ltn_gl_drawing_start(engine->drawing, request, &engine->state, reply, &engine->flight, error);
 }
@@ -374,7 +375,8 @@ static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
   pending.flight = g_steal_pointer(&engine->flight);
   g_queue_push_tail(&engine->pending, g_memdup2(&pending, sizeof pending));
   g_atomic_int_set(&self->overlaps, engine->state.buffers != NULL);
-  land(engine, engine->is_quick && engine->state.buffers ? MOST_FLIGHTS - 1 : 0);
+  land(engine, engine->is_quick && engine->state.buffers && !engine->tiles ? MOST_FLIGHTS - 1 : 0);
+  g_clear_pointer(&engine->tiles, ltn_gl_tiles_finish);
   engine->is_quick = is_frame && g_get_monotonic_time() - start < QUICK_MICROSECONDS;
 }
 

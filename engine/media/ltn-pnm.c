@@ -5,6 +5,7 @@
 #include "ltn-pool.h"
 #include "ltn-raster.h"
 #include "ltn-sink-private.h"
+#include "ltn-strips.h"
 #include "ltn-text.h"
 
 enum {
@@ -331,11 +332,8 @@ static char *make_header(const LtnSink *sink) {
   return g_strdup_printf("P%c\n%d %d\n%u\n", gray ? '5' : '6', size.width, size.height, top);
 }
 
-static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
-  const LtnFormat *format = &sink->format;
-  g_autofree char *header = make_header(sink);
-  if (!ltn_output_write(sink->output, header, strlen(header), error))
-    return FALSE;
+static gboolean write_rows(LtnSink *sink, const LtnFrame *frame, GError **error) {
+  const LtnFormat *format = &frame->format;
   if (format->depth == 8)
     return ltn_output_write_frame(sink->output, frame, error);
   gsize bytes = ltn_format_row_bytes(format, 0);
@@ -350,8 +348,29 @@ static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stam
   return TRUE;
 }
 
+static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
+  g_autofree char *header = make_header(sink);
+  if (!ltn_output_write(sink->output, header, strlen(header), error))
+    return FALSE;
+  if (!ltn_frame_comes_in_strips(frame))
+    return write_rows(sink, frame, error);
+  for (int y = 0; y < frame->format.size.height;) {
+    g_autoptr(LtnFrame) strip = ltn_frame_take_strip(frame, sink->context.cancellable, error);
+    if (!strip || !write_rows(sink, strip, error))
+      return FALSE;
+    y += strip->format.size.height;
+  }
+  return TRUE;
+}
+
+/* PFM has its bottom row first. */
+static gboolean takes_strips(const LtnSink *sink) {
+  return sink->format.depth < 32;
+}
+
 const LtnSinkClass ltn_pnm_sink = {.size = sizeof(LtnSink),
                                    .recognize = recognize_extension,
                                    .single = TRUE,
                                    .open = open_sink,
-                                   .write = write_frame};
+                                   .write = write_frame,
+                                   .takes_strips = takes_strips};

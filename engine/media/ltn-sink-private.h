@@ -24,6 +24,9 @@ typedef struct {
   gboolean (*finish)(LtnSink *sink, GError **error);
   gboolean (*commit)(LtnSink *sink, GError **error);
   void (*clear)(LtnSink *sink);
+
+  /* May be NULL. Whether @write takes a frame in strips (ltn-strips.h), in the sink's format. */
+  gboolean (*takes_strips)(const LtnSink *sink);
 } LtnSinkClass;
 
 struct LtnSink {

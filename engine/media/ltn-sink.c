@@ -5,6 +5,7 @@
 #include "ltn-pixels.h"
 #include "ltn-sequence.h"
 #include "ltn-sink-private.h"
+#include "ltn-strips.h"
 
 static const LtnSinkClass *const classes[] = {
     &ltn_y4m_sink,        &ltn_pnm_sink, &ltn_npy_sink, &ltn_csv_sink, &ltn_wav_sink,
@@ -201,8 +202,16 @@ static gboolean check_frame(const LtnSink *sink, const LtnFrame *frame, GError *
                   "it takes frames of %s, but was given one of %s", wanted, given);
 }
 
+static gboolean hand_over(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
+  if (!ltn_frame_comes_in_strips(frame) ||
+      (sink->class->takes_strips && sink->class->takes_strips(sink)))
+    return sink->class->write(sink, frame, stamp, error);
+  g_autoptr(LtnFrame) whole = ltn_frame_join_strips(frame, sink->context.cancellable, error);
+  return whole && sink->class->write(sink, whole, stamp, error);
+}
+
 gboolean ltn_sink_write(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {
-  gboolean done = check_frame(sink, frame, error) && sink->class->write(sink, frame, stamp, error);
+  gboolean done = check_frame(sink, frame, error) && hand_over(sink, frame, stamp, error);
   sink->written += done;
   return conclude(sink, done, error);
 }

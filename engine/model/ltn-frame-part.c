@@ -23,6 +23,10 @@ static const Deferral *deferral_of(const LtnFrame *frame) {
   return frame && frame->release == free_deferral ? frame->owner : NULL;
 }
 
+gboolean ltn_frame_is_deferred(const LtnFrame *frame) {
+  return deferral_of(frame) != NULL;
+}
+
 LtnFrame *ltn_frame_part(LtnFrame *frame, LtnRect rect, GError **error) {
   LtnFormat format = frame->format;
   format.size = rect.size;
@@ -52,10 +56,11 @@ gboolean ltn_frame_load(LtnFrame **frame, GError **error) {
   return TRUE;
 }
 
-void ltn_frame_copy_samples(const LtnFrame *from, LtnFrame *to) {
+void ltn_frame_paste(const LtnFrame *from, LtnFrame *whole, int x, int y) {
+  g_autoptr(LtnFrame) to = ltn_frame_part(whole, (LtnRect){x, y, from->format.size}, NULL);
   for (guint p = 0; p < ltn_format_planes(&from->format); p++) {
     gsize bytes = ltn_format_row_bytes(&from->format, p);
-    for (int y = ltn_format_plane_size(&from->format, p).height; y-- > 0;)
-      memcpy(to->planes[p] + y * to->strides[p], from->planes[p] + y * from->strides[p], bytes);
+    for (int row = 0; row < ltn_format_plane_size(&from->format, p).height; row++)
+      memcpy(to->planes[p] + row * to->strides[p], from->planes[p] + row * from->strides[p], bytes);
   }
 }

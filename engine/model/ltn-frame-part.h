@@ -18,11 +18,13 @@ typedef LtnFrame *(*LtnFetchFunc)(gpointer owner, const LtnFormat *format, int x
 LtnFrame *ltn_frame_defer(const LtnFormat *format, LtnFetchFunc fetch, gpointer owner,
                           GDestroyNotify release);
 
+gboolean ltn_frame_is_deferred(const LtnFrame *frame);
+
 /* A part of @frame, which shares its memory if it has any. */
 LtnFrame *ltn_frame_part(LtnFrame *frame, LtnRect rect, GError **error);
 
 /* Replaces a deferred *frame by one that has its samples. Any other, and NULL, is left alone. */
 gboolean ltn_frame_load(LtnFrame **frame, GError **error);
 
-/* Copies the samples of @from to @to, which is of the same format. */
-void ltn_frame_copy_samples(const LtnFrame *from, LtnFrame *to);
+/* Copies the samples of @from into @whole, which is like it but for its size, at @x, @y. */
+void ltn_frame_paste(const LtnFrame *from, LtnFrame *whole, int x, int y);

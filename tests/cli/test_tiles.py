@@ -301,6 +301,22 @@ def test_a_large_still_is_read_in_parts(lateen, large, side):
     assert (read_pnm("copy.pgm", large) == large).all()
 
 
+@pytest.mark.parametrize("side, output", [(1200, "out.pgm"), (2048, "out.pgm"), (2048, "out.npy")])
+def test_a_large_still_is_written_in_strips(lateen, large, side, output):
+    write_pnm("in.pgm", large)
+    write_shader("move.fs", "gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(0.0, 1.0));")
+    lateen.run(f"-e ./move.fs -i in.pgm -o {output}", **small(side))
+    moved = read_pnm(output, large) if output == "out.pgm" else 65535 * np.load(output)[..., :1]
+    # Where a sample misses a texel's center by a float's last bit, some of its neighbor comes in.
+    assert abs(moved[1:] - large[:-1]).max() < 32
+
+
+def test_a_sink_that_fails_ends_the_strips(lateen, large):
+    write_pnm("in.pgm", large)
+    os.symlink("/dev/full", "out.pgm")
+    lateen.refuse("run -e invert -i in.pgm -o out.pgm", "out.pgm", "No space", **small(400))
+
+
 @pytest.mark.parametrize("side", [1200, 4096])
 @pytest.mark.parametrize("change", ["truncated", "rewritten"])
 def test_a_still_that_changes_while_it_is_read_is_an_error(lateen, large, side, change):
