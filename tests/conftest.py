@@ -24,7 +24,7 @@ BACKENDS = ("fragment", "compute")
 # list, the compute back end is left to `./dev test --full`.
 ALWAYS_ON_EACH = re.compile("test_(drawing|loops|numbers)")
 SLOWLY_ON_EACH = re.compile(
-    "test_(dialects|units.*|(loop_|signal_)?examples|subflows|keys|array_pitfalls|tiles|speedups)"
+    "test_(dialects|units.*|(loop_|signal_)?examples|subflows|keys|array_pitfalls|speedups)"
 )
 
 

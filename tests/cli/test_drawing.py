@@ -265,8 +265,8 @@ def test_loops_are_never_cut_short_in_silence(lateen, vertex):
     lateen.refuse(call, "'count'", "65,535")
 
 
-def test_a_picture_past_the_device_is_refused(lateen):
-    lateen.refuse("run -e test-card --size 60000x2 -o out.npy", "node 'test-card'", "60000x2 is too large")
+def test_a_picture_past_the_device_is_refused_unless_it_can_be_tiled(lateen):
+    lateen.refuse("run -e 'test-card ! flip' --size 60000x2 -o out.npy", "node 'flip'", "60000x2 is too large")
 
 
 def test_with_no_gl_the_error_says_what_to_install(lateen):

@@ -12,7 +12,9 @@ import pytest
 from support import ROOT, node, write, write_flow, write_shader
 from test_units import extremes
 
-BACKENDS = ["fragment", "compute"]
+# The tests that draw each kind of pass name their back ends themselves.
+BACKENDS = ()
+BOTH = ["fragment", "compute"]
 STATED = {path.stem for path in ROOT.glob("shaders/*/*.fs") if "X_REACH" in path.read_text()}
 # Their reach grows with the picture, or their size with a parameter, so the ends of their ranges are whole.
 SCALING = {
@@ -49,9 +51,9 @@ def draw_both(lateen, arguments, side, paths, load=np.load):
     return zip(paths, whole, (load(path) for path in paths))
 
 
-def check_flow(lateen, nodes, side, words="", tolerance=2e-4, **keys):
+def check_flow(lateen, nodes, side, words="", tolerance=2e-4):
     write_shader("noise.fs", NOISE, images=())
-    write_flow("a.flow", *nodes, **keys)
+    write_flow("a.flow", *nodes)
     paths = [item["params"]["path"] for item in nodes if item["type"] == "file-sink"]
     for path, whole, tiled in draw_both(lateen, f"a.flow {words}", side, paths):
         assert whole.shape == tiled.shape
@@ -66,7 +68,7 @@ def sink(source):
     return node(f"to-{source.replace('.', '-')}", "file-sink", source, path=f"{source}.npy")
 
 
-def check_cases(lateen, cases, side, size, words="", tolerance=2e-3):
+def check_cases(lateen, cases, side, size, tolerance=2e-3):
     """Each case has a size of its own, since pictures of one size would share the widest halo."""
     nodes = []
     for index, (unit, params) in enumerate(cases):
@@ -75,7 +77,7 @@ def check_cases(lateen, cases, side, size, words="", tolerance=2e-3):
         own = size(index)
         nodes += [noise(f"in{index}", *own), sink(name)]
         nodes.append(node(name, unit["name"], inputs=wires, keys=None if wires else {"size": own}, **params))
-    check_flow(lateen, nodes, side, words, tolerance)
+    check_flow(lateen, nodes, side, tolerance=tolerance)
 
 
 @pytest.fixture
@@ -139,7 +141,7 @@ OWN = {
 }
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", BOTH)
 def test_own_units_need_no_key_where_their_reach_is_proved(lateen, backend):
     nodes = []
     for index, (name, body) in enumerate(OWN.items()):
@@ -178,7 +180,7 @@ def test_a_reach_follows_its_parameter_from_frame_to_frame(lateen):
         assert abs(whole - tiled).max() < 2e-4
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", BOTH)
 def test_inputs_and_outputs_of_several_sizes(lateen, backend):
     write_shader("two.fs", "gl_FragColor = IMG_THIS_PIXEL(inputImage); edge = IMG_THIS_PIXEL(other);",
                  images=("inputImage", "other"), header={"X_OUTPUTS": [{"NAME": "edge"}]})

@@ -1,6 +1,6 @@
 /* The planner, without GL. */
 #include "flows.h"
-#include "ltn-plan.h"
+#include "ltn-tiling.h"
 
 #define TINT "gl_FragColor = A * k;"
 #define MIX "gl_FragColor = mix(A, B, k);"
@@ -236,6 +236,60 @@ static void test_only_lasting_parameters_are_constants(Fixture *f, gconstpointer
   g_assert_false(recompiles(f, node));
 }
 
+static gint64 count_bytes(const LtnPlan *plan) {
+  gint64 bytes = 0;
+  for (guint i = 0; i < plan->slots->len; i++)
+    bytes += (gint64)ltn_slot_bytes(ltn_plan_slot(plan, i));
+  return bytes;
+}
+
+/* Each core lies in its window, with room for a read of one pixel but at the picture's edge. */
+static void check_tiles(const LtnTiling *tiling, LtnSize whole, int max_side) {
+  gint64 pixels = 0;
+  for (guint i = 0; i < ltn_tiling_count(tiling); i++) {
+    LtnRect core = ltn_tiling_core(tiling, whole, i), window = ltn_tiling_window(tiling, whole, i);
+    g_assert_cmpint(MAX(window.size.width, window.size.height), <=, max_side);
+    g_assert_true(window.x >= 0 && window.y >= 0 && (window.x | window.y) % 4 == 0);
+    g_assert_true(window.x <= MAX(core.x - 2, 0) && window.y <= MAX(core.y - 2, 0));
+    int right = window.x + window.size.width, bottom = window.y + window.size.height;
+    g_assert_true(right <= whole.width && right >= MIN(core.x + core.size.width + 2, whole.width));
+    g_assert_true(bottom <= whole.height &&
+                  bottom >= MIN(core.y + core.size.height + 2, whole.height));
+    pixels += (gint64)core.size.width * core.size.height;
+  }
+  g_assert_cmpint(pixels, ==, (gint64)whole.width * whole.height);
+}
+
+static void test_tiles_cover_any_size(Fixture *f, gconstpointer unused) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  add_shader(f->flow, "shift", "", SHIFT, "in", NULL);
+  for (int i = 0; i < 100; i++) {
+    f->options.max_side = g_rand_int_range(random, 16, 300);
+    f->in.size = (LtnSize){g_rand_int_range(random, 300, 999), g_rand_int_range(random, 1, 999)};
+    plan(f, "shift");
+    check_tiles(f->plan->tiling, f->in.size, f->options.max_side);
+  }
+}
+
+static void test_tiles_keep_within_memory(Fixture *f, gconstpointer unused) {
+  f->in.size = (LtnSize){9001, 7003};
+  add_shader(f->flow, "shift", "", SHIFT, "in", NULL);
+  add_shader(f->flow, "far", "", "gl_FragColor = IMG_NORM_PIXEL(inputImage, A.rg);", "in", NULL);
+  plan(f, "shift");
+  g_assert_null(f->plan->tiling);
+  f->options.max_bytes = count_bytes(f->plan) / 20;
+  plan(f, "shift");
+  check_tiles(f->plan->tiling, f->in.size, f->options.max_side);
+  g_assert_cmpint(count_bytes(f->plan), <=, f->options.max_bytes);
+  g_assert_cmpuint(ltn_tiling_count(f->plan->tiling), <, 25);
+  /* What cannot be cut is left to the device. */
+  plan(f, "far");
+  g_assert_null(f->plan->tiling);
+  f->options.disabled = LTN_SPEEDUP_TILES;
+  plan(f, "shift");
+  g_assert_null(f->plan->tiling);
+}
+
 #define ADD(path, test) g_test_add("/plan/" path, Fixture, NULL, set_up, test, tear_down)
 
 int main(int argc, char **argv) {
@@ -251,5 +305,7 @@ int main(int argc, char **argv) {
   ADD("sizes", test_sizes);
   ADD("delay-needs-no-copy", test_delay_needs_no_copy);
   ADD("same-format-needs-no-pass", test_same_format_needs_no_pass);
+  ADD("tiles-cover-any-size", test_tiles_cover_any_size);
+  ADD("tiles-keep-within-memory", test_tiles_keep_within_memory);
   return g_test_run();
 }
