@@ -59,6 +59,10 @@ static int compare_halo(gconstpointer key, gconstpointer halo) {
   return second.width - first.width ?: second.height - first.height;
 }
 
+static const LtnHalo *find_halo(const LtnTiling *tiling, LtnSize size) {
+  return bsearch(&size, tiling->halos->data, tiling->halos->len, sizeof(LtnHalo), compare_halo);
+}
+
 guint ltn_tiling_count(const LtnTiling *tiling) {
   return (guint)tiling->grid.counts[0] * tiling->grid.counts[1];
 }
@@ -74,8 +78,7 @@ LtnRect ltn_tiling_core(const LtnTiling *tiling, LtnSize whole, guint tile) {
 }
 
 LtnRect ltn_tiling_window(const LtnTiling *tiling, LtnSize whole, guint tile) {
-  const LtnHalo *halo =
-      bsearch(&whole, tiling->halos->data, tiling->halos->len, sizeof *halo, compare_halo);
+  const LtnHalo *halo = find_halo(tiling, whole);
   if (!halo)
     return (LtnRect){.size = whole};
   LtnRect core = ltn_tiling_core(tiling, whole, tile);
@@ -240,12 +243,19 @@ void ltn_tiling_shrink(LtnPlan *plan) {
   }
 }
 
+/* A wire's size says more to a reader than that of some pass. */
+static const LtnHalo *find_largest(const LtnTiling *tiling) {
+  const LtnHalo *largest = NULL;
+  for (guint i = 0; i < tiling->scene.graph->vertices->len; i++) {
+    const LtnHalo *halo = find_halo(tiling, tiling->scene.facts[i].wire.size);
+    if (halo && (!largest || area_of(halo->size) > area_of(largest->size)))
+      largest = halo;
+  }
+  return largest ?: halo_at(tiling->halos, 0);
+}
+
 char *ltn_tiling_to_text(const LtnTiling *tiling) {
-  const LtnHalo *halo = halo_at(tiling->halos, 0);
-  for (guint i = 1; i < tiling->halos->len; i++)
-    if (halo_at(tiling->halos, i)->steps * area_of(halo_at(tiling->halos, i)->size) >
-        halo->steps * area_of(halo->size))
-      halo = halo_at(tiling->halos, i);
+  const LtnHalo *halo = find_largest(tiling);
   const int *counts = tiling->grid.counts;
   LtnSize size = window_size(halo, tiling->grid);
   int around = MAX(counts[0] > 1 ? halo->pixels[0] : 0, counts[1] > 1 ? halo->pixels[1] : 0);
