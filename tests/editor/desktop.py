@@ -169,6 +169,9 @@ class Editor:
 
     def start(self, *arguments, **environment):
         environment = {**self.desktop.environment, "G_DEBUG": "fatal-criticals", **environment}
+        # Where the last test left it, it could raise a tooltip while the window still takes its shape,
+        # at which GTK 4.8 mistakes the window for the tooltip.
+        self.desktop.run("xdotool", "mousemove", 0, 0)
         with open(self.log, "w") as log:
             self.process = self.desktop.start(
                 self.program, *arguments, stdout=log, stderr=log, env=environment
