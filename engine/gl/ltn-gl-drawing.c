@@ -53,7 +53,7 @@ static gboolean mark_nodes(const LtnPass *pass, gboolean *marks) {
 static gboolean note_refusal(const LtnPass *pass, const Refusals *refusals) {
   if (ltn_pass_is_dispatch(pass))
     return mark_nodes(pass, refusals->drawn);
-  return mark_nodes(pass, refusals->alone) && ltn_pass_count_shares(pass) > 1;
+  return mark_nodes(pass, refusals->alone);
 }
 
 static gboolean same_message(gconstpointer a, gconstpointer b) {

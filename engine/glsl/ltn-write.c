@@ -488,14 +488,15 @@ static void write_entry(Writer *writer) {
   ltn_code_printf(writer->code, "}\n");
 }
 
-/* A constant is not declared const, which would change what the unit's code may do with it. */
+/* Like a uniform, a constant can neither be assigned to nor give an array its length. */
 static void declare(Writer *writer, const char *type, LtnSymbol symbol, guint index) {
   GHashTable *constants = writer->instance->constants;
   g_autofree char *name = ltn_shader_symbol(writer->instance, symbol, index);
   const char *value = constants ? g_hash_table_lookup(constants, name) : NULL;
   const char *bare = value ? type + strlen("uniform ") : NULL;
   if (value)
-    ltn_code_printf(writer->code, "%s %s = %s(%s);\n", bare, name, bare, value);
+    ltn_code_printf(writer->code, "%s %s = %s(%s);\n#define %s %s(%s)\n", bare, name, bare, value,
+                    name, bare, name);
   else
     ltn_code_printf(writer->code, "%s %s%s;\n", type, name,
                     symbol == LTN_SYMBOL_GRID ? "(vec2 start, vec2 far, vec2 uv)" : "");

@@ -23,6 +23,7 @@ static gboolean can_fix(const LtnScene *scene, const LtnStep *step, const LtnPla
   const LtnVertex *vertex = step->vertex;
   const LtnWire *wire = &scene->facts[vertex->index].wire;
   if (!step->live || !step->shader || wire->origin.array ||
+      (options->alone && options->alone[vertex->index]) ||
       (options->varying && options->varying[vertex->index]) ||
       ltn_node_get(vertex->node, "keys", NULL))
     return FALSE;

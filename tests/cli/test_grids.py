@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support import node, write, write_flow
+from support import node, write, write_flow, write_shader
 from test_drawing import GL_33, read_y4m, to_planes, to_rgb, write_y4m
 from unit_cases import centers, gaussian, join, sample
 
@@ -102,3 +102,10 @@ def test_a_blur_of_video(lateen, sigma):
     check_video("out.y4m", gaussian(np.clip(to_rgb(planes, shifts), 0, 1), sigma), planes, shifts, depth, 1.5)
     plan = lateen.call(f"plan {job}").stdout.decode()
     assert "shares  reads of gaussian-blur" in plan and ("shares  reads of in" in plan) == (sigma >= 4)
+
+
+@pytest.mark.parametrize("body", ["k = 1.0;", "float a[int(k)];"])
+def test_a_parameter_that_is_compiled_in_is_still_a_uniform_to_the_code(lateen, body):
+    write_y4m("in.y4m", 8, 2, *C420)
+    write_shader("f.fs", body, k=2)
+    lateen.refuse("run f.fs -i in.y4m -o out.y4m", "f.fs:3")
