@@ -265,6 +265,22 @@ GHashTable *ltn_order_paths(const LtnOrder *order, int item) {
   return paths;
 }
 
+static gboolean is_there(const char *output) {
+  g_autoptr(GArray) numbers = ltn_path_is_sequence(output) ? ltn_sequence_list(output, NULL) : NULL;
+  return g_file_test(output, G_FILE_TEST_EXISTS) || (numbers && numbers->len > 0);
+}
+
+void ltn_order_forget_lost_items(const LtnOrder *order, const LtnGraph *graph) {
+  for (int item = 0; order->pieces->len == 0 && item < (int)order->chunks; item++) {
+    g_autoptr(GHashTable) paths = ltn_order_paths(order, item);
+    g_autoptr(GList) ids = g_hash_table_get_keys(paths);
+    g_autofree char *mark = ltn_order_file(order->folder, item, "piece");
+    for (const GList *id = ids; id; id = id->next)
+      if (is_sink(graph, id->data) && !is_there(g_hash_table_lookup(paths, id->data)))
+        g_unlink(mark);
+  }
+}
+
 static gboolean has_value(gpointer key, gpointer value, gpointer wanted) {
   return g_str_equal(value, wanted);
 }

@@ -33,6 +33,9 @@ gboolean ltn_order_save(const LtnOrder *order, GError **error);
 GHashTable *ltn_order_paths(const LtnOrder *order, int item);
 LtnRenderOptions ltn_order_options(const LtnOrder *order);
 
+/* Has the items of a batch of @graph done again whose outputs have been deleted since. */
+void ltn_order_forget_lost_items(const LtnOrder *order, const LtnGraph *graph);
+
 /* Fails if a file of @paths is not as it was at the submit. */
 gboolean ltn_order_check_inputs(const LtnOrder *order, GHashTable *paths, GError **error);
 

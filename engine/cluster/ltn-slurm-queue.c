@@ -3,6 +3,7 @@
 #include "ltn-slurm-queue.h"
 
 #include "ltn-file.h"
+#include "ltn-slurm-call.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ enum {
   /* The folder is looked at often, but a controller serves many people. */
   LOOK_MILLISECONDS = 200,
   LONGEST_ASK_SECONDS = 30,
+  MOST_FAILED_ASKS = 5,
 };
 
 static const char WAITING[] = "waiting", RUNNING[] = "running", DONE[] = "done",
@@ -47,39 +49,6 @@ void ltn_slurm_job_free(LtnSlurmJob *job) {
 gboolean ltn_slurm_is_id(const char *word) {
   return g_str_has_prefix(word, PREFIX) &&
          g_ascii_string_to_unsigned(word + strlen(PREFIX), 10, 0, G_MAXUINT32, NULL, NULL);
-}
-
-static char *to_text(GBytes *bytes) {
-  gsize size;
-  const char *data = g_bytes_get_data(bytes, &size);
-  return g_strstrip(g_utf8_make_valid(data ?: "", (gssize)size));
-}
-
-char *ltn_slurm_call(const char *const *words, const char *input, GError **error) {
-  g_autoptr(GError) lack = NULL;
-  g_autoptr(GSubprocess) child =
-      g_subprocess_newv(words,
-                        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE |
-                            (input ? G_SUBPROCESS_FLAGS_STDIN_PIPE : 0),
-                        &lack);
-  if (!child) {
-    ltn_set_error(error, LTN_ERROR_IO, LTN_NOWHERE,
-                  "%s; Slurm's commands are on a cluster's login node", lack->message);
-    return NULL;
-  }
-  /* One that refuses its options does not read, and a script fits in a pipe. */
-  if (input) {
-    GOutputStream *pipe = g_subprocess_get_stdin_pipe(child);
-    g_output_stream_write_all(pipe, input, strlen(input), NULL, NULL, NULL);
-  }
-  g_autoptr(GBytes) nothing = input ? g_bytes_new(NULL, 0) : NULL, said = NULL, complaint = NULL;
-  if (!g_subprocess_communicate(child, nothing, NULL, &said, &complaint, error))
-    return NULL;
-  if (g_subprocess_get_successful(child))
-    return to_text(said);
-  g_autofree char *reason = to_text(complaint);
-  ltn_set_error(error, LTN_ERROR_IO, LTN_NOWHERE, "%s failed: %s", words[0], reason);
-  return NULL;
 }
 
 static char *entry_path(const char *id) {
@@ -142,43 +111,16 @@ static Entry *load(const char *id, GError **error) {
   return entry;
 }
 
-/* sbatch prints "NUMBER" or "NUMBER;CLUSTER". */
-static char *number_of(const char *printed) {
-  return g_strndup(printed, strcspn(printed, ";"));
-}
-
-static const char *cluster_of(const char *printed) {
-  const char *mark = strchr(printed, ';');
-  return mark ? mark + 1 : "";
-}
-
-static char *call_on(const char *cluster, const char *const *words, GError **error) {
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_autofree char *where = g_strconcat("--clusters=", cluster, NULL);
-  for (; *words; words++)
-    if (**words)
-      g_strv_builder_add(builder, *words);
-  if (*cluster)
-    g_strv_builder_add(builder, where);
-  g_auto(GStrv) all = g_strv_builder_end(builder);
-  return ltn_slurm_call((const char *const *)all, NULL, error);
-}
-
-void ltn_slurm_withdraw(const char *printed) {
-  g_autofree char *number = number_of(printed);
-  g_free(call_on(cluster_of(printed), (const char *const[]){"scancel", number, NULL}, NULL));
-}
-
 char *ltn_slurm_remember(const LtnOrder *order, const char *array, const char *join,
                          GError **error) {
-  g_autofree char *first = number_of(array ?: ""), *last = number_of(join);
+  g_autofree char *first = ltn_slurm_number_of(array ?: ""), *last = ltn_slurm_number_of(join);
   g_autofree char *id = g_strconcat(PREFIX, array ? first : last, NULL);
   Entry entry = {{id, order->output, WAITING, .chunks = order->chunks,
                   .submitted = g_get_real_time() / G_USEC_PER_SEC},
                  order->folder,
                  first,
                  last,
-                 (char *)cluster_of(join)};
+                 (char *)ltn_slurm_cluster_of(join)};
   return save(&entry, error) ? g_steal_pointer(&id) : NULL;
 }
 
@@ -280,7 +222,7 @@ static gboolean ask_slurm(const Entry *entry, Sighting *seen, GError **error) {
   g_autofree char *user = g_strdup_printf("--user=%u", getuid());
   const char *const words[] = {"squeue", "--noheader",        "--all", "--states=all",
                                user,     "--format=%F %T %r", NULL};
-  g_autofree char *table = call_on(entry->cluster, words, error);
+  g_autofree char *table = ltn_slurm_call_on(entry->cluster, words, error);
   if (!table)
     return FALSE;
   g_auto(GStrv) rows = g_strsplit(table, "\n", -1);
@@ -310,8 +252,9 @@ static void judge(Entry *entry, const Sighting *seen) {
   }
 }
 
+/* A job that another cluster's Slurm did not know was taken for failed, but may yet be done. */
 static gboolean refresh(Entry *entry, GError **error) {
-  if (has_ended(entry))
+  if (has_ended(entry) && !(entry->job.state == FAILED && ltn_order_is_done(entry->folder)))
     return TRUE;
   Sighting seen = {0};
   gboolean known = ltn_order_is_done(entry->folder) || ask_slurm(entry, &seen, error);
@@ -394,7 +337,7 @@ gboolean ltn_slurm_cancel(const char *id, GError **error) {
   if (has_ended(entry))
     return TRUE;
   const char *const words[] = {"scancel", "--quiet", entry->join, entry->array, NULL};
-  g_autofree char *said = call_on(entry->cluster, words, error);
+  g_autofree char *said = ltn_slurm_call_on(entry->cluster, words, error);
   entry->job.state = CANCELED;
   return said && save(entry, error);
 }
@@ -413,12 +356,24 @@ static gboolean conclude(const Entry *entry, const LtnMediaContext *media, GErro
   return TRUE;
 }
 
+/* A controller that is busy or restarting says nothing about the job. */
+static gboolean refresh_patiently(Entry *entry, guint *failures, GError **error) {
+  g_autoptr(GError) fault = NULL;
+  *failures = refresh(entry, &fault) ? 0 : *failures + 1;
+  if (*failures < MOST_FAILED_ASKS)
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&fault));
+  return FALSE;
+}
+
 /* The entry is read again each time, since another call may have seen the end or canceled it. */
 gboolean ltn_slurm_wait(const char *id, const LtnRenderOptions *options, GError **error) {
+  guint failures = 0;
   for (gint64 start = g_get_monotonic_time(), ask = start;; g_usleep(LOOK_MILLISECONDS * 1000L)) {
     gint64 now = g_get_monotonic_time();
     g_autoptr(Entry) entry = load(id, error);
-    if (!entry || ((now >= ask || ltn_order_is_done(entry->folder)) && !refresh(entry, error)))
+    if (!entry || ((now >= ask || ltn_order_is_done(entry->folder)) &&
+                   !refresh_patiently(entry, &failures, error)))
       return FALSE;
     if (has_ended(entry))
       return conclude(entry, &options->media, error);

@@ -4,6 +4,7 @@
 
 #include "ltn-confine.h"
 #include "ltn-connection.h"
+#include "ltn-slurm-call.h"
 #include "ltn-slurm-queue.h"
 
 #include <glib/gstdio.h>
@@ -170,7 +171,7 @@ char *ltn_slurm_dry_run(const LtnClosure *closure, const LtnSlurmOptions *option
 
 /* Gives the last line that sbatch printed, since a site's filters may print others. */
 static char *send_script(const Submission *self, gboolean join, const char *array, GError **error) {
-  g_autofree char *number = array ? g_strndup(array, strcspn(array, ";")) : NULL;
+  g_autofree char *number = array ? ltn_slurm_number_of(array) : NULL;
   g_auto(GStrv) words = write_command(self, join, number);
   g_autofree char *script = write_script(self, join);
   g_autofree char *said = ltn_slurm_call((const char *const *)words, script, error);
@@ -202,13 +203,14 @@ static char *send_scripts(const Submission *self, GError **error) {
   return id;
 }
 
-static char *submit(Submission *self, GError **error) {
+static char *submit(Submission *self, const LtnGraph *graph, GError **error) {
   char *id = NULL;
   if (!ltn_slurm_make_way(self->order, &id, error) || id)
     return id;
   gboolean fresh = !g_file_test(self->order->folder, G_FILE_TEST_EXISTS);
   if (ltn_order_save(self->order, error)) {
     remove_old_logs(self->order);
+    ltn_order_forget_lost_items(self->order, graph);
     self->missing = list_missing(self->order);
     id = send_scripts(self, error);
   }
@@ -221,7 +223,7 @@ char *ltn_slurm_submit(const LtnClosure *closure, const LtnSlurmOptions *options
                        LtnProblems *problems) {
   g_auto(Submission) self = {options};
   g_autoptr(GError) error = NULL;
-  char *id = prepare(&self, closure, problems) ? submit(&self, &error) : NULL;
+  char *id = prepare(&self, closure, problems) ? submit(&self, closure->graph, &error) : NULL;
   ltn_problems_take(problems, &error);
   return id;
 }

@@ -352,6 +352,7 @@ static void retry(LtnPreview *self) {
 }
 
 static void drop_rigs(LtnPreview *self) {
+  ltn_recorder_drop_still(self->recorder);
   g_clear_pointer(&self->rig, ltn_rig_free);
   g_clear_pointer(&self->understudy, ltn_rig_free);
   g_clear_pointer(&self->renderer, g_free);

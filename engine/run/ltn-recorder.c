@@ -68,7 +68,7 @@ LtnRecorder *ltn_recorder_new(LtnWrittenFunc written, gpointer data) {
 void ltn_recorder_free(LtnRecorder *recorder) {
   ltn_recorder_keep(recorder, NULL);
   g_ptr_array_unref(recorder->tapes);
-  g_clear_pointer(&recorder->still, free_tape);
+  ltn_recorder_drop_still(recorder);
   g_free(recorder);
 }
 
@@ -210,4 +210,15 @@ void ltn_recorder_take_still(LtnRecorder *recorder, const LtnShot *shot) {
   if (error || !write_tape(tape, ltn_parcels_at(shot->outputs, 0)->frame, &error))
     abandon(recorder, tape, error);
   finish(recorder, tape);
+}
+
+void ltn_recorder_drop_still(LtnRecorder *recorder) {
+  Tape *tape = g_steal_pointer(&recorder->still);
+  if (!tape)
+    return;
+  g_autoptr(GError) error = ltn_error_new(LTN_ERROR_IO, LTN_IN_FILE(tape->path),
+                                          "the preview was stopped before the frame was drawn");
+  if (!tape->over)
+    abandon(recorder, tape, error);
+  free_tape(tape);
 }

@@ -37,3 +37,6 @@ gboolean ltn_recorder_take(LtnRecorder *recorder, const LtnShot *shot, const Ltn
 gboolean ltn_recorder_ask_still(LtnRecorder *recorder, LtnShot *shot, const char *path,
                                 const LtnWire *wire, const LtnPlayhead *head);
 void ltn_recorder_take_still(LtnRecorder *recorder, const LtnShot *shot);
+
+/* Tells of a frame that was asked for and will not come. */
+void ltn_recorder_drop_still(LtnRecorder *recorder);

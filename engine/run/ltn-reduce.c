@@ -39,8 +39,6 @@ static gboolean set_up(Join *join, GError **error) {
       !(join->stills = ltn_stills_new(join->closure, join->feed, ends, error)))
     return FALSE;
   LtnRequest *load = ltn_setup_load_request(join->closure, join->feed, options);
-  if (options->date)
-    memcpy(load->date, options->date, sizeof load->date);
   g_autoptr(LtnReply) loaded = call(join, load);
   g_autoptr(LtnRequest) first = NULL;
   LtnStamp stamp;

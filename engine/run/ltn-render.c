@@ -161,8 +161,6 @@ static gboolean set_up(Render *render, GError **error) {
     return FALSE;
   warn_of_unwired_units(render);
   LtnRequest *load = ltn_setup_load_request(render->closure, render->feed, render->options);
-  if (render->options->date)
-    memcpy(load->date, render->options->date, sizeof load->date);
   g_autoptr(LtnReply) loaded = call(render, load);
   if (!loaded || !open_sinks(render, loaded, error))
     return FALSE;

@@ -40,7 +40,10 @@ LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *fee
       options && feed && !ltn_feed_info(feed)->clock && !options->has_range && !options->spool;
   if (feed)
     ltn_feed_add_formats(feed, request->inputs);
-  ltn_setup_date(request->date);
+  if (options && options->date)
+    memcpy(request->date, options->date, sizeof request->date);
+  else
+    ltn_setup_date(request->date);
   return request;
 }
 

@@ -14,7 +14,7 @@ gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends,
 /* Now, as a LOAD request has it. */
 void ltn_setup_date(double *date);
 
-/* The LOAD request for @closure, dated now. @feed and @options may be NULL. */
+/* The LOAD request for @closure. @feed and @options may be NULL. */
 LtnRequest *ltn_setup_load_request(const LtnClosure *closure, const LtnFeed *feed,
                                    const LtnRenderOptions *options);
 

@@ -111,8 +111,10 @@ static Spare *open_spare(LtnSketcher *self, const LtnVertex *vertex, GError **er
 
 static gboolean move_spare(Spare *spare, double time, GError **error) {
   const LtnSourceInfo *info = ltn_source_info(spare->source);
+  time = MAX(time - ltn_settings_number(&spare->settings, "start"), 0);
   gint64 index = info->moving ? (gint64)(time * info->rate.num / info->rate.den + 0.5) : 0;
-  index %= MAX(info->frames, 1);
+  gint64 count = MAX(info->frames, 1);
+  index = ltn_settings_is(&spare->settings, "end", "loop") ? index % count : MIN(index, count - 1);
   LtnFrame *frame = NULL;
   LtnStamp stamp;
   if (index == spare->index)

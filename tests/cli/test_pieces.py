@@ -247,6 +247,25 @@ def test_a_batch_has_a_task_for_each_clip(spot):
     assert [len(read_clip(f"out/{count}%d.mp4")) for count in (2, 3)] == [2, 3]
 
 
+def test_a_repeated_batch_makes_what_was_deleted(spot):
+    os.mkdir("clips")
+    for name in "abc":
+        write_clip(f"clips/{name}.y4m", counting(2), "")
+    spot.submit("-i clips -o 'out/{name}.y4m'", status=1, SKIP="0 join")
+    os.remove("out/c.y4m")
+    spot.submit("-i clips -o 'out/{name}.y4m'")
+    assert spot.ran() == ["0", "2", "join"]
+    assert sorted(os.listdir("out")) == ["a.y4m", "b.y4m", "c.y4m"]
+
+
+def test_a_wait_outlasts_a_controller_that_fails_once(spot, tmp_path):
+    write_clip("in.y4m", counting(2), "")
+    join = f"'{spot.lateen.program}' slurm-task \"$PWD\"/.lateen-slurm-* join"
+    (tmp_path / "bin/squeue").write_text(f"#!/bin/sh\nmkdir ../asked 2>&- && exit 1\n{join}\n")
+    spot.submit("-i in.y4m -o out.y4m", chunks=1, SKIP="join")
+    assert (tmp_path / "asked").exists() and counts(read_clip("out.y4m")) == [0, 1]
+
+
 def job_folder():
     (folder,) = Path().glob(".lateen-slurm-*")
     return folder
