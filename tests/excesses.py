@@ -16,8 +16,9 @@ MiB = 1 << 20
 
 
 def read_limits():
-    pairs = re.findall(r"LTN_MAX_(\w+) = (\d+)(?: << (\d+))?,", (ROOT / "engine/model/ltn-limits.h").read_text())
-    return {name: int(number) << int(shift or 0) for name, number, shift in pairs}
+    header = (ROOT / "engine/model/ltn-limits.h").read_text()
+    found = re.findall(r"LTN_MAX_(\w+) = (\d+)(?: << (\d+))?,", header)
+    return {name: int(number) << int(shift or 0) for name, number, shift in found}
 
 
 LIMITS = read_limits()
@@ -277,7 +278,8 @@ def columns_of_a_csv_file(count):
 
 @past("SAMPLE_RATE", (1 << 31) - 1, "limit of {} Hz")
 def rate_of_a_wav_file(count):
-    return source(b"RIFF\0\0\0\0WAVEfmt " + struct.pack("<IHHIIHH", 16, 1, 1, count, 0, 1, 8) + b"data\1\0\0\0a")
+    form = struct.pack("<IHHIIHH", 16, 1, 1, count, 0, 1, 8)
+    return source(b"RIFF\0\0\0\0WAVEfmt " + form + b"data\1\0\0\0a")
 
 
 @past("SOUND_CHANNELS", 16384, "limit of {} channels")

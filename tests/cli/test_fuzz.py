@@ -19,6 +19,6 @@ def test_every_target_has_seeds_and_every_finding_a_target():
 @pytest.mark.parametrize("target", seeds.TARGETS)
 def test_a_target_takes_its_seeds_and_findings(target, tmp_path):
     paths = seeds.write_seeds(target, tmp_path)
-    done = subprocess.run([REPLAY, target, *paths], capture_output=True, text=True, errors="replace", timeout=240)
+    done = subprocess.run([REPLAY, target, *paths], capture_output=True, errors="replace", timeout=240)
     assert done.returncode == 0, f"{done.stdout.splitlines()[-1:]}\n{done.stderr}"
     assert paths and done.stdout.splitlines() == list(map(os.fspath, paths))

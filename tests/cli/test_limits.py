@@ -1,6 +1,7 @@
 """docs/limits.md has every limit, and an input past one is refused in its words with little memory."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -31,10 +32,13 @@ def test_the_docs_give_each_limit_of_the_header():
 
 
 @pytest.mark.plain
-@pytest.mark.parametrize("far", [pytest.param(False, id="just"), pytest.param(True, id="far", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("far", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["just", "far"])
 @pytest.mark.parametrize("excess", EXCESSES, ids=lambda excess: excess.name)
-def test_past_a_limit_the_refusal_names_it(lateen, server, tmp_path, excess, far):
+def test_past_a_limit_the_refusal_names_it(lateen, server, excess, far):
     refusal = excess.prepare(far)(server.url)
-    for path in (tmp_path / "work").glob("*.*"):
-        assert not path.name.startswith("out.")
     assert excess.words in refusal, refusal[:2000]
+    assert not list(Path().glob("out.*"))
+    # Some inputs are hundreds of megabytes, and pytest would keep them.
+    for path in Path().iterdir():
+        if path.is_file():
+            path.unlink()

@@ -19,8 +19,13 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
-OPTIONS = ["-max_len=16384", "-timeout=600", "-rss_limit_mb=1024", "-print_final_stats=1"]
-OPTIONS += ["-entropic_scale_per_exec_time=1"]
+OPTIONS = [
+    "-max_len=16384",
+    "-timeout=600",
+    "-rss_limit_mb=1024",
+    "-entropic_scale_per_exec_time=1",
+    "-print_final_stats=1",
+]
 
 
 def spent_by_children():

@@ -100,7 +100,7 @@ def bundle(path):
 def small_flows():
     """Loops and feedback with little else, open and closed, so that most changes fall on their structure."""
     unit = "uniform sampler2D a,b;void main(){gl_FragColor=texture(b,vec2(0));}"
-    inside = {"origin": {"loop": "r"}}
+    inside, closed = {"origin": {"loop": "r"}}, {"files": {"u": unit}}
 
     def node(name, kind, inputs=None, **keys):
         return {"id": name, "type": kind, "inputs": inputs or {}, **keys}
@@ -120,9 +120,9 @@ def small_flows():
         flow(node("r", "./t.flow", {"in": "i", "q": "i"}, repeat=repeat, bypass=False)) + files,
         flow(node("r", "./s.flow", {"in": "d"}), node("d", "delay", {"in": "r", "initial": "i"})) + files,
         flow(node("r", "reduce", {"in": "i"}, params={"op": "./u"}, size=[3, 3])) + files,
-        flow(*looped, node("r", "~repeat", {"out0": "u", "until": "u"}, params={"count": 2}), files={"u": unit}),
-        flow(*looped, node("r", "~reduce", {"in": "i", "combined": "u"}, params={"op": "u"}), files={"u": unit}),
-        flow(constant, node("r", "file:u", {"a": "d", "b": "k"}), node("d", "delay", {"in": "r"}), files={"u": unit}),
+        flow(*looped, node("r", "~repeat", {"out0": "u", "until": "u"}, params={"count": 2}), **closed),
+        flow(*looped, node("r", "~reduce", {"in": "i", "combined": "u"}, params={"op": "u"}), **closed),
+        flow(constant, node("r", "file:u", {"a": "d", "b": "k"}), node("d", "delay", {"in": "r"}), **closed),
     ]
 
 
