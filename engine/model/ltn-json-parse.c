@@ -22,11 +22,13 @@ typedef struct {
   char *item_id; /* Of the list's item that is being read, once it has been seen. */
 } Scan;
 
-/* An array has no names. */
+/* It has items or members. */
 typedef struct {
   JsonArray *items;
-  GPtrArray *names;
-  GHashTable *members;
+  JsonObject *members;
+  /* The last value of each key that is repeated, or NULL. They wait until the end, because
+   * json-glib searches all the members to replace one. */
+  GHashTable *repeated;
 } Container;
 
 static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines);
@@ -141,13 +143,20 @@ static JsonNode *scan_number(Scan *scan) {
   return is_whole ? json_node_init_int(json_node_alloc(), whole) : ltn_json_new_number(number);
 }
 
+static void note_repeat(Container *object, const char *name, JsonNode *value) {
+  if (!object->repeated)
+    object->repeated =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)json_node_unref);
+  g_hash_table_insert(object->repeated, g_strdup(name), value);
+}
+
 static gboolean scan_member(Scan *scan, int depth, Container *object) {
   if (*scan->at != '"')
     return expected(scan, "a key in double quotes");
   g_autofree char *name = scan_string(scan);
   if (!name)
     return FALSE;
-  gboolean is_new = !g_hash_table_contains(object->members, name);
+  gboolean is_new = !json_object_has_member(object->members, name);
   if (!is_new && !scan->options->lenient)
     return ltn_fail(scan->error, LTN_ERROR_INVALID, here(scan), "duplicate key '%s'", name);
   skip_space(scan);
@@ -162,14 +171,15 @@ static gboolean scan_member(Scan *scan, int depth, Container *object) {
     return FALSE;
   if (scan->in_list && depth == 3 && !scan->item_id && g_str_equal(name, "id"))
     scan->item_id = g_strdup(ltn_json_string(value));
-  g_hash_table_insert(object->members, name, value);
   if (is_new)
-    g_ptr_array_add(object->names, g_steal_pointer(&name));
+    json_object_set_member(object->members, name, value);
+  else
+    note_repeat(object, name, value);
   return TRUE;
 }
 
 static gboolean scan_item(Scan *scan, int depth, Container *container) {
-  if (container->names)
+  if (container->members)
     return scan_member(scan, depth, container);
   JsonNode *item = scan_value(scan, depth, NULL);
   if (item)
@@ -194,7 +204,7 @@ static gboolean scan_container(Scan *scan, int depth, Container *container, GArr
     if (*scan->at == closer)
       break;
     if (*scan->at != ',')
-      return expected(scan, container->names ? "',' or '}'" : "',' or ']'");
+      return expected(scan, container->members ? "',' or '}'" : "',' or ']'");
     LtnPlace comma = here(scan);
     scan->at++;
     skip_space(scan);
@@ -213,18 +223,26 @@ static JsonNode *scan_array(Scan *scan, int depth, GArray *item_lines) {
              : NULL;
 }
 
-/* It is made at the end, because json-glib searches all its members to replace one. */
-static JsonNode *scan_object(Scan *scan, int depth, GArray *item_lines) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GHashTable) members =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)json_node_unref);
-  if (!scan_container(scan, depth, &(Container){NULL, names, members}, item_lines))
-    return NULL;
+static JsonNode *with_last_values(JsonObject *members, GHashTable *repeated) {
   JsonNode *object = ltn_json_new_object();
-  for (guint i = 0; i < names->len; i++)
-    json_object_set_member(json_node_get_object(object), names->pdata[i],
-                           json_node_ref(g_hash_table_lookup(members, names->pdata[i])));
+  g_autoptr(GList) names = json_object_get_members(members);
+  for (GList *name = names; name; name = name->next) {
+    JsonNode *last = g_hash_table_lookup(repeated, name->data);
+    json_object_set_member(json_node_get_object(object), name->data,
+                           json_node_ref(last ?: json_object_get_member(members, name->data)));
+  }
   return object;
+}
+
+static JsonNode *scan_object(Scan *scan, int depth, GArray *item_lines) {
+  g_autoptr(JsonObject) members = json_object_new();
+  Container object = {.members = members};
+  gboolean scanned = scan_container(scan, depth, &object, item_lines);
+  g_autoptr(GHashTable) repeated = object.repeated;
+  if (!scanned)
+    return NULL;
+  return repeated ? with_last_values(members, repeated)
+                  : json_node_init_object(json_node_alloc(), members);
 }
 
 static gboolean take_word(Scan *scan, const char *word) {
