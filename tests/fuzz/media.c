@@ -141,7 +141,8 @@ static void read_address(const char *text) {
     return;
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnAddress) address = ltn_address_new(text, &error);
-  if (expect_outcome(address != NULL, error))
+  expect_outcome(address != NULL, error);
+  if (address)
     g_assert_true(address->host[0] != '-' && (!address->user || address->user[0] != '-'));
 }
 

@@ -41,11 +41,3 @@ void target_run(const Target *target, const void *data, gsize size) {
     memcpy(copy, data, size);
   target->run(copy, size);
 }
-
-gboolean expect_outcome(gboolean succeeded, const GError *error) {
-  if (succeeded)
-    g_assert_no_error(error);
-  else
-    g_assert_true(error && error->message[0]);
-  return succeeded;
-}

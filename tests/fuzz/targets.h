@@ -31,7 +31,13 @@ void fuzz_wire(const char *data, gsize size);
 void fuzz_others(const char *data, gsize size);
 
 /* A call either succeeds, or fails with a message. Gives @succeeded. */
-gboolean expect_outcome(gboolean succeeded, const GError *error);
+static inline gboolean expect_outcome(gboolean succeeded, const GError *error) {
+  if (succeeded)
+    g_assert_no_error(error);
+  else
+    g_assert_true(error && error->message[0]);
+  return succeeded;
+}
 
 /* Parses a closed flow and plans it, as a worker would. @formats and @wanted may be NULL. */
 void plan_closed_flow(const char *text, const GArray *formats, const GArray *wanted);
