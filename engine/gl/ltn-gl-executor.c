@@ -162,9 +162,10 @@ static gboolean set(Engine *engine, const char *node, const char *param, const c
     ltn_settings_copy(&vertex->settings, &before);
   gboolean resized = FALSE;
   gboolean ok = ltn_scene_set(engine->scene, node, param, value, &resized, error);
-  if (vertex && !ltn_settings_equal(&before, &vertex->settings))
+  gboolean changed = vertex && !ltn_settings_equal(&before, &vertex->settings);
+  if (changed)
     vary(engine, vertex);
-  if (resized || is_tiled(engine))
+  if (resized || (changed && is_tiled(engine)))
     drop_drawing(engine);
   return ok;
 }

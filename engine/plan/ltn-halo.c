@@ -255,9 +255,12 @@ static void clear_halo(gpointer halo) {
   g_free(((LtnHalo *)halo)->reason);
 }
 
+int ltn_halo_compare_sizes(LtnSize a, LtnSize b) {
+  return b.width - a.width ?: b.height - a.height;
+}
+
 static int compare_sizes(gconstpointer a, gconstpointer b) {
-  LtnSize first = (*(LtnStep *const *)a)->size, second = (*(LtnStep *const *)b)->size;
-  return second.width - first.width ?: second.height - first.height;
+  return ltn_halo_compare_sizes((*(LtnStep *const *)a)->size, (*(LtnStep *const *)b)->size);
 }
 
 static GArray *gather(Walk *walk, GPtrArray *steps, Need bar) {

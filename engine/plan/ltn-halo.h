@@ -19,5 +19,8 @@ typedef struct {
   char *reason;
 } LtnHalo;
 
-/* Gives an array of LtnHalo for a lowered @plan. */
+/* The order of halos: the widest picture first. */
+int ltn_halo_compare_sizes(LtnSize a, LtnSize b);
+
+/* Gives an array of LtnHalo for a lowered @plan, in that order. */
 GArray *ltn_halos_find(const LtnPlan *plan);

@@ -5,7 +5,7 @@
 
 enum {
   /* What tiles are cut down to, unless their halos would cost more than the percentage. */
-  PIXELS_A_TILE = 1 << 19,
+  PIXELS_A_TILE = 1 << 20,
   THRIFTY_PERCENT = 120,
   /* What halos may cost to keep within the device's memory. */
   NEEDY_PERCENT = 400,
@@ -55,8 +55,7 @@ static const LtnHalo *halo_at(const GArray *halos, guint index) {
 }
 
 static int compare_halo(gconstpointer key, gconstpointer halo) {
-  LtnSize first = *(const LtnSize *)key, second = ((const LtnHalo *)halo)->size;
-  return second.width - first.width ?: second.height - first.height;
+  return ltn_halo_compare_sizes(*(const LtnSize *)key, ((const LtnHalo *)halo)->size);
 }
 
 static const LtnHalo *find_halo(const LtnTiling *tiling, LtnSize size) {
