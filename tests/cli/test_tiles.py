@@ -117,7 +117,7 @@ def sets_a_length(unit, params):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("axis", [0, 1])
-@pytest.mark.parametrize("side, least, most", [(256, 0, 16), (2048, 17, 256), (6000, 257, 2000)])
+@pytest.mark.parametrize("side, least, most", [(256, 0, 16), (2048, 17, 256), (8192, 257, 2000)])
 def test_stated_reaches_hold_at_the_ends_of_each_range(lateen, units, axis, side, least, most):
     cases = [
         (units[name], {**params, **({"angle": 90 * axis} if name == "directional-blur" else {})})
