@@ -2,7 +2,7 @@
 
 The player shows a fake camera under continual edits (soak/editing.c). The server has one client that draws all
 the while, and rounds of 16 that misbehave (soak/rabble.py); it is measured between rounds. The caches of
-programs take about 8 minutes to fill, so a run of under 25 minutes shows them as growth.
+programs are filled in the first 5 minutes, so a run of under 15 minutes shows them as growth.
 """
 
 import collections
@@ -23,12 +23,13 @@ from measure import verdict  # noqa: E402
 from pipewire import PipeWire, private_pipewire  # noqa: E402
 from servers import Server, children, home_of  # noqa: E402
 from support import BUILD, node, wait_for, write_flow  # noqa: E402
-from vitals import ALLOWED, is_flat, thirds, vitals  # noqa: E402
+from vitals import ALLOWED, OF_WORKERS, allowance, is_flat, thirds, vitals  # noqa: E402
 
 PROGRAMS = BUILD / "tests/soak"
 MINUTES = 30
 CLIENTS = 16
 RATE = 15
+WARMING_LOADS = 200
 CODE = """/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]}*/
 void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }"""
 
@@ -76,7 +77,7 @@ def reside(server: Server, stop: threading.Event) -> None:
     chance = random.Random(0)
     with rabble.join(server.url) as peer:
         for count in range(sys.maxsize):
-            if count % 8 == 0:
+            if count % 8 == 0 or count < WARMING_LOADS:
                 rabble.load(peer, count)
             rabble.draw(peer, chance)
             if stop.wait(0.25):
@@ -107,10 +108,11 @@ def judge(samples: Samples) -> bool:
     print("  Medians of the middle and the last third:")
     met = True
     for name, series in samples.items():
-        for what, allowed in ALLOWED.items():
-            if what != "GL objects" or "worker" in name:
+        for what in ALLOWED:
+            if what not in OF_WORKERS or "worker" in name:
                 figure = "{:.4g}, {:.4g}".format(*thirds(series, what))
-                met &= verdict(f"{name}: {what}", figure, f"+{allowed:g} at most", is_flat(series, what))
+                target = f"+{allowance(series, what):.2g} at most"
+                met &= verdict(f"{name}: {what}", figure, target, is_flat(series, what))
     return met
 
 

@@ -10,6 +10,8 @@ enum {
   TICK_MILLISECONDS = 100,
   /* A slider moves at each tick, and something larger happens after so many. */
   TICKS_A_DEED = 5,
+  /* For so long, there is also new code between any two deeds, to fill the caches of programs. */
+  WARMING_TICKS = 3000,
 };
 
 static LtnFlow *flow;
@@ -86,8 +88,11 @@ static void do_deed(guint number) {
 }
 
 static gboolean on_tick(gpointer unused) {
+  static guint deeds;
   if (++edits % TICKS_A_DEED == 0)
-    do_deed(edits / TICKS_A_DEED);
+    do_deed(++deeds);
+  else if (edits < WARMING_TICKS && edits % TICKS_A_DEED == 2)
+    write_code(" * 2.0;", edits);
   else
     apply(ltn_edit_set("light", "params", "stops", ltn_json_new_number(edits % 100 / 100.0)));
   ltn_player_show(player, flow, watched);
