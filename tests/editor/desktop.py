@@ -71,6 +71,8 @@ class Desktop:
             XDG_RUNTIME_DIR=str(folder),
             GSETTINGS_BACKEND="memory",
             GIO_USE_VFS="local",
+            # A file dialog leaves blocks whose stacks end in GLib or in a module that has been unloaded.
+            ASAN_OPTIONS="detect_leaks=0",
             GTK_IM_MODULE="simple",
             LC_ALL="C.UTF-8",
         )
