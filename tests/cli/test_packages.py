@@ -30,7 +30,7 @@ def assert_inverted(path):
 def test_a_clone_installs_into_a_prefix_that_works_without_it(lateen):
     prefix = Path("my prefix").resolve()
     output("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), "clone")
-    output("meson", "setup", "clone/build", "clone", f"--prefix={prefix}", "--buildtype=plain", "-Dtests=false")
+    output("meson", "setup", "clone/build", "clone", f"--prefix={prefix}", "-Deditor=disabled", "-Dtests=false")
     output("meson", "install", "-C", "clone/build")
     shutil.rmtree("clone")
 
@@ -40,8 +40,8 @@ def test_a_clone_installs_into_a_prefix_that_works_without_it(lateen):
     assert_inverted("out.mp4")
     lateen.run("'my prefix/share/lateen/examples/first-light.flow' -o still.png")
     assert read_clip("still.png")[..., :3].std() > 10
-    assert "[FLOW]" in output(prefix / "bin/lateen-editor", "--help")
-    assert "org.lateen.Editor" in (prefix / "share/applications/mimeinfo.cache").read_text()
+    assert (prefix / "share/man/man1/lateen.1").exists()
+    assert not [*prefix.rglob("lateen-editor*"), *prefix.rglob("org.lateen.Editor*")]
 
 
 def test_the_packages_name_all_that_the_build_needs():
