@@ -106,7 +106,7 @@ LtnGlDrawing *ltn_gl_drawing_new(const LtnScene *scene, const GArray *wanted,
   } while (drawing->plan && compile(drawing, programs, &(Refusals){alone, drawn}, found));
   ltn_gl_programs_trim(programs);
 
-  if (!error && found->len == 0 && ltn_gl_textures_adopt(textures, drawing->plan, &error)) {
+  if (drawing->plan && found->len == 0 && ltn_gl_textures_adopt(textures, drawing->plan, &error)) {
     if (!(options->disabled & LTN_SPEEDUP_CACHE) && !drawing->plan->tiling)
       drawing->memo = ltn_gl_memo_new(drawing->plan, drawing->draws, textures);
     return drawing;
