@@ -134,7 +134,9 @@ static gpointer look_out(gpointer data) {
 
 static void draw(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
   static Lookout lookout;
-  share = ltn_share_new(NULL);
+  /* The kernel's limit does not count shared memory, and a frame drawn in tiles can be any size. */
+  share = ltn_share_new(
+      options->confined && options->memory ? ltn_allowance_of("worker", options->memory) : NULL);
   ltn_frame_set_allocator(allocate);
   lookout = (Lookout){channel, ltn_worker_start_gl(options->device)};
   if (options->confined && !ltn_confine_calls(error))

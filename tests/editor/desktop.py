@@ -295,16 +295,22 @@ class Editor:
     def point(self, target):
         return self.center(target) if isinstance(target, str) else target
 
+    def approach(self, x, y):
+        """A tooltip from where the pointer rested would take the press, until the editor has seen it move."""
+        self.xdotool("mousemove", x, y)
+
     def click(self, target, times=1, button=1):
         """A click where the last one was lands two pixels to the right, so that the two are no double click."""
         x, y = self.point(target)
         self.clicked ^= {(x, y)}
         x += 0 if (x, y) in self.clicked else 2
-        self.xdotool("mousemove", x, y, "click", "--repeat", times, "--delay", 1, button)
+        self.approach(x, y)
+        self.xdotool("click", "--repeat", times, "--delay", 1, button)
 
     def drag(self, start, end, button=1, release=True):
         (x0, y0), (x1, y1) = self.point(start), self.point(end)
-        words = ["mousemove", x0, y0, "mousedown", button]
+        self.approach(x0, y0)
+        words = ["mousedown", button]
         for step in (1, 2, 3):
             words += ["mousemove", x0 + (x1 - x0) * step // 3, y0 + (y1 - y0) * step // 3]
         self.xdotool(*words, *(("mouseup", button) if release else ()))

@@ -26,10 +26,12 @@ HOOK void __sanitizer_on_print(const char *text) {
     syscall(SYS_write, log_fd, text, strlen(text));
 }
 
-/* Here and not in the environment, which a worker does not inherit. */
+/* Here and not in the environment, which a worker does not inherit. GCC 12's runtime misreads where
+ * glibc keeps the thread-local data of a loaded module, and its leak check then crashes at times.
+ */
 HOOK const char *__asan_default_options(void) {
   return "allocator_may_return_null=1:print_suppressions=0:quarantine_size_mb=64:"
-         "malloc_context_size=12";
+         "malloc_context_size=12:intercept_tls_get_addr=0";
 }
 
 HOOK const char *__ubsan_default_options(void) {
