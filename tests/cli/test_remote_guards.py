@@ -152,7 +152,9 @@ def test_garbage_and_oversized_messages_end_only_their_own_connection(lateen, se
         assert "token" in wire.say_hello(server.url, token="")[1]["cause"]
 
 
+@pytest.mark.plain
 def test_silent_clients_are_dropped_and_keep_nobody_out(lateen, server):
+    """Under a sanitizer, setting up 70 TLS sessions can take longer than a handshake may."""
     with bystander(lateen, server), contextlib.ExitStack() as stack:
         address = ("127.0.0.1", server.port)
         silent = [stack.enter_context(socket.create_connection(address, timeout=90)) for _ in range(70)]

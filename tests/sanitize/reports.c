@@ -40,7 +40,7 @@ HOOK const char *__ubsan_default_options(void) {
 
 /* What other libraries lose by themselves: glibc's newlocale() under LOCPATH, Fontconfig, x265. */
 HOOK const char *__lsan_default_suppressions(void) {
-  return "leak:__argz_add_sep\nleak:libfontconfig.so\nleak:libx265.so\n";
+  return "leak:argz_add_sep\nleak:libfontconfig.so\nleak:libx265.so\n";
 }
 
 /* What GLib, GStreamer and the GL driver do among their own threads is not instrumented. */
