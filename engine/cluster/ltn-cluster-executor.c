@@ -171,13 +171,6 @@ static void unload(Desk *desk) {
   g_clear_pointer(&desk->placement, ltn_placement_free);
 }
 
-static void describe_loaded(const LtnPlacement *placement, LtnReply *reply) {
-  const LtnScene *scene = placement->scene;
-  for (guint i = 0; i < scene->graph->vertices->len; i++)
-    ltn_parcels_add(reply->wires, ltn_graph_vertex(scene->graph, i)->node->id)->wire =
-        scene->facts[i].wire;
-}
-
 static void load(LtnClusterExecutor *self, const LtnRequest *request, LtnReply *reply) {
   Desk *desk = &self->desk;
   LtnPlacement *placement = ltn_placement_new(desk->lanes.fleet, request, desk->options.preroll,
@@ -188,7 +181,7 @@ static void load(LtnClusterExecutor *self, const LtnRequest *request, LtnReply *
     return;
   if (!desk->options.quiet)
     ltn_placement_announce(placement);
-  describe_loaded(placement, reply);
+  ltn_scene_add_wires(placement->scene, reply->wires);
   guint depth = 0;
   for (guint i = 0; i < placement->stages->len; i++) {
     const LtnStagePlan *stage = ltn_placement_stage(placement, i);

@@ -97,16 +97,9 @@ GArray *ltn_route_new(const LtnPlacement *placement, const LtnRequest *request, 
   return g_steal_pointer(&route);
 }
 
-static gboolean are_same(const GArray *a, const GArray *b) {
-  for (guint i = 0; a->len == b->len && i < a->len; i++)
-    if (!g_str_equal(ltn_parcels_at(a, i)->node, ltn_parcels_at(b, i)->node) ||
-        !ltn_format_same_samples(&ltn_parcels_at(a, i)->format, &ltn_parcels_at(b, i)->format))
-      return FALSE;
-  return a->len == b->len;
-}
-
 gboolean ltn_route_is_shared(const LtnRequest *a, const LtnRequest *b) {
-  return are_same(a->outputs, b->outputs) && are_same(a->folds, b->folds) &&
+  return ltn_parcels_same_formats(a->outputs, b->outputs) &&
+         ltn_parcels_same_formats(a->folds, b->folds) &&
          (a->fold_mode == LTN_FOLD_NOTHING) == (b->fold_mode == LTN_FOLD_NOTHING);
 }
 

@@ -6,8 +6,6 @@
 #include "ltn-gl-tuning.h"
 
 enum {
-  /* One each going up, being drawn and coming down. */
-  MOST_FLIGHTS = 3,
   /* Slower frames gain little from overlap, and a watchdog would take three of them for one. */
   QUICK_MICROSECONDS = 200000,
 };
@@ -116,12 +114,6 @@ static void drop_scene(Engine *engine) {
   g_clear_pointer(&engine->scene, ltn_scene_free);
 }
 
-static void report_wires(const LtnScene *scene, LtnReply *reply) {
-  for (guint i = 0; i < scene->graph->vertices->len; i++)
-    ltn_parcels_add(reply->wires, ltn_graph_vertex(scene->graph, i)->node->id)->wire =
-        scene->facts[i].wire;
-}
-
 static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
   g_autoptr(LtnScene) scene =
       ltn_scene_new(request->text, request->inputs, engine->scene, reply->problems);
@@ -129,8 +121,7 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   gboolean chosen =
       scene && ltn_gl_tuning_choose(engine->tuning, request, scene, &engine->options, error);
   reply->renderer = g_strdup(engine->context->device.renderer);
-  reply->backend = g_strdup(
-      ltn_backend_name(engine->options.compute ? LTN_BACKEND_COMPUTE : LTN_BACKEND_FRAGMENT));
+  reply->backend = g_strdup(ltn_gl_backend_name(&engine->options));
   if (!chosen)
     return;
   engine->state.buffers = engine->options.disabled & LTN_SPEEDUP_OVERLAP ? NULL : engine->buffers;
@@ -138,7 +129,7 @@ static void load(Engine *engine, const LtnRequest *request, LtnReply *reply, GEr
   engine->state.folds = g_new0(LtnGlFold *, scene->graph->vertices->len + 1);
   engine->options.varying = engine->varying = g_new0(gboolean, scene->graph->vertices->len + 1);
   memcpy(engine->state.date, request->date, sizeof engine->state.date);
-  report_wires(scene, reply);
+  ltn_scene_add_wires(scene, reply->wires);
   engine->scene = g_steal_pointer(&scene);
 }
 
@@ -156,18 +147,14 @@ static void vary(Engine *engine, const LtnVertex *vertex) {
 
 static gboolean set(Engine *engine, const char *node, const char *param, const char *value,
                     GError **error) {
-  const LtnVertex *vertex = ltn_graph_find(engine->scene->graph, node);
-  g_auto(LtnSettings) before = {0};
-  if (vertex)
-    ltn_settings_copy(&vertex->settings, &before);
-  gboolean resized = FALSE;
-  gboolean ok = ltn_scene_set(engine->scene, node, param, value, &resized, error);
-  gboolean changed = vertex && !ltn_settings_equal(&before, &vertex->settings);
-  if (changed)
-    vary(engine, vertex);
-  if (resized || (changed && is_tiled(engine)))
+  LtnSceneChange change;
+  if (!ltn_scene_set(engine->scene, node, param, value, &change, error))
+    return FALSE;
+  if (change.vertex)
+    vary(engine, change.vertex);
+  if (change.resized || (change.vertex && is_tiled(engine)))
     drop_drawing(engine);
-  return ok;
+  return TRUE;
 }
 
 static gboolean take_values(Engine *engine, const GArray *values, GError **error) {
@@ -177,18 +164,6 @@ static gboolean take_values(Engine *engine, const GArray *values, GError **error
       return FALSE;
   }
   return TRUE;
-}
-
-static gboolean same_outputs(const GArray *a, const GArray *b) {
-  for (guint i = 0; a->len == b->len && i < a->len; i++) {
-    const LtnParcel *first = ltn_parcels_at(a, i), *second = ltn_parcels_at(b, i);
-    if (!g_str_equal(first->node, second->node) ||
-        !ltn_format_same_samples(&first->format, &second->format) ||
-        first->format.transfer != second->format.transfer ||
-        first->format.length != second->format.length)
-      return FALSE;
-  }
-  return a->len == b->len;
 }
 
 /* A plan does not hold on to partial results, only to the names of their nodes. */
@@ -202,8 +177,8 @@ static GArray *names_of(const GArray *parcels) {
 static gboolean prepare(Engine *engine, const LtnRequest *request, LtnReply *reply) {
   gboolean is_draw = request->kind == LTN_REQUEST_PREPARE || request->kind == LTN_REQUEST_SUBMIT;
   gboolean results_only = !is_draw || request->fold_mode == LTN_FOLD_NOTHING;
-  if (!engine->drawing || !same_outputs(engine->wanted, request->outputs) ||
-      !same_outputs(engine->folded, request->folds) ||
+  if (!engine->drawing || !ltn_parcels_same_formats(engine->wanted, request->outputs) ||
+      !ltn_parcels_same_formats(engine->folded, request->folds) ||
       engine->options.results_only != results_only) {
     drop_drawing(engine);
     engine->wanted = g_array_ref(request->outputs);
@@ -280,7 +255,7 @@ static void set_alone(Engine *engine, const LtnRequest *request, LtnReply *reply
   if (!set(engine, request->node, request->param, request->text, error))
     return;
   drop_folds(engine, ltn_graph_find(engine->scene->graph, request->node));
-  report_wires(engine->scene, reply);
+  ltn_scene_add_wires(engine->scene, reply->wires);
 }
 
 static void meet(Engine *engine, const LtnRequest *request, LtnReply *reply, GError **error) {
@@ -366,7 +341,7 @@ static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
   self->cancellations_before = job->cancellations;
   gboolean is_frame = job->request->kind == LTN_REQUEST_SUBMIT;
   gint64 start = g_get_monotonic_time();
-  land(engine, is_frame ? MOST_FLIGHTS - 1 : 0);
+  land(engine, is_frame ? LTN_GL_FLIGHTS - 1 : 0);
   if (is_cancelled(self))
     ltn_set_error(&error, LTN_ERROR_CANCELLED, LTN_NOWHERE, "interrupted");
   else
@@ -376,7 +351,8 @@ static void do_job(LtnGlExecutor *self, Engine *engine, const Job *job) {
   pending.flight = g_steal_pointer(&engine->flight);
   g_queue_push_tail(&engine->pending, g_memdup2(&pending, sizeof pending));
   g_atomic_int_set(&self->overlaps, engine->state.buffers != NULL);
-  land(engine, engine->is_quick && engine->state.buffers && !engine->tiles ? MOST_FLIGHTS - 1 : 0);
+  land(engine,
+       engine->is_quick && engine->state.buffers && !engine->tiles ? LTN_GL_FLIGHTS - 1 : 0);
   g_clear_pointer(&engine->tiles, ltn_gl_tiles_finish);
   engine->is_quick = is_frame && g_get_monotonic_time() - start < QUICK_MICROSECONDS;
 }
@@ -398,7 +374,7 @@ static gpointer serve(gpointer data) {
 static guint ltn_gl_executor_depth(LtnExecutor *executor) {
   gboolean overlaps = g_atomic_int_get(&LTN_GL_EXECUTOR(executor)->overlaps);
   /* One each being read and written, one to even out their pace, and those on the device. */
-  return 3 + (overlaps ? MOST_FLIGHTS : 1);
+  return 3 + (overlaps ? LTN_GL_FLIGHTS : 1);
 }
 
 static void ltn_gl_executor_send(LtnExecutor *executor, LtnRequest *request) {

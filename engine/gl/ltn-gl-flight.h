@@ -3,6 +3,11 @@
 
 #include "ltn-gl-state.h"
 
+enum {
+  /* The most at once: one each going up, being drawn and coming down. */
+  LTN_GL_FLIGHTS = 3,
+};
+
 typedef struct LtnGlFlight LtnGlFlight;
 
 LtnGlFlight *ltn_gl_flight_new(void);

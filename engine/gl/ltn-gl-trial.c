@@ -5,7 +5,6 @@
 
 enum {
   ROUNDS = 4,
-  FLIGHTS = 3,
   LEAST_FRAMES = 4,
   LEAST_MICROSECONDS = 15000,
 };
@@ -94,12 +93,12 @@ static gboolean time_frames(LtnGlTrial *trial, Side *side) {
   struct {
     LtnReply *reply;
     LtnGlFlight *flight;
-  } ring[FLIGHTS] = {0};
+  } ring[LTN_GL_FLIGHTS] = {0};
   gint64 start = g_get_monotonic_time();
   gboolean ok = TRUE;
   guint started = 0;
-  for (guint i = 0; i < started + FLIGHTS; i++) {
-    __auto_type place = &ring[i % FLIGHTS];
+  for (guint i = 0; i < started + LTN_GL_FLIGHTS; i++) {
+    __auto_type place = &ring[i % LTN_GL_FLIGHTS];
     if (place->flight) {
       ok &= ltn_gl_flight_land(g_steal_pointer(&place->flight), &side->state, NULL);
       g_clear_pointer(&side->picture, ltn_reply_free);

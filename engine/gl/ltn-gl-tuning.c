@@ -76,14 +76,16 @@ static gboolean recall(LtnGlTuning *tuning) {
   return TRUE;
 }
 
+const char *ltn_gl_backend_name(const LtnPlanOptions *options) {
+  return ltn_backend_name(options->compute ? LTN_BACKEND_COMPUTE : LTN_BACKEND_FRAGMENT);
+}
+
 /* If this fails, the next process measures again. */
 static void remember(const LtnGlTuning *tuning) {
   g_autoptr(GKeyFile) record = g_key_file_new();
   g_autofree char *disabled = ltn_speedups_to_string(tuning->best.disabled);
   g_key_file_set_string(record, GROUP, "renderer", tuning->context->device.renderer);
-  g_key_file_set_string(
-      record, GROUP, "backend",
-      ltn_backend_name(tuning->best.compute ? LTN_BACKEND_COMPUTE : LTN_BACKEND_FRAGMENT));
+  g_key_file_set_string(record, GROUP, "backend", ltn_gl_backend_name(&tuning->best));
   g_key_file_set_string(record, GROUP, "disabled", disabled);
   g_key_file_save_to_file(record, tuning->path, NULL);
 }

@@ -13,3 +13,5 @@ void ltn_gl_tuning_free(LtnGlTuning *tuning);
 /* The options for the request @load, of which @scene was made. */
 gboolean ltn_gl_tuning_choose(LtnGlTuning *tuning, const LtnRequest *load, const LtnScene *scene,
                               LtnPlanOptions *options, GError **error);
+
+const char *ltn_gl_backend_name(const LtnPlanOptions *options);

@@ -42,6 +42,18 @@ void ltn_parcels_append(GArray *parcels, const GArray *more) {
   }
 }
 
+gboolean ltn_parcels_same_formats(const GArray *a, const GArray *b) {
+  for (guint i = 0; a->len == b->len && i < a->len; i++) {
+    const LtnParcel *first = ltn_parcels_at(a, i), *second = ltn_parcels_at(b, i);
+    if (!g_str_equal(first->node, second->node) ||
+        !ltn_format_same_samples(&first->format, &second->format) ||
+        first->format.transfer != second->format.transfer ||
+        first->format.length != second->format.length)
+      return FALSE;
+  }
+  return a->len == b->len;
+}
+
 void ltn_parcels_add_value(GArray *parcels, const char *node, const LtnParam *param,
                            const LtnValue *value) {
   g_autoptr(JsonNode) json = ltn_param_write(param, value);

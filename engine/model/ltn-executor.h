@@ -69,6 +69,8 @@ LtnParcel *ltn_parcels_add(GArray *parcels, const char *node);
 LtnParcel *ltn_parcels_at(const GArray *parcels, guint index);
 LtnParcel *ltn_parcels_find(const GArray *parcels, const char *node);
 void ltn_parcels_append(GArray *parcels, const GArray *more);
+/* Whether both name the same nodes in the same order, in formats that one plan would draw. */
+gboolean ltn_parcels_same_formats(const GArray *a, const GArray *b);
 void ltn_parcels_add_value(GArray *parcels, const char *node, const LtnParam *param,
                            const LtnValue *value);
 

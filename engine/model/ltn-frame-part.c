@@ -36,7 +36,7 @@ LtnFrame *ltn_frame_part(LtnFrame *frame, LtnRect rect, GError **error) {
   LtnFrame *part = ltn_frame_wrap(&format, ltn_frame_ref(frame), (GDestroyNotify)ltn_frame_unref);
   gsize bytes = (gsize)ltn_format_sample_bytes(&format) * (format.yuv ? 1 : format.channels);
   for (guint p = 0; p < ltn_format_planes(&format); p++) {
-    gboolean is_chroma = p == 1 || p == 2;
+    gboolean is_chroma = ltn_plane_is_chroma(p);
     part->strides[p] = frame->strides[p];
     part->planes[p] = frame->planes[p] +
                       (rect.y >> (is_chroma ? format.shift_y : 0)) * frame->strides[p] +

@@ -72,8 +72,12 @@ guint ltn_format_sample_bytes(const LtnFormat *format) {
   return (format->depth + 7) / 8;
 }
 
+gboolean ltn_plane_is_chroma(guint plane) {
+  return plane == 1 || plane == 2;
+}
+
 LtnSize ltn_format_plane_size(const LtnFormat *format, guint plane) {
-  if (plane != 1 && plane != 2)
+  if (!ltn_plane_is_chroma(plane))
     return format->size;
   return (LtnSize){((format->size.width - 1) >> format->shift_x) + 1,
                    ((format->size.height - 1) >> format->shift_y) + 1};

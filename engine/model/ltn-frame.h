@@ -124,6 +124,7 @@ gboolean ltn_format_has_alpha(const LtnFormat *format);
 gboolean ltn_format_is_420(const LtnFormat *format);
 guint ltn_format_planes(const LtnFormat *format);
 guint ltn_format_sample_bytes(const LtnFormat *format);
+gboolean ltn_plane_is_chroma(guint plane);
 LtnSize ltn_format_plane_size(const LtnFormat *format, guint plane);
 gsize ltn_format_row_bytes(const LtnFormat *format, guint plane);
 

@@ -17,10 +17,6 @@ LtnTexel ltn_transfer_texel(const LtnFormat *format) {
                                : LTN_TEXEL_WORD;
 }
 
-gboolean ltn_plane_is_chroma(guint plane) {
-  return plane == 1 || plane == 2;
-}
-
 guint ltn_plane_samples(const LtnFormat *format, guint plane, guint pixels) {
   return ltn_plane_is_chroma(plane) ? pixels >> format->shift_x : pixels;
 }

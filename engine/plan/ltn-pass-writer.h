@@ -20,7 +20,6 @@ char *ltn_step_sampler(const LtnStep *step, guint index);
 
 const LtnFormat *ltn_writer_format(const LtnPassWriter *writer, const LtnStep *decode);
 LtnTexel ltn_transfer_texel(const LtnFormat *format);
-gboolean ltn_plane_is_chroma(guint plane);
 
 /* The samples that @plane has for a row of @pixels. */
 guint ltn_plane_samples(const LtnFormat *format, guint plane, guint pixels);

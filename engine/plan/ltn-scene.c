@@ -540,7 +540,8 @@ static gboolean resolve_again(LtnScene *scene, const LtnVertex *changed, GError 
 }
 
 gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, const char *json,
-                       gboolean *resized, GError **error) {
+                       LtnSceneChange *change, GError **error) {
+  *change = (LtnSceneChange){0};
   LtnVertex *vertex = ltn_graph_find(scene->graph, node);
   const LtnShader *shader = vertex ? scene->facts[vertex->index].shader : NULL;
   if (!vertex || !is_settable(vertex, param))
@@ -552,11 +553,15 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
     ltn_error_locate(error, ltn_scene_place(scene, vertex));
     return FALSE;
   }
-  *resized = shader ? ltn_shader_sizes_use(shader, ltn_unit_find_param(before.unit, param, NULL))
-                    : !ltn_vertex_is(vertex, LTN_UNIT_REPEAT);
-  *resized = *resized && !ltn_settings_equal(&before, &vertex->settings);
-  if (!*resized || resolve_again(scene, vertex, error))
+  if (ltn_settings_equal(&before, &vertex->settings))
     return TRUE;
+  gboolean resized =
+      shader ? ltn_shader_sizes_use(shader, ltn_unit_find_param(before.unit, param, NULL))
+             : !ltn_vertex_is(vertex, LTN_UNIT_REPEAT);
+  if (!resized || resolve_again(scene, vertex, error)) {
+    *change = (LtnSceneChange){vertex, resized};
+    return TRUE;
+  }
   ltn_settings_clear(&vertex->settings);
   ltn_settings_copy(&before, &vertex->settings);
   resolve_again(scene, vertex, NULL);
@@ -565,6 +570,12 @@ gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, con
 
 LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link) {
   return wire_of(scene, ltn_scene_follow(link));
+}
+
+void ltn_scene_add_wires(const LtnScene *scene, GArray *parcels) {
+  for (guint i = 0; i < scene->graph->vertices->len; i++)
+    ltn_parcels_add(parcels, ltn_graph_vertex(scene->graph, i)->node->id)->wire =
+        scene->facts[i].wire;
 }
 
 int ltn_scene_filled(const LtnFormat *block, LtnSize size, int length) {

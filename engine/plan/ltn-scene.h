@@ -41,16 +41,23 @@ LtnScene *ltn_scene_new(const char *closed_text, const GArray *formats, const Lt
 void ltn_scene_free(LtnScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnScene, ltn_scene_free)
 
-/* Sets a parameter of a node that is no source or sink, or changes nothing. *resized tells whether
- * a size may have changed, which outdates any plan. */
+typedef struct {
+  const LtnVertex *vertex; /* Whose settings differ from before, or NULL. */
+  gboolean resized;        /* A size may have changed, which outdates any plan. */
+} LtnSceneChange;
+
+/* Sets a parameter of a node that is no source or sink, or changes nothing. */
 gboolean ltn_scene_set(LtnScene *scene, const char *node, const char *param, const char *json,
-                       gboolean *resized, GError **error);
+                       LtnSceneChange *change, GError **error);
 
 /* @link, or if that is an output of a repeat, what gives it in each round. */
 LtnLink ltn_scene_follow(LtnLink link);
 
 /* The wire of any output. */
 LtnWire ltn_scene_wire(const LtnScene *scene, LtnLink link);
+
+/* Adds a parcel with the wire of each node. */
+void ltn_scene_add_wires(const LtnScene *scene, GArray *parcels);
 
 /* What a carry is given after each round. */
 LtnLink ltn_scene_fed_back(const LtnVertex *carry);

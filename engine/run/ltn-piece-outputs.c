@@ -30,9 +30,8 @@ static LtnReply *find_wires(const LtnClosure *closure, const LtnFeed *feed, LtnP
   g_autoptr(LtnRequest) load = ltn_setup_load_request(closure, feed, NULL);
   g_autoptr(LtnScene) scene = ltn_scene_new(load->text, load->inputs, NULL, problems);
   LtnReply *reply = scene ? ltn_reply_new(LTN_REQUEST_LOAD) : NULL;
-  for (guint i = 0; scene && i < scene->graph->vertices->len; i++)
-    ltn_parcels_add(reply->wires, ltn_graph_vertex(scene->graph, i)->node->id)->wire =
-        scene->facts[i].wire;
+  if (scene)
+    ltn_scene_add_wires(scene, reply->wires);
   return reply;
 }
 

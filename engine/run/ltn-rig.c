@@ -64,18 +64,11 @@ gboolean ltn_wire_is_data(const LtnWire *wire) {
          wire->number != LTN_NUMBER_FLOAT;
 }
 
-static gboolean same_formats(const GArray *a, const GArray *b) {
-  for (guint i = 0; a->len == b->len && i < a->len; i++)
-    if (!ltn_format_same_samples(&ltn_parcels_at(a, i)->format, &ltn_parcels_at(b, i)->format))
-      return FALSE;
-  return a->len == b->len;
-}
-
 /* Thumbnails are cut to their wires, whose sizes any value may change. */
 static gboolean is_loaded(const LtnRig *rig, const LtnShot *shot) {
   const LtnShot *last = rig->last;
   return last && last->reduction == shot->reduction && ltn_size_equal(last->box, shot->box) &&
-         same_formats(last->inputs, shot->inputs) &&
+         ltn_parcels_same_formats(last->inputs, shot->inputs) &&
          ltn_problems_equal(last->offline, shot->offline) &&
          (shot->box.width ? ltn_excerpt_equal : ltn_excerpt_alike)(last->excerpt, shot->excerpt);
 }
@@ -165,7 +158,7 @@ static LtnRequest *new_submit(LtnRig *rig, LtnShot *shot) {
 }
 
 static void remember(LtnRig *rig, LtnShot *shot) {
-  shot->planned = !rig->last || !same_formats(rig->last->outputs, shot->outputs);
+  shot->planned = !rig->last || !ltn_parcels_same_formats(rig->last->outputs, shot->outputs);
   g_clear_pointer(&rig->last, ltn_shot_free);
   rig->last = ltn_shot_copy(shot);
   shot->reduction = rig->reduction;
