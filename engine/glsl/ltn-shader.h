@@ -158,8 +158,11 @@ gboolean ltn_shader_sizes_use(const LtnShader *shader, guint param);
  *   uniform int ltn_round;   uniform vec4 ltn_date;   vec4 ltn_coord;   vec2 ltn_norm;
  *
  * which stand for RENDERSIZE, TIME, TIMEDELTA, FRAMEINDEX, X_ROUND, DATE, gl_FragCoord and
- * isf_FragNormCoord. All names that start with ltn_ are the host's. Textures have their origin at
- * the bottom left. */
+ * isf_FragNormCoord. But an instance that is tiled or has constants takes RENDERSIZE from its own
+ * LTN_SYMBOL_SIZE. In a tile the host gives ltn_size, ltn_coord and ltn_norm for the window, and
+ * the entry moves the last two into the whole picture until it returns.
+ *
+ * All names that start with ltn_ are the host's. Textures have their origin at the bottom left. */
 
 typedef enum {
   LTN_STAGE_FRAGMENT,

@@ -1,10 +1,8 @@
 /* Writes an instance of a shader into a program. Everything that the user declares, locals too,
  * gets a prefix of "ltn", the position and a letter for its kind. So no name can clash with another
  * unit's, the host's or a newer GLSL's, and ltn-code.c can take the prefix off again. */
-#include "ltn-grid.h"
-#include "ltn-limits.h"
 #include "ltn-overloads.h"
-#include "ltn-shader-private.h"
+#include "ltn-writer.h"
 
 /* Words that older GLSL left free, as names of members. */
 static const char reserved[] =
@@ -14,15 +12,6 @@ static const char reserved[] =
 
 /* Dead code reads this in place of the images that the host does not bind. */
 #define NO_IMAGE "ltnNoImage"
-
-typedef struct {
-  LtnCode *code;
-  const LtnInstance *instance;
-  const LtnModule *module;
-  const char *probe; /* If set, the number that stands for the place of the pixel being drawn. */
-} Writer;
-
-static void write_range(Writer *writer, const LtnToken *at, const LtnToken *end);
 
 /* A double underscore is reserved. */
 static char *prefixed(guint position, const char *kind, const char *text) {
@@ -70,30 +59,17 @@ static gboolean has_own_size(const LtnInstance *instance) {
   return instance->tiled || instance->constants;
 }
 
-static char *spell_pass_size(const LtnInstance *instance) {
+char *ltn_spell_pass_size(const LtnInstance *instance) {
   return has_own_size(instance) ? pass_symbol(instance, LTN_SYMBOL_SIZE) : g_strdup("ltn_size");
 }
 
 static char *spell_place(const LtnInstance *instance, const char *function) {
-  g_autofree char *size = spell_pass_size(instance);
+  g_autofree char *size = ltn_spell_pass_size(instance);
   g_autofree char *shape = pass_symbol(instance, LTN_SYMBOL_SHAPE);
   return g_strdup_printf("%s(%s, %s)", function, size, shape);
 }
 
-static LtnRead read_of(const LtnInstance *instance, guint image) {
-  return ltn_shader_pass(instance->shader, instance->pass)->reads[image];
-}
-
-static gboolean is_value(const LtnInstance *instance, guint image) {
-  return read_of(instance, image) == LTN_READ_OWN_PIXEL && instance->by_value &&
-         instance->by_value[image];
-}
-
-static gboolean is_sampler(const LtnInstance *instance, guint image) {
-  return read_of(instance, image) != LTN_READ_NEVER && !is_value(instance, image);
-}
-
-static char *spell_name(const Writer *writer, const LtnName *name) {
+char *ltn_spell_name(const LtnWriter *writer, const LtnName *name) {
   const LtnInstance *instance = writer->instance;
   switch (name->kind) {
   case LTN_NAME_VARIABLE:
@@ -106,13 +82,13 @@ static char *spell_name(const Writer *writer, const LtnName *name) {
   case LTN_NAME_OUTPUT:
     return ltn_shader_symbol(instance, LTN_SYMBOL_OUTPUT, name->index);
   case LTN_NAME_IMAGE:
-    return is_sampler(instance, name->index)
+    return ltn_instance_has_sampler(instance, name->index)
                ? ltn_shader_symbol(instance, LTN_SYMBOL_SAMPLER, name->index)
                : g_strdup(NO_IMAGE);
   case LTN_NAME_PLACE:
     return spell_place(instance, name->spelling);
   case LTN_NAME_SIZE:
-    return spell_pass_size(instance);
+    return ltn_spell_pass_size(instance);
   case LTN_NAME_PASS:
     return g_strdup_printf("%u", instance->pass);
   case LTN_NAME_NORM:
@@ -124,17 +100,16 @@ static char *spell_name(const Writer *writer, const LtnName *name) {
   }
 }
 
-static char *spell(const Writer *writer, const LtnToken *token) {
+static char *spell(const LtnWriter *writer, const LtnToken *token) {
   if (token->name && !ltn_token_is(token, "struct"))
-    return spell_name(writer, token->name);
+    return ltn_spell_name(writer, token->name);
   /* The host's names are out of a unit's reach. */
   if (token->member ? ltn_word_in(token->text, reserved) : g_str_has_prefix(token->text, "ltn"))
     return prefixed(0, "m", token->text);
   return g_strdup(token->text);
 }
 
-G_GNUC_PRINTF(3, 4)
-static void put(Writer *writer, const LtnToken *token, const char *format, ...) {
+void ltn_put(LtnWriter *writer, const LtnToken *token, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -142,174 +117,20 @@ static void put(Writer *writer, const LtnToken *token, const char *format, ...) 
   ltn_code_append_at(writer->code, ltn_token_place(token), writer->instance->position, text);
 }
 
-static void put_symbol(Writer *writer, const LtnToken *token, LtnSymbol symbol, guint index) {
+void ltn_put_symbol(LtnWriter *writer, const LtnToken *token, LtnSymbol symbol, guint index) {
   g_autofree char *name = ltn_shader_symbol(writer->instance, symbol, index);
-  put(writer, token, "%s", name);
-}
-
-static void write_size(Writer *writer, const LtnToken *call) {
-  int image = ltn_token_image_read(call);
-  put(writer, call, "%s(", call->name->kind == LTN_NAME_READ_WHOLE_SIZE ? "ivec2" : "vec2");
-  if (image >= 0) {
-    put_symbol(writer, call, LTN_SYMBOL_SIZE, image);
-  } else {
-    put(writer, call, "textureSize(");
-    write_range(writer, call + 2, ltn_token_item_end(call + 2));
-    put(writer, call, ", 0)");
-  }
-  put(writer, call, ")");
-}
-
-/* Goes on from a position in the picture that @call reads to the one in its window. */
-static void write_window(Writer *writer, const LtnToken *call, const LtnToken *place) {
-  int image = ltn_token_image_read(call);
-  if (!writer->instance->tiled || image < 0)
-    return;
-  g_autofree char *window = ltn_shader_symbol(writer->instance, LTN_SYMBOL_WINDOW, image);
-  g_autofree char *size = ltn_shader_symbol(writer->instance, LTN_SYMBOL_SIZE, image);
-  if (call->name->kind == LTN_NAME_READ_TEXEL)
-    put(writer, place, "- ivec2(%s)", window);
-  else
-    put(writer, place, "* (%s / %s.zw) - %s.xy / %s.zw", size, window, window, window);
-}
-
-static void write_position(Writer *writer, const LtnToken *call, const LtnToken *first,
-                           const LtnToken *end) {
-  LtnNameKind kind = call->name->kind;
-  if (writer->instance->shader->has_panoramas &&
-      (kind == LTN_NAME_READ_NORM || kind == LTN_NAME_READ_LEVEL))
-    put(writer, first, "ltn%ut_texture", writer->instance->position);
-  put(writer, first, "(");
-  write_range(writer, first, end);
-  put(writer, end, ")");
-  if (kind == LTN_NAME_READ_PIXEL) {
-    put(writer, end, "/");
-    write_size(writer, call);
-  }
-  write_window(writer, call, end);
-}
-
-static void write_sampling(Writer *writer, const LtnToken *call) {
-  const LtnToken *comma = ltn_token_item_end(call + 2), *close = call + 1 + call[1].span;
-  put(writer, call, "%s", call->name->spelling);
-  if (call->name->kind == LTN_NAME_READ_THIS) {
-    g_autofree char *norm = spell_name(writer, &(LtnName){LTN_NAME_NORM, .spelling = "ltn_norm"});
-    write_range(writer, call + 1, close);
-    put(writer, call, ", %s", norm);
-    write_window(writer, call, call);
-    put(writer, call, ")");
-  } else if (comma < close) {
-    const LtnToken *rest = ltn_token_item_end(comma + 1);
-    write_range(writer, call + 1, comma + 1);
-    write_position(writer, call, comma + 1, rest);
-    write_range(writer, rest, close + 1);
-  } else {
-    write_range(writer, call + 1, close + 1);
-  }
-}
-
-static GHashTable *mentions_of(const Writer *writer) {
-  return ltn_shader_pass_entry(writer->instance->shader, writer->instance->pass)->mentions;
-}
-
-static gboolean is_on_grid(const LtnInstance *instance, guint image) {
-  return instance->on_grid && instance->on_grid[image];
-}
-
-static const LtnToken *write_mention(Writer *writer, const LtnToken *token,
-                                     const LtnMention *mention) {
-  static const char *const parts[] = {[LTN_AXES_X] = "x", "y", "xy"};
-  g_autofree char *size = spell_pass_size(writer->instance);
-  put(writer, token, "(vec2(%s) / %s).%s", writer->probe, mention->normalized ? size : "1.0",
-      parts[mention->axes]);
-  return mention->end;
-}
-
-/* Where @call would read, in the image's pixels, if gl_FragCoord.xy were @probe. */
-static void write_probe(const Writer *writer, const LtnToken *call, const char *probe) {
-  Writer prober = {writer->code, writer->instance, writer->module, probe};
-  const LtnToken *floored = ltn_grid_floored(call), *close = call + 1 + call[1].span;
-  put(&prober, call, "(");
-  if (call->name->kind == LTN_NAME_READ_THIS) {
-    write_mention(&prober, call, &(LtnMention){LTN_AXES_BOTH, TRUE});
-  } else if (floored) {
-    write_range(&prober, floored, floored + floored->span + 1);
-    put(&prober, call, "+ floor(vec2(0.0)");
-    write_range(&prober, floored + floored->span + 1, close + 1);
-  } else {
-    write_range(&prober, ltn_token_item_end(call + 2) + 1, close);
-  }
-  put(&prober, call, call->name->kind == LTN_NAME_READ_PIXEL ? ")" : ") *");
-  if (call->name->kind != LTN_NAME_READ_PIXEL)
-    write_size(&prober, call);
-  put(&prober, call, ",");
-}
-
-static void write_grid_read(Writer *writer, const LtnToken *call, guint image) {
-  const LtnToken *close = call + 1 + call[1].span;
-  put_symbol(writer, call, LTN_SYMBOL_GRID, image);
-  put(writer, call, "(");
-  write_probe(writer, call, "0.0");
-  write_probe(writer, call, LTN_GRID_FAR);
-  if (call->name->kind == LTN_NAME_READ_THIS)
-    put(writer, call, "ltn_norm");
-  else
-    write_position(writer, call, ltn_token_item_end(call + 2) + 1, close);
-  put(writer, close, ")");
-}
-
-static void write_indexing(Writer *writer, const LtnToken *call, guint image) {
-  put(writer, call, "%s", call->name->spelling);
-  write_range(writer, call + 1, call + 4);
-  put_symbol(writer, call, LTN_SYMBOL_SIZE, image);
-  g_autofree char *window = ltn_shader_symbol(writer->instance, LTN_SYMBOL_WINDOW, image);
-  put(writer, call, ", ivec2(%s),", writer->instance->tiled ? window : "0");
-  put_symbol(writer, call, LTN_SYMBOL_SHAPE, image);
-  write_range(writer, call + 3, call + 2 + call[1].span);
-}
-
-static void write_pixel_read(Writer *writer, const LtnToken *call, int image) {
-  LtnNameKind kind = call->name->kind;
-  LtnNumber number =
-      image >= 0 ? ltn_shader_image(writer->instance->shader, image)->number : LTN_NUMBER_FLOAT;
-  if (number != LTN_NUMBER_FLOAT)
-    put(writer, call, "%s(", ltn_number_words(number)->from_bits);
-  if (kind == LTN_NAME_READ_ELEMENT || kind == LTN_NAME_READ_CELL)
-    write_indexing(writer, call, image);
-  else if (image >= 0 && is_value(writer->instance, image))
-    put_symbol(writer, call, LTN_SYMBOL_VALUE, image);
-  else if (image >= 0 && is_on_grid(writer->instance, image) &&
-           g_hash_table_contains(mentions_of(writer), call))
-    write_grid_read(writer, call, image);
-  else
-    write_sampling(writer, call);
-  if (number != LTN_NUMBER_FLOAT)
-    put(writer, call + 1 + call[1].span, ")");
-}
-
-static const LtnToken *write_read(Writer *writer, const LtnToken *call) {
-  int image = ltn_token_image_read(call);
-  LtnNameKind kind = call->name->kind;
-  if (kind == LTN_NAME_READ_SIZE || (kind == LTN_NAME_READ_WHOLE_SIZE && image >= 0)) {
-    write_size(writer, call);
-  } else if (kind == LTN_NAME_READ_SHAPE) {
-    put_symbol(writer, call, LTN_SYMBOL_SHAPE, image);
-    put(writer, call, ".%s", call->name->spelling);
-  } else {
-    write_pixel_read(writer, call, image);
-  }
-  return call + 2 + call[1].span;
+  ltn_put(writer, token, "%s", name);
 }
 
 /* The other units of the program must go on, so it only leaves the function. */
-static const LtnToken *write_discard(Writer *writer, const LtnToken *token) {
+static const LtnToken *write_discard(LtnWriter *writer, const LtnToken *token) {
   const LtnDeclarator *function = &token->name->declarator;
-  put(writer, token, "{ ltn%ud_discard = true;", writer->instance->position);
+  ltn_put(writer, token, "{ ltn%ud_discard = true;", writer->instance->position);
   if (ltn_token_is(function->type, "void")) {
-    put(writer, token, "return; }");
+    ltn_put(writer, token, "return; }");
   } else {
-    write_range(writer, function->type, function->type_end);
-    put(writer, token, "ltnAnything; return ltnAnything; }");
+    ltn_write_range(writer, function->type, function->type_end);
+    ltn_put(writer, token, "ltnAnything; return ltnAnything; }");
   }
   return token + 2;
 }
@@ -319,63 +140,63 @@ static gboolean is_basic(const LtnToken *type) {
 }
 
 /* An array that takes its length from its value must keep it when the value is moved. */
-static void write_length(Writer *writer, const LtnToken *open) {
+static void write_length(LtnWriter *writer, const LtnToken *open) {
   const LtnToken *name =
       open[-1].name && open[-1].name->declarator.name == open - 1 ? open - 1 : open + 2;
   const LtnDeclarator *declarator = name->name ? &name->name->declarator : NULL;
   if (declarator && declarator->name == name && declarator->value && declarator->value->omitted &&
       ltn_token_closes(declarator->end - 1))
-    put(writer, open, "%u", ltn_token_count_items(declarator->end - 1 + declarator->end[-1].span));
+    ltn_put(writer, open, "%u",
+            ltn_token_count_items(declarator->end - 1 + declarator->end[-1].span));
 }
 
-static const LtnToken *write_token(Writer *writer, const LtnToken *token) {
+static const LtnToken *write_token(LtnWriter *writer, const LtnToken *token) {
   const LtnName *name = token->name;
-  const LtnMention *mention =
-      writer->probe ? g_hash_table_lookup(mentions_of(writer), token) : NULL;
-  if (mention)
-    return write_mention(writer, token, mention);
+  const LtnToken *after = ltn_write_probed(writer, token);
+  if (after)
+    return after;
   if (name && name->kind >= LTN_NAME_READ_THIS)
-    return write_read(writer, token);
+    return ltn_write_read(writer, token);
   if (name && name->kind == LTN_NAME_OUTPUTS) {
-    put_symbol(writer, token, LTN_SYMBOL_OUTPUT, g_ascii_strtoull(token[2].text, NULL, 10));
+    ltn_put_symbol(writer, token, LTN_SYMBOL_OUTPUT, g_ascii_strtoull(token[2].text, NULL, 10));
     return token + 4;
   }
   if (name && name->kind == LTN_NAME_DISCARD)
     return write_discard(writer, token);
   g_autofree char *text = spell(writer, token);
-  put(writer, token, "%s", text);
+  ltn_put(writer, token, "%s", text);
   if (ltn_token_is(token, "[") && token->span == 1)
     write_length(writer, token);
   if (name && name->starts_zero && name->declarator.name == token &&
       is_basic(name->declarator.type) && !ltn_declarator_count_dimensions(&name->declarator))
-    put(writer, token, "= %s(0)", name->declarator.type->text);
+    ltn_put(writer, token, "= %s(0)", name->declarator.type->text);
   return token + 1;
 }
 
-static void write_range(Writer *writer, const LtnToken *at, const LtnToken *end) {
+void ltn_write_range(LtnWriter *writer, const LtnToken *at, const LtnToken *end) {
   while (at < end)
     at = write_token(writer, at);
 }
 
-static void write_code(Writer *writer) {
+static void write_code(LtnWriter *writer) {
   for (const LtnToken *at = ltn_tokens_first(writer->module->tokens); at->kind;)
     at = at->omitted ? at + 1 : write_token(writer, at);
 }
 
 /* Sets the variable or member @path, which @declarator declares, to zero. */
-static void write_zero(Writer *writer, const LtnDeclarator *declarator, const char *path) {
+static void write_zero(LtnWriter *writer, const LtnDeclarator *declarator, const char *path) {
   const LtnToken *type = declarator->type, *token = declarator->name;
   if (!is_basic(type) && !ltn_token_names(type, LTN_NAME_STRUCT))
     return;
   g_autoptr(GString) item = g_string_new(path);
   for (guint i = 0; i < MIN(ltn_declarator_count_dimensions(declarator), 8); i++) {
-    put(writer, token, "for (int i%u = 0; i%u < %s.length(); i%u++)", i, i, item->str, i);
+    ltn_put(writer, token, "for (int i%u = 0; i%u < %s.length(); i%u++)", i, i, item->str, i);
     g_string_append_printf(item, "[i%u]", i);
   }
   if (is_basic(type))
-    put(writer, token, "%s = %s(0);", item->str, type->text);
+    ltn_put(writer, token, "%s = %s(0);", item->str, type->text);
   else
-    put(writer, token, "ltn%uc_clear(%s);", writer->instance->position, item->str);
+    ltn_put(writer, token, "ltn%uc_clear(%s);", writer->instance->position, item->str);
 }
 
 typedef void (*MemberFunc)(const LtnDeclarator *member, gpointer data);
@@ -403,7 +224,7 @@ static void clear_member(const LtnDeclarator *member, gpointer writer) {
 }
 
 /* Defines a function that clears each structure that a global needs cleared. */
-static void write_clearers(Writer *writer) {
+static void write_clearers(LtnWriter *writer) {
   const GPtrArray *names = writer->module->names, *globals = writer->module->globals;
   g_autofree gboolean *wanted = g_new0(gboolean, names->len);
   for (guint i = 0; i < globals->len; i++)
@@ -415,34 +236,34 @@ static void write_clearers(Writer *writer) {
     const LtnName *name = names->pdata[i];
     if (!wanted[i])
       continue;
-    g_autofree char *type = spell_name(writer, name);
-    put(writer, name->declarator.type, "void ltn%uc_clear(out %s value) {",
-        writer->instance->position, type);
+    g_autofree char *type = ltn_spell_name(writer, name);
+    ltn_put(writer, name->declarator.type, "void ltn%uc_clear(out %s value) {",
+            writer->instance->position, type);
     visit_members(name, clear_member, writer);
-    put(writer, name->declarator.type, "}");
+    ltn_put(writer, name->declarator.type, "}");
   }
 }
 
 /* A list in braces can only begin a variable. */
-static void write_start(Writer *writer, const LtnName *global) {
+static void write_start(LtnWriter *writer, const LtnName *global) {
   const LtnDeclarator *declarator = &global->declarator;
-  g_autofree char *name = spell_name(writer, global);
+  g_autofree char *name = ltn_spell_name(writer, global);
   if (!declarator->value) {
     write_zero(writer, declarator, name);
   } else if (ltn_token_is(declarator->value, "{") && !ltn_declarator_members(declarator)) {
-    put(writer, declarator->type, "{");
-    write_range(writer, declarator->type, declarator->type_end);
-    put(writer, declarator->name, "list");
-    write_range(writer, declarator->name + 1, declarator->end);
-    put(writer, declarator->end - 1, "; %s = list; }", name);
+    ltn_put(writer, declarator->type, "{");
+    ltn_write_range(writer, declarator->type, declarator->type_end);
+    ltn_put(writer, declarator->name, "list");
+    ltn_write_range(writer, declarator->name + 1, declarator->end);
+    ltn_put(writer, declarator->end - 1, "; %s = list; }", name);
   } else {
-    put(writer, declarator->name, "%s =", name);
-    write_range(writer, declarator->value, declarator->end);
-    put(writer, declarator->end - 1, ";");
+    ltn_put(writer, declarator->name, "%s =", name);
+    ltn_write_range(writer, declarator->value, declarator->end);
+    ltn_put(writer, declarator->end - 1, ";");
   }
 }
 
-static void clear_outputs(Writer *writer) {
+static void clear_outputs(LtnWriter *writer) {
   for (guint i = 0; i < writer->instance->shader->unit->outputs->len; i++) {
     g_autofree char *output = ltn_shader_symbol(writer->instance, LTN_SYMBOL_OUTPUT, i);
     ltn_code_printf(writer->code, "%s = %s(0);\n", output,
@@ -451,9 +272,9 @@ static void clear_outputs(Writer *writer) {
 }
 
 /* The host counts from the corner of its window, and the unit from that of the picture. */
-static void enter_picture(Writer *writer) {
+static void enter_picture(LtnWriter *writer) {
   g_autofree char *window = pass_symbol(writer->instance, LTN_SYMBOL_WINDOW);
-  g_autofree char *size = spell_pass_size(writer->instance);
+  g_autofree char *size = ltn_spell_pass_size(writer->instance);
   ltn_code_printf(writer->code,
                   "vec4 ltn_host = vec4(ltn_coord.xy, ltn_norm);\n"
                   "ltn_coord.xy += %s.xy;\n"
@@ -461,11 +282,11 @@ static void enter_picture(Writer *writer) {
                   window, size);
 }
 
-static void write_entry(Writer *writer) {
+static void write_entry(LtnWriter *writer) {
   const LtnModule *module = writer->module;
   guint position = writer->instance->position;
   g_autofree char *entry = ltn_shader_symbol(writer->instance, LTN_SYMBOL_ENTRY, 0);
-  g_autofree char *run = spell_name(writer, module->entry);
+  g_autofree char *run = ltn_spell_name(writer, module->entry);
   ltn_code_end_line(writer->code);
   ltn_code_printf(writer->code, "void %s() {\n",
                   module->stage == LTN_STAGE_VERTEX ? "main" : entry);
@@ -489,7 +310,7 @@ static void write_entry(Writer *writer) {
 }
 
 /* Like a uniform, a constant can neither be assigned to nor give an array its length. */
-static void declare(Writer *writer, const char *type, LtnSymbol symbol, guint index) {
+static void declare(LtnWriter *writer, const char *type, LtnSymbol symbol, guint index) {
   GHashTable *constants = writer->instance->constants;
   g_autofree char *name = ltn_shader_symbol(writer->instance, symbol, index);
   const char *value = constants ? g_hash_table_lookup(constants, name) : NULL;
@@ -510,7 +331,7 @@ static const char *type_of(const LtnParam *param) {
   return param->type == LTN_PARAM_INT ? "uniform int" : types[param->size - 1];
 }
 
-static void declare_symbols(Writer *writer) {
+static void declare_symbols(LtnWriter *writer) {
   const LtnInstance *instance = writer->instance;
   const LtnShader *shader = instance->shader;
   for (guint i = 0; i < shader->unit->outputs->len; i++)
@@ -526,11 +347,11 @@ static void declare_symbols(Writer *writer) {
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, shader->slots->len);
   for (guint i = 0; i < shader->slots->len; i++) {
     declare(writer, "uniform vec2", LTN_SYMBOL_SIZE, i);
-    if (is_value(instance, i))
+    if (ltn_instance_has_value(instance, i))
       declare(writer, "vec4", LTN_SYMBOL_VALUE, i);
-    else if (is_sampler(instance, i))
+    else if (ltn_instance_has_sampler(instance, i))
       declare(writer, "uniform sampler2D", LTN_SYMBOL_SAMPLER, i);
-    if (is_on_grid(instance, i))
+    if (ltn_instance_has_grid(instance, i))
       declare(writer, "vec4", LTN_SYMBOL_GRID, i);
   }
   if (writer->module->discards)
@@ -541,7 +362,7 @@ static void declare_symbols(Writer *writer) {
 }
 
 /* Without types, only overloading can tell a direction from a position. */
-static void write_panorama(Writer *writer) {
+static void write_panorama(LtnWriter *writer) {
   guint position = writer->instance->position;
   ltn_code_printf(writer->code,
                   "vec2 ltn%ut_texture(vec2 p) { return p; }\n"
@@ -552,19 +373,20 @@ static void write_panorama(Writer *writer) {
                   position, position);
 }
 
-static void write_overloads(Writer *writer) {
+static void write_overloads(LtnWriter *writer) {
   for (guint i = 0; i < writer->module->names->len; i++) {
     const LtnName *name = writer->module->names->pdata[i];
     if (name->kind != LTN_NAME_FUNCTION)
       continue;
-    g_autofree char *alias = spell_name(writer, name);
+    g_autofree char *alias = ltn_spell_name(writer, name);
     ltn_overloads_write(writer->code, name, alias);
   }
 }
 
 void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance) {
   const LtnShader *shader = instance->shader;
-  Writer writer = {code, instance, stage == LTN_STAGE_VERTEX ? shader->vertex : shader->fragment};
+  LtnWriter writer = {code, instance,
+                      stage == LTN_STAGE_VERTEX ? shader->vertex : shader->fragment};
   g_return_if_fail(writer.module != NULL);
   ltn_code_end_line(code);
   declare_symbols(&writer);
@@ -574,34 +396,6 @@ void ltn_shader_write(LtnCode *code, LtnStage stage, const LtnInstance *instance
   write_code(&writer);
   write_clearers(&writer);
   write_entry(&writer);
-}
-
-/* Arrays count rows from the top, and textures from the bottom. The rows of a 1-D array are
- * folded by a shift, which is too large to matter if it has one row of texels. */
-static void write_indexers(LtnCode *code) {
-  ltn_code_printf(
-      code,
-      "ivec2 ltn_own(vec2 size) { return ivec2(ltn_coord.x, size.y - ltn_coord.y); }\n"
-      "int ltn_own_index(vec2 size, ivec4 shape) {\n"
-      "  return ltn_own(size).y * int(size.x) + ltn_own(size).x;\n"
-      "}\n"
-      "int ltn_own_row(vec2 size, ivec4 shape) {\n"
-      "  return shape.w != 0 ? ltn_own_index(size, shape) : ltn_own(size).y;\n"
-      "}\n"
-      "int ltn_own_column(vec2 size, ivec4 shape) { return shape.w != 0 ? 0 : ltn_own(size).x; }\n"
-      "vec4 ltn_cell(sampler2D image, vec2 size, ivec2 corner, ivec4 shape, int row, int column) "
-      "{\n"
-      "  int shift = shape.w == 0 ? 0 : size.y > 1.0 ? %u : 30;\n"
-      "  ivec2 at = ivec2(column + (row & ((1 << shift) - 1)), int(size.y) - 1 - (row >> shift));\n"
-      "  bool inside = uint(row) < uint(shape.x) && uint(column) < uint(shape.y);\n"
-      "  vec4 value = texelFetch(image, inside ? at - corner : ivec2(0), 0);\n"
-      "  return inside ? value : vec4(0.0);\n"
-      "}\n"
-      "vec4 ltn_element(sampler2D image, vec2 size, ivec2 corner, ivec4 shape, int index) {\n"
-      "  int row = uint(index) < uint(shape.z) ? index / shape.y : -1;\n"
-      "  return ltn_cell(image, size, corner, shape, row, index - row * shape.y);\n"
-      "}\n",
-      g_bit_storage(LTN_FOLDED_WIDTH) - 1);
 }
 
 /* Extensions are only enabled, never required: most that shaders ask for are part of GL 3.3. */
@@ -625,5 +419,5 @@ void ltn_shader_write_prelude(LtnCode *code, LtnStage stage, int version,
                         "vec4 ltn_coord;\n"
                         "vec2 ltn_norm;\n");
   if (has_shapes)
-    write_indexers(code);
+    ltn_write_indexers(code);
 }
