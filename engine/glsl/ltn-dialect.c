@@ -59,8 +59,7 @@ static void count_mentions(Adapter *adapter, const LtnToken *at) {
                           GUINT_TO_POINTER(mentions(adapter, at->text) + 1));
 }
 
-/* Visits each top-level declaration. What is malformed comes in pieces, for the parser to report.
- */
+/* Visits each top-level declaration. A malformed one comes in pieces, for the parser to report. */
 static gboolean visit(Adapter *adapter, LtnToken *at, VisitFunc func) {
   for (LtnToken *end = at; at->kind; at = end) {
     LtnDeclarator first;

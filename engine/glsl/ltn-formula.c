@@ -163,7 +163,7 @@ gboolean ltn_formulas_check(LtnShader *shader, GError **error) {
     if (!evaluate(&evaluation, &ltn_shader_pass_entry(shader, i)->size, values, error))
       return FALSE;
   for (guint i = 0; i < shader->demands->len; i++)
-    if (!evaluate_side(&evaluation, g_array_index(shader->demands, LtnDemand, i).formula,
+    if (!evaluate_side(&evaluation, g_array_index(shader->demands, LtnRequirement, i).formula,
                        "X_REQUIRES", values, error))
       return FALSE;
   return evaluate(&evaluation, &shader->size, values, error) && check_reaches(shader, error);
@@ -185,7 +185,7 @@ static gboolean refuse_shapes(const LtnUnit *unit, const LtnSizeScope *scope, co
 gboolean ltn_shader_check_demands(const LtnShader *shader, const LtnSizeScope *scope,
                                   GError **error) {
   for (guint i = 0; i < shader->demands->len; i++) {
-    const LtnDemand *demand = &g_array_index(shader->demands, LtnDemand, i);
+    const LtnRequirement *demand = &g_array_index(shader->demands, LtnRequirement, i);
     double truth = 0;
     if (!evaluate_side(&(Evaluation){shader, scope}, demand->formula, "X_REQUIRES", &truth, error))
       return FALSE;

@@ -37,10 +37,8 @@ static Form of_sum(Proof *proof, const LtnToken *first, const LtnToken *end);
 static gboolean is_given_constants(Proof *proof, const LtnName *parameter) {
   const GPtrArray *calls = proof->reached->uses[parameter->function->id].calls;
   for (guint c = 0; calls && c < calls->len; c++) {
-    const LtnToken *call = calls->pdata[c], *at = call + 2, *close = call + 1 + call[1].span;
-    for (guint i = 0; i < parameter->index && at < close; i++)
-      at = ltn_token_item_end(at) + 1;
-    if (at >= close || !is_constant(proof, at, ltn_token_item_end(at)))
+    const LtnToken *call = calls->pdata[c], *at = ltn_token_item(call + 1, parameter->index);
+    if (!at || !is_constant(proof, at, ltn_token_item_end(at)))
       return FALSE;
   }
   return calls != NULL;
@@ -67,7 +65,7 @@ static gboolean is_constant_token(Proof *proof, const LtnToken *token) {
                                   "clamp mix step sqrt pow exp exp2 "
                                   "log log2 sin cos radians length normalize dot";
   if (token->kind != LTN_TOKEN_WORD || token->member)
-    return !ltn_word_in(token->text, "++ -- = += -= *= /= %= <<= >>= &= |= ^=");
+    return !ltn_token_assigns(token);
   if (!token->name)
     return ltn_type_count_components(token->text) > 0 || ltn_word_in(token->text, functions);
   LtnNameKind kind = token->name->kind;

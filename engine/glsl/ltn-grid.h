@@ -19,6 +19,5 @@ typedef struct {
 GHashTable *ltn_grids_prove(const LtnShader *shader, const LtnReached *reached,
                             LtnShaderPass *pass);
 
-/* If the position that @call reads has the shape floor(A) + B, the bracket that opens A, or NULL.
- */
+/* If @call reads at floor(A) + B, the bracket that opens A, and otherwise NULL. */
 const LtnToken *ltn_grid_floored(const LtnToken *call);

@@ -388,8 +388,8 @@ static gboolean read_demand(Header *header, const char *formula, JsonNode *item)
   LtnShader *shader = header->shader;
   if (!ltn_json_string(item) || ltn_json_string(item) == formula)
     return refuse(header, "X_REQUIRES must be an object with a message for each formula");
-  LtnDemand demand = {ltn_tokens_scan(shader->strings, formula, header->place, header->error),
-                      g_string_chunk_insert(shader->strings, ltn_json_string(item))};
+  LtnRequirement demand = {ltn_tokens_scan(shader->strings, formula, header->place, header->error),
+                           g_string_chunk_insert(shader->strings, ltn_json_string(item))};
   if (demand.formula)
     g_array_append_val(shader->demands, demand);
   return demand.formula != NULL;

@@ -85,10 +85,8 @@ static gboolean share_image(Value *value, Value other) {
 }
 
 static Value argument(LtnPositions *positions, const LtnToken *call, guint index) {
-  const LtnToken *at = call + 2, *close = call + 1 + call[1].span;
-  for (guint i = 0; i < index && at < close; i++)
-    at = ltn_token_item_end(at) + 1;
-  return at < close ? evaluate(positions, at, ltn_token_item_end(at)) : UNKNOWN;
+  const LtnToken *at = ltn_token_item(call + 1, index);
+  return at ? evaluate(positions, at, ltn_token_item_end(at)) : UNKNOWN;
 }
 
 static Value of_parameter(LtnPositions *positions, const LtnName *name) {

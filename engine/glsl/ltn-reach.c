@@ -88,10 +88,9 @@ static void mark_arguments(Reach *reach, const LtnToken *call, guint64 written) 
 }
 
 static void visit_mark(Reach *reach, const LtnToken *token) {
-  gboolean steps = ltn_word_in(token->text, "++ --");
-  if (steps || ltn_word_in(token->text, "= += -= *= /= %= <<= >>= &= |= ^="))
+  if (ltn_token_assigns(token))
     mark_root(reach, token - 1);
-  if (steps)
+  if (ltn_word_in(token->text, "++ --"))
     mark_first_word(reach, token + 1);
 }
 

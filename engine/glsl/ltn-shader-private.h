@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
   LtnTokens *formula;
   const char *message;
-} LtnDemand;
+} LtnRequirement;
 
 struct LtnShader {
   GStringChunk *strings;
@@ -45,7 +45,7 @@ struct LtnShader {
   GPtrArray *cubes;       /* The names of cube maps, each of which is the slots NAME_0 to NAME_5. */
   GArray *passes;         /* LtnPassEntry */
   LtnFormulas size;
-  GArray *demands;     /* LtnDemand */
+  GArray *demands;     /* LtnRequirement */
   gboolean *sizes_use; /* One for each parameter. */
   GPtrArray *extensions;
   LtnModule *fragment;
@@ -67,13 +67,14 @@ LtnSlot *ltn_shader_add_slot(LtnShader *shader, const char *name);
 /* ltn-header.c: reads the JSON header of @text, if there is one. */
 gboolean ltn_header_read(LtnShader *shader, const char *text, GError **error);
 
-/* ltn-formula.c: reads the WIDTH and HEIGHT of @object, and for the unit's own size its LENGTH.
- * Once the unit is whole, it checks all. */
+/* ltn-formula.c: reads the WIDTH and HEIGHT of @object, and for the unit's own size its LENGTH
+ * and TURNED. */
 gboolean ltn_formulas_read(LtnShader *shader, JsonNode *object, LtnPlace place,
                            LtnFormulas *formulas, GError **error);
 /* Reads the member @key of @object, unless it is missing or *formula is set already. */
 gboolean ltn_formula_read(LtnShader *shader, JsonNode *object, const char *key, LtnPlace place,
                           LtnTokens **formula, GError **error);
+/* Checks all formulas, once the unit is whole. */
 gboolean ltn_formulas_check(LtnShader *shader, GError **error);
 void ltn_formulas_clear(LtnFormulas *formulas);
 

@@ -22,7 +22,7 @@ static void clear_pass(gpointer data) {
 }
 
 static void clear_demand(gpointer demand) {
-  g_array_unref(((LtnDemand *)demand)->formula);
+  g_array_unref(((LtnRequirement *)demand)->formula);
 }
 
 static LtnShader *new_shader(const char *name) {
@@ -34,7 +34,7 @@ static LtnShader *new_shader(const char *name) {
   shader->slots = g_ptr_array_new_with_free_func(free_slot);
   shader->passes = g_array_new(FALSE, TRUE, sizeof(LtnPassEntry));
   g_array_set_clear_func(shader->passes, clear_pass);
-  shader->demands = g_array_new(FALSE, FALSE, sizeof(LtnDemand));
+  shader->demands = g_array_new(FALSE, FALSE, sizeof(LtnRequirement));
   g_array_set_clear_func(shader->demands, clear_demand);
   shader->cubes = g_ptr_array_new();
   shader->extensions = g_ptr_array_new();

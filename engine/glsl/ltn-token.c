@@ -258,6 +258,17 @@ guint ltn_token_count_items(const LtnToken *open) {
   return count;
 }
 
+const LtnToken *ltn_token_item(const LtnToken *open, guint index) {
+  const LtnToken *at = open + 1, *close = open + open->span;
+  for (guint i = 0; i < index && at < close; i++)
+    at = ltn_token_item_end(at) + 1;
+  return at < close ? at : NULL;
+}
+
+gboolean ltn_token_assigns(const LtnToken *token) {
+  return ltn_word_in(token->text, "++ -- = += -= *= /= %= <<= >>= &= |= ^=");
+}
+
 gboolean ltn_token_expected(const LtnToken *token, const char *what, GError **error) {
   if (!token->kind)
     return ltn_token_fail(error, token, "expected %s, found nothing more", what);

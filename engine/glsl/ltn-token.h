@@ -68,6 +68,12 @@ LtnToken *ltn_token_item_end(const LtnToken *token);
 /* How many items the paired bracket @open holds. */
 guint ltn_token_count_items(const LtnToken *open);
 
+/* The first token of its item @index, or NULL if it has fewer. */
+const LtnToken *ltn_token_item(const LtnToken *open, guint index);
+
+/* Whether it is =, or an operator such as += or ++. */
+gboolean ltn_token_assigns(const LtnToken *token);
+
 /* Sets an error at @token and is FALSE. */
 #define ltn_token_fail(error, token, ...)                                                          \
   ltn_fail(error, LTN_ERROR_INVALID, ltn_token_place(token), __VA_ARGS__)
