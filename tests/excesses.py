@@ -396,6 +396,12 @@ def nesting_of_includes(count):
     return shader('#include "1.glsl"')
 
 
+@past("INCLUDE_DEPTH", 1000, "nested more than {} deep")
+def long_file_that_includes_itself(count):
+    write("b.glsl", '#include "b.glsl"\n' + ";" * 500_000)
+    return shader('#include "b.glsl"')
+
+
 @past("INCLUDES", 300_000, "more than {} times")
 def includes(count):
     write("b.glsl", "")
@@ -404,8 +410,8 @@ def includes(count):
 
 @past("INCLUDED_TOKENS", 16_000_000, "more than {} tokens")
 def included_tokens(count):
-    write("b.glsl", '#include "b.glsl"\n' + ";" * (count // 31))
-    return shader('#include "b.glsl"')
+    write("b.glsl", "#define B " + ";" * (count // 31))
+    return shader('#include "b.glsl"\n' * 32)
 
 
 @past("TEXT_BYTES", 4000 * MiB, "more than {MiB} MiB")

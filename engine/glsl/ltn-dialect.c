@@ -1,5 +1,6 @@
 /* Tells the dialects apart by the function that they define, and turns each into ISF by adding code
  * around it, so that nothing later needs to know them. */
+#include "ltn-lexer.h"
 #include "ltn-limits.h"
 #include "ltn-scope.h"
 #include "ltn-shader-private.h"

@@ -1,5 +1,6 @@
 /* Size formulas, such as "floor($WIDTH / $factor)". */
 #include "ltn-expression.h"
+#include "ltn-lexer.h"
 #include "ltn-shader-private.h"
 #include "ltn-text.h"
 

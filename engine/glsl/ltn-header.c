@@ -1,5 +1,6 @@
 /* Reads the JSON header of ISF 1 and 2. ISF's own keys are read as loosely as other hosts read
  * them; ours, which start with X_, strictly. */
+#include "ltn-lexer.h"
 #include "ltn-limits.h"
 #include "ltn-shader-private.h"
 #include "ltn-text.h"

@@ -2,6 +2,7 @@
  * that says where the macro may be used once more. */
 #include "ltn-macros.h"
 
+#include "ltn-lexer.h"
 #include "ltn-limits.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "ltn-preprocess.h"
 
 #include "ltn-expression.h"
+#include "ltn-lexer.h"
 #include "ltn-limits.h"
 #include "ltn-macros.h"
 
@@ -18,7 +19,8 @@ typedef struct {
   LtnMacros *macros;
   LtnTokens *output;
   GHashTable *once; /* Files that have said #pragma once. */
-  gsize bytes, tokens;
+  gsize bytes;
+  gsize tokens; /* Of included files, less those that were passed over. */
   guint files;
   int depth;
 } Preprocessor;
@@ -157,15 +159,6 @@ static gboolean include_file(Preprocessor *self, const char *name, const LtnToke
   return done;
 }
 
-static gboolean has_run_once(Preprocessor *self, const char *name, gboolean record) {
-  char *key = g_canonicalize_filename(name, "/");
-  if (record)
-    return g_hash_table_add(self->once, key);
-  gboolean found = g_hash_table_contains(self->once, key);
-  g_free(key);
-  return found;
-}
-
 static gboolean include(Preprocessor *self, const LtnToken *line, GError **error) {
   g_autofree char *quoted = spell(line + 1);
   char *end = quoted[0] == '"'   ? strchr(quoted + 1, '"')
@@ -175,7 +168,8 @@ static gboolean include(Preprocessor *self, const LtnToken *line, GError **error
     return ltn_token_expected(line + 1, "a file's name in quotes", error);
   *end = '\0';
   g_autofree char *name = join_to_folder(line->file, quoted + 1);
-  return has_run_once(self, name, FALSE) || include_file(self, name, line, error);
+  g_autofree char *key = g_canonicalize_filename(name, "/");
+  return g_hash_table_contains(self->once, key) || include_file(self, name, line, error);
 }
 
 static gboolean add_extension(Preprocessor *self, const LtnToken *name, GError **error) {
@@ -201,37 +195,56 @@ static gboolean obey(Preprocessor *self, const LtnToken *line, GError **error) {
   if (ltn_token_is(line, "undef"))
     ltn_macros_undefine(self->macros, line[1].text);
   else if (ltn_token_is(line, "pragma") && ltn_token_is(line + 1, "once"))
-    has_run_once(self, line->file, TRUE);
+    g_hash_table_add(self->once, g_canonicalize_filename(line->file, "/"));
   else if (line->kind && !ltn_word_in(line->text, "pragma version line"))
     return ltn_token_fail(error, line, "unknown directive #%s", line->text);
   return TRUE;
 }
 
-static gboolean run_directive(Preprocessor *self, GArray *conditionals, const LtnToken *hash,
-                              const LtnToken *end, GError **error) {
-  g_autoptr(LtnTokens) tokens = ltn_tokens_new();
-  ltn_tokens_append(tokens, hash + 1, end);
-  ltn_tokens_finish(tokens, ltn_token_place(hash));
-  const LtnToken *line = ltn_tokens_first(tokens);
+static gboolean count_tokens(Preprocessor *self, const LtnTokens *tokens, GError **error) {
+  self->tokens += self->depth > 0 ? tokens->len : 0;
+  return self->tokens <= LTN_MAX_INCLUDED_TOKENS ||
+         ltn_fail(error, LTN_ERROR_LIMIT, ltn_token_place(ltn_tokens_first(tokens)),
+                  "what the shader includes has more than %d tokens", LTN_MAX_INCLUDED_TOKENS);
+}
+
+/* Whether more than its name matters of the directive that @tokens start. */
+static gboolean is_heeded(const GArray *conditionals, const LtnTokens *tokens) {
+  return is_active(conditionals) || (!innermost(conditionals)->decided && tokens->len > 1 &&
+                                     ltn_token_is(ltn_tokens_first(tokens) + 1, "elif"));
+}
+
+static gboolean run_directive(Preprocessor *self, GArray *conditionals, LtnLexer *lexer,
+                              LtnTokens *tokens, GError **error) {
+  if (!ltn_lexer_read_directive(lexer, tokens, error))
+    return FALSE;
+  gboolean heeded = is_heeded(conditionals, tokens);
+  if (!ltn_lexer_read_line(lexer, heeded ? tokens : NULL, error) ||
+      (heeded && !count_tokens(self, tokens, error)))
+    return FALSE;
+  ltn_tokens_finish(tokens, ltn_token_place(ltn_tokens_first(tokens)));
+  const LtnToken *line = ltn_tokens_first(tokens) + 1;
   if (ltn_word_in(line->text, "if ifdef ifndef elif else endif"))
     return branch(self, conditionals, line, error);
-  return !is_active(conditionals) || obey(self, line, error);
+  return !heeded || obey(self, line, error);
 }
 
-static gboolean starts_directive(const LtnToken *token) {
-  return token->starts_line && ltn_token_is(token, "#");
+static gboolean run_text(Preprocessor *self, LtnLexer *lexer, LtnTokens *tokens, GError **error) {
+  return ltn_lexer_read_text(lexer, tokens, error) && count_tokens(self, tokens, error) &&
+         ltn_macros_expand(self->macros, ltn_tokens_first(tokens),
+                           ltn_tokens_first(tokens) + tokens->len, self->output, error);
 }
 
-static gboolean run_tokens(Preprocessor *self, const LtnToken *at, GError **error) {
+/* What a conditional leaves out is never kept, so a guarded file costs little the second time. */
+static gboolean run_lines(Preprocessor *self, LtnLexer *lexer, GError **error) {
   g_autoptr(GArray) conditionals = g_array_new(FALSE, FALSE, sizeof(Conditional));
-  for (const LtnToken *end = at; at->kind; at = end) {
-    gboolean directive = starts_directive(at);
-    do
-      end++;
-    while (end->kind && !(directive ? end->starts_line : starts_directive(end)));
-    if (directive ? !run_directive(self, conditionals, at, end, error)
-                  : is_active(conditionals) &&
-                        !ltn_macros_expand(self->macros, at, end, self->output, error))
+  g_autoptr(LtnTokens) tokens = ltn_tokens_new();
+  for (; !ltn_lexer_at_end(lexer); g_array_set_size(tokens, 0)) {
+    gboolean ran = ltn_lexer_at_directive(lexer)
+                       ? run_directive(self, conditionals, lexer, tokens, error)
+                   : is_active(conditionals) ? run_text(self, lexer, tokens, error)
+                                             : ltn_lexer_read_text(lexer, NULL, error);
+    if (!ran)
       return FALSE;
   }
   return conditionals->len == 0 ||
@@ -246,11 +259,8 @@ static gboolean run_file(Preprocessor *self, const char *name, const char *text,
                     "the shader and what it includes are more than %d MiB",
                     LTN_MAX_TEXT_BYTES >> 20);
   LtnPlace start = {g_string_chunk_insert_const(strings, name), 1};
-  g_autoptr(LtnTokens) tokens = ltn_tokens_scan(strings, text, start, error);
-  if (tokens && self->depth > 0 && (self->tokens += tokens->len - 1) > LTN_MAX_INCLUDED_TOKENS)
-    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_IN_FILE(name),
-                    "what the shader includes has more than %d tokens", LTN_MAX_INCLUDED_TOKENS);
-  return tokens && run_tokens(self, ltn_tokens_first(tokens), error);
+  g_autoptr(LtnLexer) lexer = ltn_lexer_new(strings, text, start, error);
+  return lexer && run_lines(self, lexer, error);
 }
 
 LtnTokens *ltn_preprocess(const char *name, const char *text, const LtnPreprocessOptions *options,

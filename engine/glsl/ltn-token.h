@@ -41,13 +41,6 @@ LtnToken *ltn_tokens_first(const LtnTokens *tokens);
 void ltn_tokens_append(LtnTokens *tokens, const LtnToken *first, const LtnToken *end);
 void ltn_tokens_finish(LtnTokens *tokens, LtnPlace place);
 
-/* Splits @text, which starts at @place, into finished tokens. @strings keeps their text. */
-LtnTokens *ltn_tokens_scan(GStringChunk *strings, const char *text, LtnPlace place, GError **error);
-
-/* Appends the tokens of the host's own text, all said to be at @place. */
-void ltn_tokens_printf(LtnTokens *tokens, GStringChunk *strings, LtnPlace place, const char *format,
-                       ...) G_GNUC_PRINTF(4, 5);
-
 /* Pairs the brackets of finished tokens, and refuses what cannot be GLSL. */
 gboolean ltn_tokens_pair(LtnTokens *tokens, GError **error);
 

@@ -1,6 +1,7 @@
 /* Uniforms that the code declares. A sampler becomes a port. Any other becomes a global variable of
  * the same name, set from what the host knows or from a new parameter. */
 #include "ltn-expression.h"
+#include "ltn-lexer.h"
 #include "ltn-shader-private.h"
 
 #include <math.h>

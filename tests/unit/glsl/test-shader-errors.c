@@ -160,6 +160,17 @@ static void test_limits(void) {
   }
 }
 
+/* Counting what the guard leaves out, the includes would have 5 million tokens. */
+static void test_guarded_includes(void) {
+  g_autofree char *library = repeat("#ifndef A\n#define A\n", ";;;;;;;;;\n#undef B\n", "", "", 5000,
+                                    "void f() {}\n#endif");
+  g_autofree char *text = repeat("", "#include \"a\"\n", "", "", 90, "void main() { f(); }");
+  g_autoptr(GError) error = NULL;
+  g_autoptr(LtnShader) shader = parse_with(text, (const char *[]){"dir/a", library, NULL}, &error);
+  g_assert_no_error(error);
+  g_assert_nonnull(shader);
+}
+
 static void try_text(const char *text) {
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnShader) shader = parse_with(text, NULL, &error);
@@ -204,6 +215,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/errors/miscompiled", test_miscompiled);
   g_test_add_func("/errors/logs", test_logs);
   g_test_add_func("/errors/limits", test_limits);
+  g_test_add_func("/errors/guarded-includes", test_guarded_includes);
   g_test_add_func("/errors/damage", test_damage);
   return g_test_run();
 }
