@@ -304,6 +304,9 @@ static gboolean read_output(Header *header, const char *name, JsonNode *item) {
   gboolean first = g_str_equal(name, "out");
   if (!first && !ltn_shader_check_name(header->shader, name, header->place, header->error))
     return FALSE;
+  if (!first && unit->outputs->len == LTN_MAX_UNIT_OUTPUTS)
+    return ltn_fail(header->error, LTN_ERROR_LIMIT, header->place,
+                    "the unit has more than %d outputs", LTN_MAX_UNIT_OUTPUTS);
   LtnPort *port = first ? unit->outputs->pdata[0] : ltn_unit_add_output(unit, name);
   if (node && !follows)
     header->shader->stated_channels |= 1U << (first ? 0 : unit->outputs->len - 1);
@@ -400,15 +403,12 @@ static gboolean read_root(Header *header) {
   LtnUnit *unit = header->shader->unit;
   g_free(unit->description);
   unit->description = g_strstrip(g_strdup(string_of(header->root, "DESCRIPTION") ?: ""));
-  if (!check_keys(header, header->root, "X_", "X_OUTPUTS X_SIZE X_REQUIRES") ||
-      !read_items(header, "INPUTS", read_input) || !read_items(header, "IMPORTED", read_imported) ||
-      !read_items(header, "PERSISTENT_BUFFERS", read_buffer) || !read_passes(header) ||
-      !read_size(header) || !read_items(header, "X_REQUIRES", read_demand) ||
-      !read_items(header, "X_OUTPUTS", read_output))
-    return FALSE;
-  return unit->outputs->len <= LTN_MAX_UNIT_OUTPUTS ||
-         ltn_fail(header->error, LTN_ERROR_LIMIT, header->place,
-                  "the unit has more than %d outputs", LTN_MAX_UNIT_OUTPUTS);
+  return check_keys(header, header->root, "X_", "X_OUTPUTS X_SIZE X_REQUIRES") &&
+         read_items(header, "INPUTS", read_input) &&
+         read_items(header, "IMPORTED", read_imported) &&
+         read_items(header, "PERSISTENT_BUFFERS", read_buffer) && read_passes(header) &&
+         read_size(header) && read_items(header, "X_REQUIRES", read_demand) &&
+         read_items(header, "X_OUTPUTS", read_output);
 }
 
 /* Past the start of the file, a comment that opens with a brace may be code that is put aside. */

@@ -149,6 +149,8 @@ static void test_limits(void) {
       repeat("", "uniform float u@;", "", "", 2000, MAIN),
       repeat("/*{\"PASSES\": [", "{},", "", "", 65, "]}*/" MAIN),
       repeat("/*{\"X_OUTPUTS\": [", "{\"NAME\": \"o@\"},", "", "", 8, "]}*/" MAIN),
+      repeat("/*{\"X_OUTPUTS\": [", "{\"NAME\": \"o@\", \"CHANNELS\": 1},", "", "", 40,
+             "]}*/" MAIN),
       repeat("/*{\"X_SIZE\": {\"WIDTH\": \"", "abs(", "1", ")", 50000, "\"}}*/" MAIN),
   };
   for (guint i = 0; i < G_N_ELEMENTS(bombs); i++) {
