@@ -2,6 +2,7 @@
 #include "ltn-excerpt.h"
 
 #include "ltn-likeness.h"
+
 void ltn_gather_upstream(const LtnFlow *flow, const char *reference, GHashTable *nodes) {
   const char *port = NULL;
   g_autofree char *id = reference ? ltn_split_reference(reference, &port) : NULL;

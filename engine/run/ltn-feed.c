@@ -6,6 +6,7 @@
 #include "ltn-ears.h"
 #include "ltn-keys.h"
 #include "ltn-memory.h"
+#include "ltn-setup.h"
 
 #include <math.h>
 
@@ -63,10 +64,8 @@ static void free_track(gpointer data) {
 
 /* Those that stand for sound, or the others. */
 static GPtrArray *needed_sources(const LtnGraph *graph, const GPtrArray *ends, gboolean sound) {
-  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  g_autofree gboolean *needed = ltn_setup_needed(graph, ends);
   ltn_graph_mark_upstream(graph->clock, needed);
-  for (guint i = 0; i < ends->len; i++)
-    ltn_graph_mark_upstream(ends->pdata[i], needed);
   GPtrArray *sources = g_ptr_array_new();
   for (guint i = 0; i < graph->vertices->len; i++) {
     LtnVertex *vertex = ltn_graph_vertex(graph, i);

@@ -16,6 +16,11 @@ static const guint8 nan_color[4] = {255, 0, 255, 255};
 static const guint8 paper_color[4] = {27, 27, 31, 255};
 static const guint8 ink_color[4] = {120, 174, 237, 255};
 
+gboolean ltn_wire_is_data(const LtnWire *wire) {
+  return wire->origin.array || wire->channels < 4 || wire->length > 0 ||
+         wire->number != LTN_NUMBER_FLOAT;
+}
+
 double ltn_frame_number(const LtnFrame *frame, int x, int y, guint channel) {
   const guint8 *row = frame->planes[0] + y * frame->strides[0];
   gsize index = (gsize)x * frame->format.channels + channel;

@@ -3,6 +3,9 @@
 
 #include "ltn-frame.h"
 
+/* Whether the wire holds numbers, and not colors. */
+gboolean ltn_wire_is_data(const LtnWire *wire);
+
 /* One channel of the pixel in column @x and row @y, of a packed frame of 8 or 32 bits. Bytes count
  * from 0 to 1. */
 double ltn_frame_number(const LtnFrame *frame, int x, int y, guint channel);

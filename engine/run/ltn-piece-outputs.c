@@ -9,10 +9,8 @@
 /* Cameras are refused before they are opened, and pipes before they are waited for. */
 static gboolean check_are_files(const LtnClosure *closure, const GPtrArray *ends, GError **error) {
   const LtnGraph *graph = closure->graph;
-  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  g_autofree gboolean *needed = ltn_setup_needed(graph, ends);
   ltn_graph_mark_upstream(graph->clock, needed);
-  for (guint i = 0; i < ends->len; i++)
-    ltn_graph_mark_upstream(ends->pdata[i], needed);
   for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     const char *path = ltn_closure_path(closure, vertex) ?: "/dev/null";

@@ -2,6 +2,7 @@
  * counts, so neither side ever waits for the other or falls behind. */
 #include "ltn-player.h"
 
+#include "ltn-heat.h"
 #include "ltn-preview.h"
 #include "ltn-reports.h"
 #include "ltn-sketcher.h"

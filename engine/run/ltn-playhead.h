@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ltn-feed.h"
-#include "ltn-rig.h"
+#include "ltn-shot.h"
 
 /* Start it at zero, but for @media. */
 typedef struct {
@@ -20,8 +20,8 @@ void ltn_playhead_close(LtnPlayhead *head);
 /* Whether the sources that are open are those of @excerpt. */
 gboolean ltn_playhead_serves(const LtnPlayhead *head, const LtnExcerpt *excerpt);
 
-/* Opens the sources of @excerpt, and takes up where the old ones were if the clock is the same. On
- * failure the old ones stay open, unless one was a camera. */
+/* Opens the sources of @excerpt, and keeps its place in time if both clocks can seek. On failure
+ * the old ones stay open, unless one was a camera. */
 gboolean ltn_playhead_open(LtnPlayhead *head, const LtnExcerpt *excerpt, GError **error);
 
 /* Reads frame @index, or the last if there are fewer. A live clock gives its next. */

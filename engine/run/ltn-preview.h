@@ -4,6 +4,7 @@
 
 #include "ltn-player.h"
 #include "ltn-recorder.h"
+#include "ltn-rig.h"
 
 /* What stays as it is set. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* Joins partial results that were made elsewhere. */
 #include "ltn-reduce.h"
 
+#include "ltn-stages.h"
 #include "ltn-stills.h"
 
 typedef struct {
@@ -13,11 +14,8 @@ typedef struct {
 } Join;
 
 void ltn_reduce_add_folds(const LtnClosure *closure, GArray *folds) {
-  g_autoptr(GPtrArray) sinks = ltn_setup_find(closure, LTN_UNIT_SINK);
   g_autoptr(GPtrArray) reduces = ltn_setup_find(closure, LTN_UNIT_REDUCE);
-  g_autofree gboolean *needed = g_new0(gboolean, closure->graph->vertices->len + 1);
-  for (guint i = 0; i < sinks->len; i++)
-    ltn_graph_mark_upstream(sinks->pdata[i], needed);
+  g_autofree gboolean *needed = ltn_stages_needed(closure->graph);
   for (guint i = 0; i < reduces->len; i++) {
     const LtnVertex *reduce = reduces->pdata[i];
     if (needed[reduce->index])

@@ -42,27 +42,16 @@ void ltn_render_stats_clear(LtnRenderStats *stats) {
   *stats = (LtnRenderStats){0};
 }
 
-static void warn(const Render *render, char *message) {
-  const LtnMediaContext *media = &render->options->media;
-  if (media->warn)
-    media->warn(message, media->warn_data);
-  g_free(message);
-}
-
 static void warn_of_unwired_units(const Render *render) {
   const LtnGraph *graph = render->closure->graph;
-  g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len);
-  for (guint i = 0; i < render->ends->len; i++)
-    ltn_graph_mark_upstream(render->ends->pdata[i], needed);
+  g_autofree gboolean *needed = ltn_setup_needed(graph, render->ends);
   for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     if (!needed[i] || ltn_unit_count_wired(vertex->settings.unit) == 0 ||
         vertex->inputs[0].vertex || ltn_unit_input(vertex->settings.unit, 0)->unread)
       continue;
-    g_autoptr(GError) note =
-        ltn_error_new(LTN_ERROR_INVALID, ltn_closure_place(render->closure, vertex),
-                      "its first input has no wire, and reads as transparent black");
-    warn(render, g_strdup(note->message));
+    ltn_setup_warn(&render->options->media, ltn_closure_place(render->closure, vertex),
+                   "its first input has no wire, and reads as transparent black");
   }
 }
 

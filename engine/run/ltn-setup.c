@@ -11,6 +11,19 @@ GPtrArray *ltn_setup_find(const LtnClosure *closure, LtnUnitKind kind) {
   return found;
 }
 
+gboolean *ltn_setup_needed(const LtnGraph *graph, const GPtrArray *ends) {
+  gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
+  for (guint i = 0; i < ends->len; i++)
+    ltn_graph_mark_upstream(ends->pdata[i], needed);
+  return needed;
+}
+
+void ltn_setup_warn(const LtnMediaContext *context, LtnPlace place, const char *text) {
+  g_autoptr(GError) note = ltn_error_new(LTN_ERROR_INVALID, place, "%s", text);
+  if (context->warn)
+    context->warn(note->message, context->warn_data);
+}
+
 gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends, GError **error) {
   for (guint i = 0; i < ends->len; i++) {
     const LtnVertex *end = ends->pdata[i];

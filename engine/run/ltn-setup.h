@@ -8,6 +8,12 @@
 /* The vertices of one kind, in the file's order. */
 GPtrArray *ltn_setup_find(const LtnClosure *closure, LtnUnitKind kind);
 
+/* Whether each vertex, by index, is one of @ends or feeds one, in a new array. */
+gboolean *ltn_setup_needed(const LtnGraph *graph, const GPtrArray *ends);
+
+/* Tells the user of something at @place, if @context has anyone to tell. */
+void ltn_setup_warn(const LtnMediaContext *context, LtnPlace place, const char *text);
+
 /* Refuses any of @ends (sinks or viewers) that has nothing wired to it. */
 gboolean ltn_setup_check_wired(const LtnClosure *closure, const GPtrArray *ends, GError **error);
 

@@ -1,8 +1,8 @@
 /* Draws as many thumbnails as can be drawn, in a small share of the time. */
 #include "ltn-sketcher.h"
 
-#include "ltn-camera.h"
 #include "ltn-heat.h"
+#include "ltn-rig.h"
 #include "ltn-setup.h"
 
 enum {

@@ -3,7 +3,7 @@
  * never opens a camera or a stream. Private to the runner. */
 #pragma once
 
-#include "ltn-rig.h"
+#include "ltn-shot.h"
 
 typedef struct LtnSketcher LtnSketcher;
 

@@ -1,5 +1,4 @@
-/* Swaps sources for the test card in a flow that is already closed, which reaches into sub-flows.
- */
+/* Swaps sources for the test card in a flow that is closed, so also those in sub-flows. */
 #include "ltn-stand-in.h"
 
 static LtnClosure *close_test_card(void) {

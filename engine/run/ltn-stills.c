@@ -52,9 +52,7 @@ static gboolean refuse_mixture(const LtnClosure *closure, const LtnVertex *verte
 static gboolean check_mixtures(const LtnClosure *closure, const GPtrArray *ends,
                                const gboolean *streams, GError **error) {
   const GPtrArray *order = closure->graph->order;
-  g_autofree gboolean *needed = g_new0(gboolean, order->len + 1);
-  for (guint i = 0; i < ends->len; i++)
-    ltn_graph_mark_upstream(ends->pdata[i], needed);
+  g_autofree gboolean *needed = ltn_setup_needed(closure->graph, ends);
   for (guint i = 0; i < order->len; i++) {
     const LtnVertex *vertex = order->pdata[i];
     if (needed[vertex->index] && vertex->reduced && streams[vertex->index])
@@ -111,17 +109,15 @@ static void warn_of_narrow_sums(const LtnStills *stills, const LtnReply *loaded,
   g_autofree gboolean *needed = g_new0(gboolean, graph->vertices->len + 1);
   ltn_graph_mark_upstream(end, needed);
   gboolean wide = g_str_has_suffix(ltn_settings_text(&end->settings, "dtype") ?: "", "64");
-  for (guint i = 0; context->warn && i < graph->vertices->len; i++) {
+  for (guint i = 0; i < graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(graph, i);
     const LtnParcel *parcel = needed[i] ? ltn_parcels_find(loaded->wires, vertex->node->id) : NULL;
     if (!parcel || !sums_integers(vertex, &parcel->wire) ||
         !(wide || g_str_has_suffix(parcel->wire.origin.dtype, "int64")))
       continue;
-    g_autoptr(GError) warning = NULL;
-    ltn_set_error(&warning, LTN_ERROR_LIMIT, ltn_closure_place(stills->closure, vertex),
-                  "it sums integers in 32 bits and not 64, so a larger sum wraps around; op=mean "
-                  "works in floats");
-    context->warn(warning->message, context->warn_data);
+    ltn_setup_warn(context, ltn_closure_place(stills->closure, vertex),
+                   "it sums integers in 32 bits and not 64, so a larger sum wraps around; op=mean "
+                   "works in floats");
   }
 }
 
