@@ -10,8 +10,6 @@
 
 #include <math.h>
 
-/* Containers round timestamps to the millisecond, which must not make a frame late. */
-#define TOLERANCE 0.00051
 /* How long frames are skipped, or slept for, at a stretch. */
 #define STRETCH (100 * G_TIME_SPAN_MILLISECOND)
 
@@ -252,7 +250,7 @@ void ltn_feed_add_offline(const LtnFeed *feed, LtnProblems *notes) {
 static double length_up_to(LtnStamp last, LtnRatio rate) {
   last.ticks += MAX(last.duration, 1);
   double stamped = ltn_stamp_seconds(&last), even = (double)(last.index + 1) * rate.den / rate.num;
-  return fabs(stamped - even) < 3 * TOLERANCE ? even : stamped;
+  return fabs(stamped - even) < 3 * LTN_FEED_TOLERANCE ? even : stamped;
 }
 
 static gboolean step_track(Track *track, GError **error) {
@@ -311,7 +309,8 @@ static gboolean follow_clock(Track *track, const LtnStamp *now, LtnFrame **frame
     return keep_step(track, now->index, frame, error);
   if (is_camera(track))
     return (*frame = ltn_camera_newest(track->source, error)) != NULL;
-  double time = ltn_stamp_seconds(now) - ltn_settings_number(&track->settings, "start") + TOLERANCE;
+  double time =
+      ltn_stamp_seconds(now) - ltn_settings_number(&track->settings, "start") + LTN_FEED_TOLERANCE;
   gboolean moving = ltn_source_info(track->source)->moving;
   gboolean loops = moving && ltn_settings_is(&track->settings, "end", "loop");
   if (!(loops && track->length > 0) && !move_track(track, time, error))

@@ -6,6 +6,9 @@
 #include "ltn-executor.h"
 #include "ltn-source.h"
 
+/* Containers round timestamps to the millisecond, which must not make a frame late. */
+#define LTN_FEED_TOLERANCE 0.00051
+
 typedef struct LtnFeed LtnFeed;
 
 typedef struct {

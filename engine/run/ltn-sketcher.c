@@ -4,6 +4,7 @@
 #include "ltn-heat.h"
 #include "ltn-rig.h"
 #include "ltn-setup.h"
+#include "ltn-spares.h"
 
 enum {
   MOST_THUMBNAILS = 96,
@@ -27,16 +28,6 @@ typedef struct {
   gboolean has_played;
 } Order;
 
-/* A source that is not being played. */
-typedef struct {
-  LtnSettings settings;
-  char *path;
-  LtnSource *source;
-  LtnFrame *frame;
-  gint64 index;
-  guint round; /* In which it was last needed. */
-} Spare;
-
 struct LtnSketcher {
   LtnSketchedFunc sketched;
   gpointer data;
@@ -52,101 +43,37 @@ struct LtnSketcher {
 
   Order order;
   LtnLibrary *library;
-  GHashTable *spares;   /* By id. */
+  LtnSpares *spares;
   GHashTable *left_out; /* Nodes of the flow. */
   GPtrArray *ids;       /* Those in the excerpt. */
   LtnExcerpt *excerpt;
   LtnProblems *problems;
-  guint round;
   gboolean moves;
 };
-
-static void free_spare(gpointer data) {
-  Spare *spare = data;
-  g_clear_pointer(&spare->frame, ltn_frame_unref);
-  g_clear_pointer(&spare->source, ltn_source_free);
-  ltn_settings_clear(&spare->settings);
-  g_free(spare->path);
-  g_free(spare);
-}
-
-static gboolean is_same_source(const LtnClosure *closure, const LtnVertex *vertex,
-                               const LtnSettings *settings, const char *path) {
-  return ltn_settings_equal(&vertex->settings, settings) &&
-         g_strcmp0(ltn_closure_path(closure, vertex), path) == 0;
-}
 
 static const LtnParcel *borrow(const LtnShot *played, const LtnClosure *closure,
                                const LtnVertex *vertex) {
   const LtnClosure *other = played ? played->excerpt->closure : NULL;
   const LtnVertex *twin = other ? ltn_graph_find(other->graph, vertex->node->id) : NULL;
-  return twin && is_same_source(closure, vertex, &twin->settings, ltn_closure_path(other, twin))
+  return twin && ltn_settings_equal(&vertex->settings, &twin->settings) &&
+                 g_strcmp0(ltn_closure_path(closure, vertex), ltn_closure_path(other, twin)) == 0
              ? ltn_parcels_find(played->inputs, vertex->node->id)
              : NULL;
-}
-
-static gboolean may_open(const LtnClosure *closure, const LtnVertex *vertex) {
-  const char *path = ltn_closure_path(closure, vertex);
-  if (!path)
-    return g_str_equal(ltn_node_type(vertex->node), "text");
-  return !ltn_media_is_stream(path) &&
-         (g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS));
-}
-
-static Spare *open_spare(LtnSketcher *self, const LtnVertex *vertex, GError **error) {
-  const LtnClosure *closure = self->excerpt->closure;
-  Spare *spare = g_hash_table_lookup(self->spares, vertex->node->id);
-  if (spare && is_same_source(closure, vertex, &spare->settings, spare->path))
-    return spare;
-  const char *path = ltn_closure_path(closure, vertex);
-  LtnSource *source = ltn_source_open(path, &vertex->settings, closure->graph->rate,
-                                      &(LtnMediaContext){self->quit}, error);
-  if (!source)
-    return NULL;
-  spare = g_memdup2(&(Spare){.path = g_strdup(path), source, .index = -1}, sizeof *spare);
-  ltn_settings_copy(&vertex->settings, &spare->settings);
-  g_hash_table_insert(self->spares, g_strdup(vertex->node->id), spare);
-  return spare;
-}
-
-static gboolean move_spare(Spare *spare, double time, GError **error) {
-  const LtnSourceInfo *info = ltn_source_info(spare->source);
-  time = MAX(time - ltn_settings_number(&spare->settings, "start"), 0);
-  gint64 index = info->moving ? (gint64)(time * info->rate.num / info->rate.den + 0.5) : 0;
-  gint64 count = MAX(info->frames, 1);
-  index = ltn_settings_is(&spare->settings, "end", "loop") ? index % count : MIN(index, count - 1);
-  LtnFrame *frame = NULL;
-  LtnStamp stamp;
-  if (index == spare->index)
-    return TRUE;
-  if ((index != spare->index + 1 && !ltn_source_seek(spare->source, index, error)) ||
-      !ltn_source_read(spare->source, &frame, &stamp, error))
-    return FALSE;
-  spare->index = index;
-  if (frame) {
-    g_clear_pointer(&spare->frame, ltn_frame_unref);
-    spare->frame = frame;
-  }
-  return TRUE;
 }
 
 /* FALSE without an error means a source that is not the sketcher's to open. */
 static gboolean add_input(LtnSketcher *self, LtnShot *shot, const LtnVertex *vertex,
                           GError **error) {
-  const LtnParcel *lent = borrow(self->order.played, self->excerpt->closure, vertex);
-  Spare *spare =
-      !lent && may_open(self->excerpt->closure, vertex) ? open_spare(self, vertex, error) : NULL;
-  if (!lent &&
-      !(spare && move_spare(spare, ltn_stamp_seconds(&shot->stamp), error) && spare->frame))
+  const LtnClosure *closure = self->excerpt->closure;
+  const LtnParcel *lent = borrow(self->order.played, closure, vertex);
+  LtnSpareFrame given = lent ? (LtnSpareFrame){lent->format, lent->frame} : (LtnSpareFrame){0};
+  if (!lent && !ltn_spares_read(self->spares, closure, vertex, ltn_stamp_seconds(&shot->stamp),
+                                &given, error))
     return FALSE;
-  if (spare) {
-    spare->round = self->round;
-    self->moves |= ltn_source_info(spare->source)->moving;
-  }
-  LtnFrame *frame = lent ? lent->frame : spare->frame;
+  self->moves |= given.moves;
   LtnParcel *input = ltn_parcels_add(shot->inputs, vertex->node->id);
-  input->format = lent ? lent->format : frame->format;
-  input->frame = frame ? ltn_frame_ref(frame) : NULL;
+  input->format = given.format;
+  input->frame = given.frame ? ltn_frame_ref(given.frame) : NULL;
   return TRUE;
 }
 
@@ -260,17 +187,12 @@ static gboolean try_sketch(LtnSketcher *self, GArray *sketches, gboolean first) 
   return blame(self, shot->problems) || !whole;
 }
 
-static gboolean is_unneeded(gpointer id, gpointer spare, gpointer self) {
-  return ((Spare *)spare)->round != ((LtnSketcher *)self)->round;
-}
-
 static void sketch(LtnSketcher *self) {
   GArray *sketches = ltn_parcels_new();
-  self->round++;
   for (guint i = 0; i < MOST_TRIES && !g_cancellable_is_cancelled(self->quit); i++)
     if (!try_sketch(self, sketches, i == 0))
       break;
-  g_hash_table_foreach_remove(self->spares, is_unneeded, self);
+  ltn_spares_close_unread(self->spares);
   LtnProblems *problems = ltn_problems_new();
   ltn_problems_extend(problems, self->problems);
   self->sketched(sketches, problems, self->data);
@@ -369,7 +291,7 @@ LtnSketcher *ltn_sketcher_new(LtnExecutor *executor, LtnSketchedFunc sketched, g
   self->rig = ltn_rig_new(executor, on_drawn, self->drawn);
   g_mutex_init(&self->lock);
   g_cond_init(&self->ordered);
-  self->spares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_spare);
+  self->spares = ltn_spares_new(self->quit);
   self->left_out = g_hash_table_new(NULL, NULL);
   self->ids = g_ptr_array_new_with_free_func(g_free);
   self->problems = ltn_problems_new();
@@ -391,7 +313,7 @@ void ltn_sketcher_free(LtnSketcher *sketcher) {
   clear_order(&sketcher->news);
   clear_order(&sketcher->order);
   g_clear_pointer(&sketcher->excerpt, ltn_excerpt_unref);
-  g_hash_table_unref(sketcher->spares);
+  ltn_spares_free(sketcher->spares);
   g_hash_table_unref(sketcher->left_out);
   g_ptr_array_unref(sketcher->ids);
   g_ptr_array_unref(sketcher->problems);

@@ -328,6 +328,38 @@ static void test_nodes_report(Fixture *f, gconstpointer unused) {
   g_remove(path);
 }
 
+/* The clip has 20 frames a second and starts at 0.1 s, and the flow has 30. A dot is transparent.
+ */
+static void test_thumbnails_keep_a_source_in_time(Fixture *f, gconstpointer unused) {
+  static const char *const ids[] = {"hold", "loop", "clear", "flat", NULL};
+  static const struct {
+    int frame;
+    const char *shown;
+  } moments[] = {{1, "AA."}, {4, "AAA"}, {6, "CCC"}, {8, "CA."}, {9, "CB."}, {5, "BBB"}};
+  g_autoptr(LtnExecutor) sketcher = ltn_gl_executor_new(NULL);
+  g_autofree char *path = new_file(NULL, CLIP);
+  for (guint i = 0; i < 3; i++) {
+    LtnNode *source = add_node(f->flow, ids[i], "file-source", NULL, NULL);
+    ltn_node_set(source, "params", "path", ltn_json_new_string(path));
+    ltn_node_set(source, "params", "end", ltn_json_new_string(ids[i]));
+    set_key(source, "params", "start", "0.1");
+  }
+  ltn_player_sketch_on(f->player, sketcher);
+  ltn_player_set_playing(f->player, FALSE);
+  ltn_player_set_visible(f->player, ids, (LtnSize){8, 8});
+  show(f, "flat");
+  for (guint m = 0; m < G_N_ELEMENTS(moments); m++) {
+    ltn_player_seek(f->player, moments[m].frame);
+    UNTIL(thumbnail(f, "flat") >= 0 &&
+          ltn_player_report(f->player, "flat").thumbnail->planes[0][1] == moments[m].frame);
+    char shown[4] = "";
+    for (guint i = 0; i < 3; i++)
+      shown[i] = (char)(thumbnail(f, ids[i]) ?: '.');
+    g_assert_cmpstr(shown, ==, moments[m].shown);
+  }
+  g_remove(path);
+}
+
 static void test_only_an_armed_sink_is_written(Fixture *f, gconstpointer unused) {
   g_autofree char *clip = add_clip(f, CLIP), *path = new_file("XXXXXX.y4m", "old");
   g_autofree char *before = NULL, *after = NULL;
@@ -436,6 +468,7 @@ int main(int argc, char **argv) {
   ADD("a-clip-loops-or-stops", test_a_clip_loops_or_stops);
   ADD("reduction", test_a_reduction_keeps_the_look);
   ADD("nodes-report", test_nodes_report);
+  ADD("thumbnails-in-time", test_thumbnails_keep_a_source_in_time);
   ADD("armed-sink", test_only_an_armed_sink_is_written);
   ADD("ended-take", test_an_edit_that_ends_a_take_disarms);
   ADD("unread-pipe", test_a_pipe_without_a_reader_is_refused);
