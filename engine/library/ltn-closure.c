@@ -2,8 +2,8 @@
 #include "ltn-closure.h"
 
 #include "ltn-builtins.h"
-#include "ltn-definition.h"
 #include "ltn-keys.h"
+#include "ltn-library-private.h"
 #include "ltn-limits.h"
 #include "ltn-needs.h"
 #include "ltn-text.h"
@@ -320,12 +320,13 @@ static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,
   const LtnDefinition *definition = ltn_library_definition(closer->library, settings->unit);
   const LtnGraph *graph = definition->graph;
   LtnSize size = ltn_flow_get(graph->flow, "size", NULL) ? graph->size : scope->size;
-  Scope *inner = add_scope(
-      closer, (Scope){graph, definition, scope, vertex,
-                      .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
-                      .precision = vertex->precision ?: graph->precision ?: scope->precision,
-                      .size = vertex->size.width > 0 ? vertex->size : size,
- .loop = loop_of(scope, vertex)});
+  LtnPrecision own = vertex->precision ?: graph->precision;
+  Scope *inner =
+      add_scope(closer, (Scope){graph, definition, scope, vertex,
+                                .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
+                                .precision = own ?: scope->precision,
+                                .size = vertex->size.width > 0 ? vertex->size : size,
+                                .loop = loop_of(scope, vertex)});
   scope->children[vertex->index] = inner;
   expand(closer, inner, settings);
 }
@@ -336,7 +337,7 @@ static void settle(const Scope *scope, const LtnVertex *vertex, const LtnSetting
   LtnUnit *unit = vertex->settings.unit;
   *settings = (LtnSettings){ltn_unit_ref(unit), g_new0(LtnValue, unit->params->len)};
   for (guint i = 0; i < unit->params->len; i++)
-    ltn_library_resolve_value(scope->graph->flow, vertex, i, &settings->values[i]);
+    ltn_resolve_value(scope->graph->flow, vertex, i, &settings->values[i]);
   for (guint i = 0; given && i < scope->graph->exposed->len; i++) {
     const LtnExposed *exposed = &g_array_index(scope->graph->exposed, LtnExposed, i);
     if (exposed->vertex == vertex &&

@@ -1,10 +1,9 @@
 /* What stands behind a unit that is not built into the model. Private to the library. */
 #pragma once
 
-#include "ltn-library.h"
+#include "ltn-graph.h"
 
 typedef struct {
-  const LtnLibrary *library;
   char *file;
   LtnUnit *unit; /* NULL if there is an error. */
   GError *error;
@@ -27,25 +26,32 @@ typedef struct {
   gboolean in_place; /* Its text is a node's "source". */
 } LtnDefinition;
 
-/* The definition behind a unit that the last ltn_library_bind() gave to a vertex. */
-const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *unit);
-
-/* The definition of a built-in shader file, without starting a round. */
-const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file);
-
-/* A parameter where it is used, which is inside the sub-flows that expose it. */
+/* Where a unit's text is, if that is not in its file. */
 typedef struct {
-  const LtnFlow *flow;
-  const LtnVertex *vertex;
-  guint param;
-} LtnParamUse;
+  const char *source;
+  LtnEmbedded *embedded;
+  const char *name;
+} LtnOrigin;
 
-LtnParamUse ltn_library_follow_param(LtnLibrary *library, LtnParamUse use);
+LtnDefinition *ltn_definition_new(const char *file);
+void ltn_definition_free(LtnDefinition *definition);
+
+/* Whether a shader would load as it did. The unsaved texts of @bound, which may be NULL, stand for
+ * their files, here and in loading. */
+gboolean ltn_definition_is_current(const LtnDefinition *definition, LtnOrigin origin,
+                                   const LtnFlow *bound);
+
+/* Forgets what it holds, so that it can be loaded from @origin. */
+void ltn_definition_reset(LtnDefinition *definition, LtnOrigin origin);
+
+/* Sets its unit or its error. @source may be NULL. */
+void ltn_definition_load_shader(LtnDefinition *definition, const char *source,
+                                const LtnFlow *bound);
+
+/* The first sets its flow or its error. Once the library has bound that flow, the second makes a
+ * unit of its graph. */
+gboolean ltn_definition_read_flow(LtnDefinition *definition);
+void ltn_definition_describe_flow(LtnDefinition *definition);
 
 /* The value of a vertex's parameter, with a path made into one that can be opened. */
-void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,
-                               LtnValue *value);
-
-/* The unit that the op of a reduce in @flow names, without starting a round. */
-LtnUnit *ltn_library_describe_op(LtnLibrary *library, const LtnFlow *flow, const char *op,
-                                 GError **error);
+void ltn_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param, LtnValue *value);

@@ -3,9 +3,9 @@
 
 #include "ltn-builtins.h"
 #include "ltn-closure.h"
-#include "ltn-definition.h"
 #include "ltn-file.h"
 #include "ltn-input.h"
+#include "ltn-library-private.h"
 #include "ltn-packer.h"
 #include "ltn-source.h"
 #include "ltn-unsaved.h"
@@ -117,7 +117,7 @@ static gboolean convert_path(Exporter *exporter, const LtnFlow *flow, const LtnV
   const char *param = ltn_unit_param(vertex->settings.unit, index)->name;
   const char *written = ltn_json_string(ltn_node_get(node, "params", param));
   g_auto(LtnValue) resolved = {0};
-  ltn_library_resolve_value(flow, vertex, index, &resolved);
+  ltn_resolve_value(flow, vertex, index, &resolved);
   const char *path = resolved.text;
   if (!written || !written[0] || ltn_media_is_stream(written))
     return TRUE;

@@ -1,14 +1,11 @@
 /* Turns the types that nodes name into units, and keeps them while their files stay the same. */
-#include "ltn-definition.h"
+#include "ltn-library-private.h"
 
 #include "ltn-builtins.h"
 #include "ltn-catalog.h"
 #include "ltn-limits.h"
-#include "ltn-shader.h"
-#include "ltn-source.h"
 #include "ltn-text.h"
 #include "ltn-unpack.h"
-#include "ltn-unsaved.h"
 
 struct LtnLibrary {
   GHashTable *definitions; /* By the identity of their file. */
@@ -23,45 +20,13 @@ struct LtnLibrary {
   LtnDefinition *last;  /* The one that was asked for last. */
 };
 
-/* Where a unit's text is, if that is not in its file. */
-typedef struct {
-  const char *source;
-  LtnEmbedded *embedded;
-  const char *name;
-} Origin;
-
 static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
                               GError **error);
 
-static void forget(LtnDefinition *definition) {
-  g_clear_pointer(&definition->unit, ltn_unit_unref);
-  g_clear_error(&definition->error);
-  g_hash_table_remove_all(definition->texts);
-  g_hash_table_remove_all(definition->stamps);
-  g_hash_table_remove_all(definition->imports);
-  g_clear_pointer(&definition->embedded, ltn_embedded_unref);
-  g_clear_pointer(&definition->name, g_free);
-  g_ptr_array_set_size(definition->inputs, 0);
-  g_ptr_array_set_size(definition->outputs, 0);
-  g_clear_pointer(&definition->graph, ltn_graph_free);
-  g_clear_pointer(&definition->flow, ltn_flow_free);
-}
-
-static void free_definition(gpointer data) {
-  LtnDefinition *definition = data;
-  forget(definition);
-  g_hash_table_unref(definition->texts);
-  g_hash_table_unref(definition->stamps);
-  g_hash_table_unref(definition->imports);
-  g_ptr_array_unref(definition->inputs);
-  g_ptr_array_unref(definition->outputs);
-  g_free(definition->file);
-  g_free(definition);
-}
-
 LtnLibrary *ltn_library_new(void) {
   LtnLibrary *library = g_new0(LtnLibrary, 1);
-  library->definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_definition);
+  library->definitions =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ltn_definition_free);
   library->by_unit = g_hash_table_new(NULL, NULL);
   library->holders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   library->by_node = g_hash_table_new(NULL, NULL);
@@ -89,84 +54,6 @@ static const GPtrArray *user_entries(LtnLibrary *library) {
   if (!library->user_entries)
     library->user_entries = ltn_catalog_scan_user();
   return library->user_entries;
-}
-
-static char *stamp_of(const LtnDefinition *definition, const char *name) {
-  const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
-  if (unsaved)
-    return g_strconcat("=", unsaved, NULL);
-  return definition->embedded ? g_strdup("") : ltn_catalog_stamp(name);
-}
-
-/* An embedded shader sees only embedded files, whatever it names. */
-static char *read_embedded(const LtnDefinition *definition, const char *file, GError **error) {
-  gsize holder = strlen(definition->file) - strlen(definition->name);
-  g_autofree char *name =
-      ltn_embedded_join(NULL, strncmp(file, definition->file, holder) == 0 ? file + holder : file);
-  return ltn_embedded_read_text(definition->embedded, name, error);
-}
-
-static char *read_for(const char *name, gpointer data, GError **error) {
-  LtnDefinition *definition = data;
-  if (definition->in_place && g_str_has_suffix(name, ".vs")) {
-    ltn_set_error(error, LTN_ERROR_IO, LTN_IN_FILE(name), "text in a flow has no vertex shader");
-    return NULL;
-  }
-  g_hash_table_insert(definition->stamps, g_strdup(name), stamp_of(definition, name));
-  const char *unsaved = ltn_unsaved_text(definition->library->bound, name);
-  char *text = unsaved                ? g_strdup(unsaved)
-               : definition->embedded ? read_embedded(definition, name, error)
-                                      : ltn_catalog_read(name, TRUE, error);
-  if (text)
-    g_hash_table_insert(definition->texts, g_strdup(name), g_strdup(text));
-  return text;
-}
-
-static gboolean find_import(LtnDefinition *definition, LtnPort *port, GError **error) {
-  if (!definition->embedded) {
-    g_hash_table_insert(definition->imports, g_strdup(port->path),
-                        ltn_flow_resolve(&(LtnFlow){.path = definition->file}, port->path));
-    return TRUE;
-  }
-  g_autofree char *name = ltn_embedded_join(definition->name, port->path);
-  char *written = port->path;
-  port->path = ltn_unpack_path(definition->embedded, name);
-  g_hash_table_insert(definition->imports, written, g_strdup(port->path));
-  return ltn_unpack(definition->embedded, name, error);
-}
-
-static gboolean find_imports(LtnDefinition *definition, const LtnUnit *unit, GError **error) {
-  for (guint i = 0; i < unit->inputs->len; i++)
-    if (ltn_unit_input(unit, i)->supply == LTN_SUPPLY_FILE &&
-        !find_import(definition, unit->inputs->pdata[i], error))
-      return FALSE;
-  return TRUE;
-}
-
-static void load_shader(LtnDefinition *definition, const char *source) {
-  GError **error = &definition->error;
-  g_autofree char *text = source ? g_strdup(source) : read_for(definition->file, definition, error);
-  if (!text)
-    return;
-  g_hash_table_insert(definition->texts, g_strdup(definition->file), g_strdup(text));
-  g_autoptr(LtnShader) shader =
-      ltn_shader_parse(definition->file, text, read_for, definition, error);
-  if (shader && find_imports(definition, ltn_shader_unit(shader), error))
-    definition->unit = ltn_unit_ref(ltn_shader_unit(shader));
-}
-
-void ltn_library_resolve_value(const LtnFlow *flow, const LtnVertex *vertex, guint param,
-                               LtnValue *value) {
-  const LtnParam *declared = ltn_unit_param(vertex->settings.unit, param);
-  const char *text = vertex->settings.values[param].text;
-  ltn_value_copy(&vertex->settings.values[param], value);
-  /* A default is resolved already, by the sub-flow that it comes from. */
-  if (declared->type == LTN_PARAM_PATH && text[0] && !ltn_media_is_stream(text) &&
-      ltn_node_get(vertex->node, "params", declared->name)) {
-    g_free(value->text);
-    const char *name = ltn_embedded_name(flow->embedded, text);
-    value->text = name ? ltn_unpack_path(flow->embedded, name) : ltn_flow_resolve(flow, text);
-  }
 }
 
 LtnParamUse ltn_library_follow_param(LtnLibrary *library, LtnParamUse use) {
@@ -207,48 +94,8 @@ static LtnGraph *bind_flow(LtnLibrary *library, const LtnFlow *flow, LtnProblems
   return graph;
 }
 
-static LtnUnit *describe_graph(LtnDefinition *definition) {
-  const LtnGraph *graph = definition->graph;
-  LtnUnit *unit =
-      ltn_unit_new(LTN_UNIT_FLOW, ltn_json_string(ltn_flow_get(graph->flow, "description", NULL)));
-  for (guint i = 0; i < graph->vertices->len; i++) {
-    LtnVertex *vertex = ltn_graph_vertex(graph, i);
-    unit->delays |= vertex->settings.unit->delays;
-    unit->timed |= vertex->settings.unit->timed;
-    if (ltn_vertex_is(vertex, LTN_UNIT_INPUT)) {
-      ltn_unit_add_input(unit, vertex->node->id);
-      g_ptr_array_add(definition->inputs, vertex);
-    } else if (ltn_vertex_is(vertex, LTN_UNIT_OUTPUT)) {
-      ltn_unit_add_output(unit, vertex->node->id);
-      g_ptr_array_add(definition->outputs, vertex);
-    }
-  }
-  for (guint i = 0; i < graph->exposed->len; i++) {
-    const LtnExposed *exposed = &g_array_index(graph->exposed, LtnExposed, i);
-    LtnParam *param = ltn_param_copy(ltn_unit_param(exposed->vertex->settings.unit, exposed->param),
-                                     exposed->name);
-    g_clear_pointer(&param->label, g_free);
-    ltn_value_clear(&param->initial);
-    ltn_library_resolve_value(graph->flow, exposed->vertex, exposed->param, &param->initial);
-    g_ptr_array_add(unit->params, param);
-  }
-  return unit;
-}
-
-/* An embedded flow stands where its holder does, and shares its files. */
-static LtnFlow *read_flow(const LtnDefinition *definition, GError **error) {
-  if (!definition->embedded)
-    return ltn_catalog_load_flow(definition->file, error);
-  g_autofree char *text = ltn_embedded_read_text(definition->embedded, definition->name, error);
-  LtnFlow *flow = text ? ltn_flow_parse(text, definition->file, error) : NULL;
-  if (flow && !flow->embedded)
-    flow->embedded = ltn_embedded_ref(definition->embedded);
-  return flow;
-}
-
 static void load_flow(LtnLibrary *library, LtnDefinition *definition) {
-  definition->flow = read_flow(definition, &definition->error);
-  if (!definition->flow)
+  if (!ltn_definition_read_flow(definition))
     return;
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   definition->loading = TRUE;
@@ -259,62 +106,35 @@ static void load_flow(LtnLibrary *library, LtnDefinition *definition) {
   if (problems->len > 0)
     definition->error = g_ptr_array_steal_index(problems, 0);
   else
-    definition->unit = describe_graph(definition);
+    ltn_definition_describe_flow(definition);
 }
 
-static gboolean is_current(const LtnDefinition *definition, Origin origin) {
-  const char *source = origin.source;
-  if (origin.embedded != definition->embedded)
-    return FALSE;
-  if (source && g_strcmp0(source, g_hash_table_lookup(definition->texts, definition->file)) != 0)
-    return FALSE;
-  GHashTableIter files;
-  gpointer name, stamp;
-  g_hash_table_iter_init(&files, definition->stamps);
-  while (g_hash_table_iter_next(&files, &name, &stamp)) {
-    g_autofree char *now = stamp_of(definition, name);
-    if (!g_str_equal(now, stamp))
-      return FALSE;
-  }
-  return definition->checked > 0;
-}
-
-static LtnDefinition *definition_of(LtnLibrary *library, const char *file, Origin origin) {
+static LtnDefinition *definition_of(LtnLibrary *library, const char *file, LtnOrigin origin) {
   g_autofree char *identity =
       origin.embedded ? g_strconcat("//", file, "//", origin.name, NULL) : ltn_path_identity(file);
   LtnDefinition *definition = g_hash_table_lookup(library->definitions, identity);
   if (definition)
     return definition;
-  definition = g_new0(LtnDefinition, 1);
-  definition->library = library;
-  definition->file = g_strdup(file);
-  definition->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  definition->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  definition->imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  definition->inputs = g_ptr_array_new();
-  definition->outputs = g_ptr_array_new();
+  definition = ltn_definition_new(file);
   g_hash_table_insert(library->definitions, g_steal_pointer(&identity), definition);
   return definition;
 }
 
 /* A sub-flow is read in every round, since its unit depends on those inside it. */
-static void refresh(LtnLibrary *library, LtnDefinition *definition, Origin origin) {
-  const char *source = origin.source;
-  gboolean is_flow = !source && ltn_is_flow_name(definition->file);
-  if (definition->checked != library->round && (is_flow || !is_current(definition, origin))) {
-    forget(definition);
-    definition->in_place = source != NULL;
-    definition->embedded = origin.embedded ? ltn_embedded_ref(origin.embedded) : NULL;
-    definition->name = g_strdup(origin.name);
+static void refresh(LtnLibrary *library, LtnDefinition *definition, LtnOrigin origin) {
+  gboolean is_flow = !origin.source && ltn_is_flow_name(definition->file);
+  if (definition->checked != library->round &&
+      (is_flow || !ltn_definition_is_current(definition, origin, library->bound))) {
+    ltn_definition_reset(definition, origin);
     if (is_flow)
       load_flow(library, definition);
     else
-      load_shader(definition, source);
+      ltn_definition_load_shader(definition, origin.source, library->bound);
   }
   definition->checked = library->round;
 }
 
-static LtnUnit *describe_file(LtnLibrary *library, const char *file, Origin origin,
+static LtnUnit *describe_file(LtnLibrary *library, const char *file, LtnOrigin origin,
                               GError **error) {
   LtnDefinition *definition = definition_of(library, file, origin);
   if (definition->loading) {
@@ -365,7 +185,7 @@ static LtnUnit *describe_embedded(LtnLibrary *library, const LtnFlow *flow, cons
   g_autofree char *file = g_strconcat(holder, is_flow ? "#" : "#/", name, NULL);
   if (is_flow)
     g_strdelimit(file + strlen(holder), "/", ':');
-  return describe_file(library, file, (Origin){NULL, flow->embedded, name}, error);
+  return describe_file(library, file, (LtnOrigin){NULL, flow->embedded, name}, error);
 }
 
 static LtnUnit *describe_type(LtnLibrary *library, const LtnFlow *flow, const char *type,
@@ -376,13 +196,13 @@ static LtnUnit *describe_type(LtnLibrary *library, const LtnFlow *flow, const ch
     return describe_embedded(library, flow, ltn_embedded_name(flow->embedded, type), error);
   if (strchr(type, '/')) {
     g_autofree char *file = flow ? ltn_flow_resolve(flow, type) : g_strdup(type);
-    return describe_file(library, file, (Origin){0}, error);
+    return describe_file(library, file, (LtnOrigin){0}, error);
   }
   const LtnCatalogEntry *entry = ltn_catalog_find(
       g_str_has_prefix(type, "user:") ? user_entries(library) : ltn_catalog_builtin(), type);
   if (!entry && error)
     refuse_type(library, flow, type, error);
-  return entry ? describe_file(library, entry->file, (Origin){0}, error) : NULL;
+  return entry ? describe_file(library, entry->file, (LtnOrigin){0}, error) : NULL;
 }
 
 static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer data,
@@ -391,7 +211,7 @@ static LtnUnit *describe_node(const LtnFlow *flow, const LtnNode *node, gpointer
   g_autofree char *name = source ? g_strconcat(flow->path ?: "", "#", node->id, NULL) : NULL;
   LtnLibrary *library = data;
   library->last = NULL;
-  LtnUnit *unit = source ? describe_file(library, name, (Origin){source}, error)
+  LtnUnit *unit = source ? describe_file(library, name, (LtnOrigin){source}, error)
                          : describe_type(library, flow, ltn_node_type(node), error);
   if (flow == library->bound && library->last)
     g_hash_table_insert(library->by_node, (gpointer)node, library->last);
@@ -470,8 +290,8 @@ const LtnDefinition *ltn_library_definition(LtnLibrary *library, const LtnUnit *
 }
 
 const LtnDefinition *ltn_library_builtin_file(LtnLibrary *library, const char *file) {
-  LtnDefinition *definition = definition_of(library, file, (Origin){0});
-  refresh(library, definition, (Origin){0});
+  LtnDefinition *definition = definition_of(library, file, (LtnOrigin){0});
+  refresh(library, definition, (LtnOrigin){0});
   g_assert_no_error(definition->error);
   return definition;
 }
