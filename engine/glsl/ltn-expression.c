@@ -6,8 +6,15 @@
 
 #include <math.h>
 
-static const char *const operators[] = {"||",    "^^",        "&&",    "|",   "^",    "&",
-                                        "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+/* From the loosest to the tightest. */
+static const struct {
+  const char *mark;
+  int precedence;
+} operators[] = {
+    {"||", 0}, {"^^", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5},  {"==", 6},
+    {"!=", 6}, {"<", 7},  {">", 7},  {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8},
+    {"+", 9},  {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10},
+};
 
 static double sign(double x) {
   return (x > 0) - (x < 0);
@@ -166,8 +173,8 @@ static double apply(const char *mark, double a, double b, gboolean integers) {
 
 static int precedence(const LtnToken *token) {
   for (guint i = 0; token->kind == LTN_TOKEN_MARK && i < G_N_ELEMENTS(operators); i++)
-    if (ltn_word_in(token->text, operators[i]))
-      return (int)i;
+    if (ltn_token_is(token, operators[i].mark))
+      return operators[i].precedence;
   return -1;
 }
 
