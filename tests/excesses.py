@@ -106,24 +106,24 @@ def embedded_media(count):
     return "check a.flow"
 
 
-@past("JSON_DEPTH", 16_000_000, "nested more than {} deep")
+@past("JSON_DEPTH", 2_000_000, "nested more than {} deep")
 def nesting_of_json(count):
     write("a.flow", "[" * count)
     return "check a.flow"
 
 
-@past("JSON_VALUES", 8_000_000, "limit of {} values")
-def numbers_in_json(count):
-    write("a.flow", "[" + "1," * (count - 5) + "1]")
+@past("JSON_VALUES", 27_000_000, "limit of {} values")
+def lists_in_json(count):
+    write("a.flow", "[" + "[]," * (count // 5) + "[]]")
     return "check a.flow"
 
 
-@past("JSON_VALUES", 20_000_000, "limit of {} values")
+@past("JSON_VALUES", 27_000_000, "limit of {} values")
 def objects_in_a_header(count):
-    return shader('/*{"a": [' + "{}," * (count // 4) + "{}]}*/")
+    return shader('/*{"a": [' + "{}," * (count // 5) + "{}]}*/")
 
 
-@past("NODES", 300_000, "the limit is {}")
+@past("NODES", 800_000, "limit of {} items")
 def nodes(count):
     write("a.flow", '{"lateen": 1, "nodes": [' + ",".join(f'{{"id": "n{i}"}}' for i in range(count)) + "]}")
     return "check a.flow"
@@ -148,6 +148,12 @@ def values_of_sub_flows(count):
     return fan_out(node("filter", "fir", taps=[1] * 65536), count // 65536 + 1)
 
 
+@past("JSON_VALUES", 400_000_000, "limit of {} values")
+def keyframes_of_sub_flows(count):
+    keys = [{"time": time, "value": 1} for time in range(10_000)]
+    return fan_out(node("blur", "gaussian-blur", keys={"keys": {"sigma": keys}}), count // 60_000 + 1)
+
+
 @past("FLAT_BYTES", 6000 * MiB, "limit of {MiB} MiB of text")
 def text_of_sub_flows(count):
     return fan_out(node("a" * MiB, "test-card"), count // MiB + 1)
@@ -161,14 +167,19 @@ def nesting_of_sub_flows(count):
     return "check 0.flow"
 
 
-@past("TAGS", 2_000_000, "more than {} tags")
+@past("TAGS", 3_300_000, "more than {} tags")
 def tags(count):
     return flow(needs={"tags": ["a"] * count})
 
 
-@past("CONSTANT_NUMBERS", 2_000_000, "limit of {} numbers")
+@past("CONSTANT_NUMBERS", 5_500_000, "limit of {} numbers")
 def numbers_in_a_constant(count):
     return flow(node("filter", "fir", taps=[1] * count))
+
+
+@past("CONSTANT_NUMBERS", 1_950_000, "limit of {} numbers")
+def distinct_numbers_in_a_constant(count):
+    return flow(node("filter", "fir", taps=list(range(count))))
 
 
 @past("ROUNDS", 1 << 62, "from 1 to {}")
@@ -314,7 +325,7 @@ def side_of_a_text(count):
     return "run a.flow -o out.png"
 
 
-@past("UNIT_INPUTS", 300_000, "more than {}")
+@past("UNIT_INPUTS", 440_000, "limit of {} items")
 def inputs_in_a_header(count):
     return shader("", {"INPUTS": [{"NAME": f"p{i}", "TYPE": "bool"} for i in range(count)]})
 
@@ -329,7 +340,7 @@ def outputs(count):
     return shader("", {"X_OUTPUTS": [{"NAME": f"o{i}"} for i in range(count)]})
 
 
-@past("UNIT_PASSES", 400_000, "more than {} passes")
+@past("UNIT_PASSES", 1_600_000, "limit of {} items")
 def passes(count):
     return shader("", {"PASSES": [{}] * count})
 

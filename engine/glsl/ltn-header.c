@@ -332,9 +332,6 @@ static gboolean read_items(Header *header, const char *key, ItemFunc read) {
     return refuse(header, "%s must be a list", key);
   g_autoptr(GPtrArray) names = ltn_json_names(node);
   guint count = array ? json_array_get_length(array) : names->len;
-  if (count > LTN_MAX_UNIT_INPUTS)
-    return ltn_fail(header->error, LTN_ERROR_LIMIT, header->place, "%s has more than %d items", key,
-                    LTN_MAX_UNIT_INPUTS);
   for (guint i = 0; i < count; i++) {
     JsonNode *item =
         array ? json_array_get_element(array, i) : ltn_json_member(node, names->pdata[i]);
@@ -365,9 +362,6 @@ static gboolean read_passes(Header *header) {
   JsonArray *array = ltn_json_array(node);
   if (!array)
     return !node || refuse(header, "PASSES must be a list");
-  if (json_array_get_length(array) > LTN_MAX_UNIT_PASSES)
-    return ltn_fail(header->error, LTN_ERROR_LIMIT, header->place,
-                    "the unit has more than %d passes", LTN_MAX_UNIT_PASSES);
   g_array_set_size(header->shader->passes, json_array_get_length(array));
   for (guint i = 0; i < json_array_get_length(array); i++)
     if (!read_pass(header, json_array_get_element(array, i),
@@ -431,6 +425,15 @@ static const char *find_header(const char *text) {
 }
 
 gboolean ltn_header_read(LtnShader *shader, const char *text, GError **error) {
+  static const LtnJsonBound bounds[] = {
+      {"INPUTS", LTN_MAX_UNIT_INPUTS},
+      {"IMPORTED", LTN_MAX_UNIT_INPUTS},
+      {"PERSISTENT_BUFFERS", LTN_MAX_UNIT_INPUTS},
+      {"X_REQUIRES", LTN_MAX_UNIT_INPUTS},
+      {"X_OUTPUTS", LTN_MAX_UNIT_INPUTS},
+      {"PASSES", LTN_MAX_UNIT_PASSES},
+      {0},
+  };
   const char *brace = find_header(text), *end = brace ? strstr(brace, "*/") : NULL;
   if (!end)
     return TRUE;
@@ -438,7 +441,8 @@ gboolean ltn_header_read(LtnShader *shader, const char *text, GError **error) {
     end--;
   g_autofree char *json = g_strndup(brace, end - brace);
   LtnPlace place = {shader->file, 1 + count_lines(text, brace)};
-  g_autoptr(JsonNode) root = ltn_json_parse(json, &(LtnJsonOptions){place, TRUE}, error);
+  g_autoptr(JsonNode) root =
+      ltn_json_parse(json, &(LtnJsonOptions){place, TRUE, .bounds = bounds}, error);
   shader->has_header = TRUE;
   return root && read_root(&(Header){shader, root, json, place.line, place, json, error});
 }

@@ -7,6 +7,7 @@
 #include "ltn-limits.h"
 #include "ltn-needs.h"
 #include "ltn-text.h"
+#include "ltn-weight.h"
 
 /* One use of a flow: the top one, or a sub-flow at one node. */
 typedef struct Scope Scope;
@@ -31,8 +32,8 @@ typedef struct {
   GPtrArray *scopes;
   GHashTable *units; /* By closed type. */
   guint vertices;
-  guint weighed;       /* Nodes of the closed flow, */
-  gsize values, bytes; /* and what they and the scopes hold. */
+  guint weighed;    /* Nodes of the closed flow, */
+  LtnWeight weight; /* and what they and the scopes hold. */
   GError *error;
 } Closer;
 
@@ -48,39 +49,18 @@ static void free_scope(gpointer data) {
   g_free(scope);
 }
 
-static void weigh(Closer *closer, JsonNode *json) {
-  closer->values++;
-  closer->bytes += strlen(ltn_json_string(json) ?: "");
-  JsonArray *items = ltn_json_array(json);
-  for (guint i = 0; items && i < json_array_get_length(items); i++)
-    weigh(closer, json_array_get_element(items, i));
-  g_autoptr(GPtrArray) names = ltn_json_object(json) ? ltn_json_names(json) : NULL;
-  for (guint i = 0; names && i < names->len; i++)
-    weigh(closer, ltn_json_member(json, names->pdata[i]));
-}
-
-/* Sub-flows multiply whatever they hold, so a few small files can make more than memory does. */
+/* What closing itself adds, such as long ids, shows only as it is made. */
 static void check_weight(Closer *closer) {
   const LtnFlow *flow = closer->closure->flow;
-  for (; closer->weighed < flow->nodes->len; closer->weighed++) {
-    closer->bytes += strlen(ltn_flow_node(flow, closer->weighed)->id);
-    weigh(closer, ltn_flow_node(flow, closer->weighed)->keys);
-  }
-  gboolean crowded = MAX(closer->vertices, flow->nodes->len) > LTN_MAX_NODES;
-  gboolean wordy = closer->bytes > LTN_MAX_FLAT_BYTES;
-  if (!closer->error && (crowded || wordy || closer->values > LTN_MAX_JSON_VALUES))
-    ltn_set_error(&closer->error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                  "with its sub-flows it has more than the limit of %d %s",
-                  crowded ? LTN_MAX_NODES
-                  : wordy ? LTN_MAX_FLAT_BYTES >> 20
-                          : LTN_MAX_JSON_VALUES,
-                  crowded ? "nodes"
-                  : wordy ? "MiB of text"
-                          : "values");
+  for (; closer->weighed < flow->nodes->len; closer->weighed++)
+    closer->weight.bytes += ltn_weight_text_of(ltn_flow_node(flow, closer->weighed));
+  closer->weight.nodes = MAX(closer->vertices, flow->nodes->len);
+  if (!closer->error)
+    ltn_weight_check(&closer->weight, &closer->error);
 }
 
 static Scope *add_scope(Closer *closer, Scope fields) {
-  closer->bytes += strlen(fields.prefix);
+  closer->weight.bytes += strlen(fields.prefix);
   fields.children = g_new0(Scope *, fields.graph->vertices->len);
   Scope *scope = g_memdup2(&fields, sizeof fields);
   g_ptr_array_add(closer->scopes, scope);
@@ -472,7 +452,7 @@ static char *outer_wire(Closer *closer, const Scope *scope, LtnVertex *vertex, g
 }
 
 static void wire(Closer *closer, char *id, const char *port, char *from) {
-  closer->bytes += strlen(from ?: "");
+  closer->weight.bytes += strlen(from ?: "");
   set_input(ltn_flow_find(closer->closure->flow, id), port, from);
   g_free(id);
   check_weight(closer);
@@ -518,6 +498,8 @@ static void wire_scope(Closer *closer, const Scope *scope) {
 static void flatten(Closer *closer, const LtnGraph *graph) {
   static const char *const kept[] = {"size", "rate", "precision", "needs"};
   LtnFlow *closed = closer->closure->flow;
+  closer->weight.values = ltn_weight_values_of(closer->library, graph);
+  check_weight(closer);
   expand(closer, add_scope(closer, (Scope){graph, .prefix = g_strdup("")}), NULL);
   for (guint i = 0; !closer->error && i < closer->scopes->len; i++)
     wire_scope(closer, closer->scopes->pdata[i]);

@@ -66,9 +66,6 @@ static gboolean read_nodes(LtnFlow *flow, JsonArray *nodes, const GArray *lines,
   if (!nodes)
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_IN_FILE(flow->path),
                     "a flow must have an array \"nodes\"");
-  if (lines->len > LTN_MAX_NODES)
-    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_IN_FILE(flow->path),
-                    "it has %u nodes, and the limit is %d", lines->len, LTN_MAX_NODES);
   for (guint i = 0; i < lines->len; i++)
     if (!read_node(flow, json_array_get_element(nodes, i), g_array_index(lines, int, i), error))
       return FALSE;
@@ -76,8 +73,10 @@ static gboolean read_nodes(LtnFlow *flow, JsonArray *nodes, const GArray *lines,
 }
 
 static LtnFlow *parse(const char *text, const char *path, gboolean closed, GError **error) {
+  static const LtnJsonBound bounds[] = {{"nodes", LTN_MAX_NODES}, {0}};
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(int));
-  LtnJsonOptions options = {LTN_IN_FILE(path), .list = "nodes", .list_lines = lines};
+  LtnJsonOptions options = {LTN_IN_FILE(path), .list = "nodes", .list_lines = lines,
+                            .bounds = bounds};
   g_autoptr(JsonNode) root = ltn_json_parse(text, &options, error);
   if (!root || !check_version(root, options.place, error))
     return NULL;

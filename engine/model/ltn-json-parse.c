@@ -8,16 +8,24 @@
 #include <math.h>
 
 enum {
-  /* An object or an array takes the memory of this many numbers. */
-  CONTAINER_VALUES = 4,
+  /* Long texts share their equal numbers and strings, through a table of this many. */
+  LONG_TEXT_BYTES = 1 << 12,
+  SHARED_SCALARS = 1 << 12,
 };
+
+typedef struct {
+  const char *text;
+  gsize length;
+  JsonNode *value;
+} Scalar;
 
 typedef struct {
   const LtnJsonOptions *options;
   const char *at;
   int line;
   GError **error;
-  guint values;
+  Scalar *shared;            /* NULL for a short text. */
+  const LtnJsonBound *bound; /* Of the top-level member that is being read, or NULL. */
   gboolean in_list;
   char *item_id; /* Of the list's item that is being read, once it has been seen. */
 } Scan;
@@ -150,6 +158,14 @@ static void note_repeat(Container *object, const char *name, JsonNode *value) {
   g_hash_table_insert(object->repeated, g_strdup(name), value);
 }
 
+static void enter_member(Scan *scan, const char *name) {
+  scan->in_list = g_strcmp0(name, scan->options->list) == 0;
+  scan->bound = NULL;
+  for (const LtnJsonBound *bound = scan->options->bounds; bound && bound->name; bound++)
+    if (g_str_equal(bound->name, name))
+      scan->bound = bound;
+}
+
 static gboolean scan_member(Scan *scan, int depth, Container *object) {
   if (*scan->at != '"')
     return expected(scan, "a key in double quotes");
@@ -164,7 +180,7 @@ static gboolean scan_member(Scan *scan, int depth, Container *object) {
     return expected(scan, "':'");
   scan->at++;
   if (depth == 1)
-    scan->in_list = g_strcmp0(name, scan->options->list) == 0;
+    enter_member(scan, name);
   JsonNode *value =
       scan_value(scan, depth, depth == 1 && scan->in_list ? scan->options->list_lines : NULL);
   if (!value)
@@ -193,7 +209,11 @@ static gboolean scan_container(Scan *scan, int depth, Container *container, GArr
                     "the JSON is nested more than %d deep", LTN_MAX_JSON_DEPTH);
   char closer = *scan->at++ == '{' ? '}' : ']';
   skip_space(scan);
-  while (*scan->at != closer) {
+  for (guint count = 1; *scan->at != closer; count++) {
+    if (depth == 2 && scan->bound && count > scan->bound->most)
+      return ltn_fail(scan->error, LTN_ERROR_LIMIT, here(scan),
+                      "\"%s\" has more than the limit of %u items", scan->bound->name,
+                      scan->bound->most);
     if (item_lines)
       g_array_append_val(item_lines, scan->line);
     if (!scan_item(scan, depth, container))
@@ -251,19 +271,8 @@ static gboolean take_word(Scan *scan, const char *word) {
   return there;
 }
 
-static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines) {
-  skip_space(scan);
+static JsonNode *scan_scalar(Scan *scan) {
   char first = *scan->at;
-  scan->values += first == '{' || first == '[' ? CONTAINER_VALUES : 1;
-  if (scan->values > LTN_MAX_JSON_VALUES) {
-    ltn_set_error(scan->error, LTN_ERROR_LIMIT, here(scan),
-                  "the JSON has more than the limit of %d values", LTN_MAX_JSON_VALUES);
-    return NULL;
-  }
-  if (first == '{')
-    return scan_object(scan, depth + 1, item_lines);
-  if (first == '[')
-    return scan_array(scan, depth + 1, item_lines);
   if (first == '"') {
     g_autofree char *string = scan_string(scan);
     return string ? ltn_json_new_string(string) : NULL;
@@ -273,11 +282,75 @@ static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines) {
   return take_word(scan, "null") ? json_node_init_null(json_node_alloc()) : scan_number(scan);
 }
 
+static gboolean ends_value(char c) {
+  return (guchar)c <= ' ' || c == ',' || c == ']' || c == '}';
+}
+
+/* A value takes a hundred bytes, and its text may have only two. Such values must repeat. */
+static JsonNode *scan_shared(Scan *scan) {
+  const char *text = scan->at;
+  guint hash = 0;
+  gsize length = 0;
+  for (; !ends_value(text[length]); length++)
+    hash = hash * 31 + (guchar)text[length];
+  Scalar *known = &scan->shared[hash % SHARED_SCALARS];
+  if (known->value && known->length == length && memcmp(known->text, text, length) == 0) {
+    scan->at += length;
+    return json_node_ref(known->value);
+  }
+  JsonNode *value = scan_scalar(scan);
+  if (value && scan->at == text + length) {
+    g_clear_pointer(&known->value, json_node_unref);
+    *known = (Scalar){text, length, json_node_ref(value)};
+  }
+  return value;
+}
+
+static JsonNode *scan_value(Scan *scan, int depth, GArray *item_lines) {
+  skip_space(scan);
+  if (*scan->at == '{')
+    return scan_object(scan, depth + 1, item_lines);
+  if (*scan->at == '[')
+    return scan_array(scan, depth + 1, item_lines);
+  return scan->shared ? scan_shared(scan) : scan_scalar(scan);
+}
+
+static void clear_scan(Scan *scan) {
+  for (guint i = 0; scan->shared && i < SHARED_SCALARS; i++)
+    g_clear_pointer(&scan->shared[i].value, json_node_unref);
+  g_free(scan->shared);
+  g_free(scan->item_id);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, clear_scan)
+
+gsize ltn_json_count_values(const char *text) {
+  gsize values = 0;
+  gboolean quoted = FALSE;
+  for (const char *at = text; *at; at++) {
+    if (quoted && *at == '\\' && at[1])
+      at++;
+    else if (*at == '"')
+      quoted = !quoted;
+    else if (!quoted && at[0] == '/' && at[1] == '/')
+      at += strcspn(at, "\r\n") - 1;
+    else if (!quoted)
+      values += *at == '{' || *at == '[' ? LTN_JSON_CONTAINER_VALUES : *at == ',';
+  }
+  return values;
+}
+
 JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError **error) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  Scan scan = {options, valid, MAX(options->place.line, 1), error};
+  g_auto(Scan) scan = {options, valid, MAX(options->place.line, 1), error};
+  if (ltn_json_count_values(valid) > LTN_MAX_JSON_VALUES) {
+    ltn_set_error(error, LTN_ERROR_LIMIT, options->place,
+                  "the JSON has more than the limit of %d values", LTN_MAX_JSON_VALUES);
+    return NULL;
+  }
+  if (strlen(valid) >= LONG_TEXT_BYTES)
+    scan.shared = g_new0(Scalar, SHARED_SCALARS);
   g_autoptr(JsonNode) root = scan_value(&scan, 0, NULL);
-  g_clear_pointer(&scan.item_id, g_free);
   if (!root)
     return NULL;
   skip_space(&scan);

@@ -7,6 +7,16 @@
 
 #include <json-glib/json-glib.h>
 
+enum {
+  /* An object or an array takes the memory of this many numbers. */
+  LTN_JSON_CONTAINER_VALUES = 4,
+};
+
+typedef struct {
+  const char *name;
+  guint most;
+} LtnJsonBound;
+
 typedef struct {
   /* The file, and the line on which the text starts (0 means 1). */
   LtnPlace place;
@@ -17,9 +27,16 @@ typedef struct {
    * An error inside an item names the item's "id" as its node. */
   const char *list;
   GArray *list_lines;
+  /* The most items of some top-level members, ended by {0}. Nothing past them is read. */
+  const LtnJsonBound *bounds;
 } LtnJsonOptions;
 
+/* Equal numbers and strings in the result may be one node, so none is changed in place. */
 JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError **error);
+
+/* About how many values parsing would make, where an object or an array counts as four. It takes no
+ * memory, and a small part of the time. */
+gsize ltn_json_count_values(const char *text);
 
 /* Appends @node on one line, with members in their own order, or sorted by name. */
 void ltn_json_append(GString *text, JsonNode *node, gboolean sorted);

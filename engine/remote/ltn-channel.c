@@ -308,16 +308,7 @@ static gboolean read_lengths(LtnChannel *channel, guint32 *length, guint64 *size
 
 /* Parsed, an empty object takes a hundred times its bytes. */
 static gboolean check_values(const char *text, GError **error) {
-  gsize values = 0;
-  gboolean quoted = FALSE;
-  for (const char *at = text; *at; at++) {
-    if (quoted && *at == '\\' && at[1])
-      at++;
-    else if (*at == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      values += *at == '{' || *at == '[' ? 4 : *at == ',';
-  }
+  gsize values = ltn_json_count_values(text);
   return values <= LTN_MAX_MESSAGE_VALUES ||
          ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
                   "a message of %zu values is past the limit of %d", values,

@@ -7,7 +7,7 @@ import pytest
 
 from excesses import EXCESSES, LIMITS, cap_memory
 from servers import Server
-from support import ROOT
+from support import ROOT, node, write_flow, write_shader
 
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 
@@ -42,3 +42,18 @@ def test_past_a_limit_the_refusal_names_it(lateen, server, excess, far):
     for path in Path().iterdir():
         if path.is_file():
             path.unlink()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["keyframes", "constants"])
+def test_a_flow_may_spend_all_its_bytes_on_data(lateen, kind):
+    inputs = [{"NAME": "at", "TYPE": "point2D"}, {"NAME": "list", "TYPE": "image", "DEFAULT": [1]}]
+    write_shader("a.fs", "gl_FragColor = vec4(at, X_AT(list, 0).r, 1);", header={"INPUTS": inputs})
+    if kind == "keyframes":
+        keys = [{"time": time, "value": [0, 0]} for time in range(480_000)]
+        nodes = [node("n0", "./a.fs", keys={"keys": {"at": keys}})]
+    else:
+        nodes = [node(f"n{i}", "./a.fs", list=[1] * 65536) for i in range(84)]
+    write_flow("a.flow", *nodes, node("out", "file-sink", "n0"), size=[4, 4])
+    assert 0.95 < Path("a.flow").stat().st_size / LIMITS["TEXT_BYTES"] <= 1
+    lateen.call("check a.flow")

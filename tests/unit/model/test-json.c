@@ -73,6 +73,40 @@ static void test_lenient(void) {
   g_assert_cmpstr(echo, ==, "{\"a\": 2}");
 }
 
+/* Many of these are alike up to a space, a comma or a bracket, or fall in one place of the table.
+ */
+static void test_long_text(void) {
+  static const char *const forms[] = {"%d",       "%d.5",         "\"%d\"",     "\"a, %d\"",
+                                      "\"a]%d\"", "[\"%d\\\"\"]", "{\"k\": %d}"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autoptr(GString) text = g_string_new("[null");
+  for (guint i = 0; i < 50000; i++) {
+    g_autofree char *number = g_strdup_printf("%d", g_rand_int_range(random, -3000, 3000));
+    g_autoptr(GString) item = g_string_new(forms[g_rand_int_range(random, 0, G_N_ELEMENTS(forms))]);
+    g_string_replace(item, "%d", number, 1);
+    g_string_append_printf(text, ", %s", item->str);
+  }
+  g_string_append_c(text, ']');
+  expect_echo(text->str, FALSE, text->str);
+}
+
+static void test_bounds(void) {
+  static const LtnJsonBound bounds[] = {{"few", 2}, {0}};
+  const LtnJsonOptions options = {.lenient = TRUE, .bounds = bounds};
+  g_autoptr(GError) error = NULL;
+  g_autoptr(JsonNode) taken = ltn_json_parse(
+      "{\"few\": [[1, 2, 3], 4,], \"many\": [{\"few\": [1, 2, 3]}, 2, 3]}", &options, &error);
+  g_assert_no_error(error);
+  g_assert_nonnull(taken);
+  g_assert_null(ltn_json_parse("{\"few\": [1, 2,\n3, what", &options, &error));
+  g_assert_error(error, LTN_ERROR, LTN_ERROR_LIMIT);
+  g_assert_cmpint(ltn_error_place(error).line, ==, 2);
+}
+
+static void test_count(void) {
+  g_assert_cmpuint(ltn_json_count_values("[1, \"a,\\\",[\", // it's \", {\n {}]"), ==, 10);
+}
+
 static void expect_hint(const char *name, const char *wanted) {
   g_autoptr(GPtrArray) known = g_ptr_array_new();
   g_ptr_array_add(known, (gpointer) "sigma");
@@ -94,6 +128,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/json/numbers-read-back", test_numbers_read_back);
   g_test_add_func("/json/mistakes", test_mistakes);
   g_test_add_func("/json/lenient", test_lenient);
+  g_test_add_func("/json/long-text", test_long_text);
+  g_test_add_func("/json/bounds", test_bounds);
+  g_test_add_func("/json/count", test_count);
   g_test_add_func("/json/suggestions", test_suggestions);
   return g_test_run();
 }
