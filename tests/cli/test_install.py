@@ -57,6 +57,16 @@ def test_each_unit_has_its_source_and_is_listed_once(installed, prefix):
     installed.call(f"check {shaders}/color/exposure.fs")
 
 
+def test_the_links_of_the_manual_lead_somewhere(prefix):
+    links = {
+        (page.parent / path).resolve()
+        for page in (prefix / "share/doc/lateen").rglob("*.md")
+        for path in re.findall(r"\]\(([^)#:]+)[)#]", re.sub(r"(?s)```.*?```", "", page.read_text()))
+    }
+    assert [link for link in links if not link.exists()] == []
+    assert {prefix / "share/lateen/examples/fft.flow", prefix / "share/lateen/shaders/array/fft.flow"} <= links
+
+
 def test_the_desktop_files_are_valid_and_name_what_is_installed(prefix):
     path = prefix / f"share/applications/{APP}.desktop"
     assert output("desktop-file-validate", path) == ""
