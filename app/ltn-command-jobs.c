@@ -34,21 +34,6 @@ static const LtnField status_fields[] = {
     {0},
 };
 
-static void add_slurm_jobs(GPtrArray *list, GError **error) {
-  g_autoptr(GPtrArray) jobs = ltn_slurm_list(error);
-  for (guint i = 0; jobs && i < jobs->len; i++) {
-    const LtnSlurmJob *job = jobs->pdata[i];
-    LtnJobStatus status = {g_strdup(job->id),          g_strdup(job->output),
-                           g_strdup("Slurm"),          .reason = g_strdup(job->reason),
-                           .chunks = (int)job->chunks, .chunks_done = (int)job->chunks_done,
-                           .submitted = job->submitted};
-    while (status.state < LTN_JOB_UNKNOWN &&
-           !g_str_equal(ltn_job_state_name(status.state), job->state))
-      status.state++;
-    g_ptr_array_add(list, g_memdup2(&status, sizeof status));
-  }
-}
-
 static char *describe_progress(const LtnJobStatus *status) {
   gboolean underway = status->state == LTN_JOB_RUNNING || status->state == LTN_JOB_WAITING;
   if (status->state == LTN_JOB_WAITING && status->place > 0)
@@ -131,8 +116,9 @@ int ltn_command_jobs(int argc, char **argv) {
     GPtrArray *found = ltn_jobs_list(servers ? servers[i] : NULL, ltn_cli_interrupt(), &error);
     if (found)
       g_ptr_array_extend_and_steal(list, found);
-    if (found && !servers)
-      add_slurm_jobs(list, &error);
+    GPtrArray *on_slurm = found && !servers ? ltn_slurm_list(&error) : NULL;
+    if (on_slurm)
+      g_ptr_array_extend_and_steal(list, on_slurm);
     ltn_problems_take(problems, &error);
   }
   if (json)

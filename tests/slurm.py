@@ -21,7 +21,7 @@ STORAGE = "192.0.2.1"
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 SETTINGS = """\
-ClusterName=lateen
+ClusterName={name}
 SlurmctldHost=localhost(127.0.0.1)
 AuthInfo=socket={home}/munge.sock
 SlurmUser=root
@@ -96,9 +96,9 @@ class Cluster:
         self.holder.stdin.write(f"{line} </dev/null >{self.home}/{name}.log 2>&1 &\n")
         self.holder.stdin.flush()
 
-    def start_slurm(self):
+    def start_slurm(self, name):
         home = self.home
-        (home / "slurm.conf").write_text(SETTINGS.format(home=home))
+        (home / "slurm.conf").write_text(SETTINGS.format(home=home, name=name))
         (home / "gres.conf").write_text(f"NodeName=n2 Name=gpu File={home}/gpu0\n")
         (home / "prolog").write_text(PROLOG.format(home=home))
         (home / "prolog").chmod(0o755)
@@ -161,7 +161,7 @@ class Cluster:
 
 
 @contextmanager
-def private_cluster():
+def private_cluster(name="lateen"):
     spaces = "--net --mount --pid --uts --fork --kill-child --mount-proc".split()
     # Sockets need short paths.
     with tempfile.TemporaryDirectory(prefix="slurm-") as home:
@@ -176,5 +176,5 @@ def private_cluster():
         ) as holder:
             assert holder.stdout.readline() == "ready\n", "root here cannot make namespaces"
             cluster = Cluster(Path(home), holder)
-            cluster.start_slurm()
+            cluster.start_slurm(name)
             yield cluster

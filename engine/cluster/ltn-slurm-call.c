@@ -1,4 +1,4 @@
-/* Runs sbatch, squeue and scancel. */
+/* Runs sbatch, squeue, scontrol and scancel. */
 #include "ltn-slurm-call.h"
 
 static char *to_text(GBytes *bytes) {
@@ -53,6 +53,20 @@ char *ltn_slurm_call_on(const char *cluster, const char *const *words, GError **
     g_strv_builder_add(builder, where);
   g_auto(GStrv) all = g_strv_builder_end(builder);
   return ltn_slurm_call((const char *const *)all, NULL, error);
+}
+
+const char *ltn_slurm_this_cluster(GError **error) {
+  static char *name;
+  if (name)
+    return name;
+  g_autofree char *settings =
+      ltn_slurm_call((const char *const[]){"scontrol", "show", "config", NULL}, NULL, error);
+  if (!settings)
+    return NULL;
+  g_autoptr(GRegex) line = g_regex_new("^ClusterName *= *(\\S+)", G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) found = NULL;
+  name = g_regex_match(line, settings, 0, &found) ? g_match_info_fetch(found, 1) : g_strdup("");
+  return name;
 }
 
 void ltn_slurm_withdraw(const char *printed) {

@@ -13,5 +13,8 @@ char *ltn_slurm_call_on(const char *cluster, const char *const *words, GError **
 char *ltn_slurm_number_of(const char *printed);
 const char *ltn_slurm_cluster_of(const char *printed);
 
+/* The name of the cluster that this machine belongs to. It is asked for once, and not freed. */
+const char *ltn_slurm_this_cluster(GError **error);
+
 /* Cancels the job that sbatch printed as @printed. */
 void ltn_slurm_withdraw(const char *printed);

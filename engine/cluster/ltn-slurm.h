@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ltn-batch.h"
+#include "ltn-jobs.h"
 
 typedef struct {
   LtnRenderOptions render;
@@ -23,22 +24,11 @@ char *ltn_slurm_submit(const LtnClosure *closure, const LtnSlurmOptions *options
 char *ltn_slurm_dry_run(const LtnClosure *closure, const LtnSlurmOptions *options,
                         LtnProblems *problems);
 
-typedef struct {
-  char *id;
-  char *output;      /* The first. */
-  const char *state; /* "waiting", "running", "done", "failed" or "canceled". */
-  char *reason;      /* Why it waits or failed, or NULL. */
-  guint chunks, chunks_done;
-  gint64 submitted; /* In seconds since 1970. */
-} LtnSlurmJob;
-
-void ltn_slurm_job_free(LtnSlurmJob *job);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnSlurmJob, ltn_slurm_job_free)
-
 gboolean ltn_slurm_is_id(const char *word);
 
-/* This user's jobs (LtnSlurmJob), oldest first. Slurm is asked only about those that have not
- * ended, so this is cheap and empty for whoever never used it. */
+/* This user's jobs (LtnJobStatus), oldest first. Slurm is asked only about those that have not
+ * ended, so this is cheap and empty for whoever never used it. One that is at work on another
+ * cluster is LTN_JOB_UNKNOWN, and can be neither canceled nor waited for here. */
 GPtrArray *ltn_slurm_list(GError **error);
 
 /* The pieces that are whole are kept for a repeated submit. */

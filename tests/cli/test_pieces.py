@@ -10,6 +10,7 @@ import pytest
 
 from footage import X264, all_but_coding, counting, counts, ffmpeg, mostly_slow, noise, read_clip, samples
 from footage import NO_DEVICE, STAND_IN, probe, tone, write_clip
+from submitting import listed
 from support import node, write, write_flow, write_shader
 
 # It notes each task in `ran`, and leaves out those in $SKIP.
@@ -58,7 +59,7 @@ class Spot:
 
 @pytest.fixture
 def spot(lateen, tmp_path, monkeypatch):
-    for name, text in (("sbatch", SBATCH), ("squeue", "#!/bin/sh\n")):
+    for name, text in (("sbatch", SBATCH), ("squeue", "#!/bin/sh\n"), ("scontrol", "#!/bin/sh\n")):
         write(tmp_path / "bin" / name, text)
         (tmp_path / "bin" / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
@@ -264,6 +265,13 @@ def test_a_wait_outlasts_a_controller_that_fails_once(spot, tmp_path):
     (tmp_path / "bin/squeue").write_text(f"#!/bin/sh\nmkdir ../asked 2>&- && exit 1\n{join}\n")
     spot.submit("-i in.y4m -o out.y4m", chunks=1, SKIP="join")
     assert (tmp_path / "asked").exists() and counts(read_clip("out.y4m")) == [0, 1]
+
+
+def test_a_repeated_submit_that_slurm_has_forgotten_is_done_and_the_first_stays_failed(spot):
+    call = "-e test-card --size 8x8 --frames 0:2 -o out.y4m"
+    first = spot.submit(call, chunks=1, status=1, SKIP="join").stdout.decode().strip()
+    second = spot.lateen.call(f"submit --slurm --chunks 1 {call}").stdout.decode().strip()
+    assert {job: row["state"] for job, row in listed(spot.lateen).items()} == {first: "failed", second: "done"}
 
 
 def job_folder():

@@ -107,6 +107,23 @@ def test_cancel_and_a_repeated_submit_that_does_only_the_rest(cluster, login):
     assert counts(read_clip("out.mp4")) == list(range(12))
 
 
+def test_a_sister_cluster_does_not_judge_the_job(cluster, login):
+    call = "-e test-card --size 8x8 --frames 0:2 --chunks 1 -o out.y4m"
+    job = submit(login, f"{call} --sbatch=--hold")
+    with private_cluster("sister") as sister:
+        # Its own first jobs have the same numbers.
+        assert [sister.call("sbatch --parsable --hold --wrap true") for _ in range(2)] == ["1", "2"]
+        there = sister.lateen()
+        assert job == "slurm-1" and "unknown" in listed(there, job)
+        for command in (f"fetch {job}", f"cancel {job}", f"submit --slurm {call}"):
+            there.refuse(command, job, "on the cluster 'lateen'")
+        assert len(sister.tasks()) == 2 and "waiting" in listed(login, job)
+        cluster.call("scontrol release 1,2")
+        wait_for(lambda: cluster.tasks() == [], "the job to end")
+        there.call(f"fetch {job}")
+    assert "done" in listed(login, job) and os.listdir() == ["out.y4m"]
+
+
 def test_a_task_that_fails_fails_the_job_with_its_words(cluster, login):
     write_shader("bad.fs", "gl_FragColor = vec4(missing);", images=())
     done = login.call("submit --slurm bad.fs --frames 0:2 -o out.y4m --wait", status=1)
