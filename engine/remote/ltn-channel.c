@@ -239,6 +239,12 @@ JsonNode *ltn_message_new(const char *type) {
   return message;
 }
 
+JsonNode *ltn_message_of(const char *type, const LtnField *fields, gconstpointer from) {
+  JsonNode *message = ltn_message_new(type);
+  ltn_fields_write(fields, from, message);
+  return message;
+}
+
 gboolean ltn_message_is(JsonNode *message, const char *type) {
   return g_strcmp0(ltn_json_string(ltn_json_member(message, "type")), type) == 0;
 }

@@ -38,6 +38,8 @@ gboolean ltn_channel_expect_greeting(LtnChannel *channel, gsize noise, GError **
 
 /* An object with that "type". */
 JsonNode *ltn_message_new(const char *type);
+/* The same, with the members of a struct. */
+JsonNode *ltn_message_of(const char *type, const LtnField *fields, gconstpointer from);
 gboolean ltn_message_is(JsonNode *message, const char *type);
 
 /* @payload may be NULL. */

@@ -107,6 +107,7 @@ static const LtnField reply_fields[] = {
     PARCELS(LtnReply, wires),
     PARCELS(LtnReply, outputs),
     PARCELS(LtnReply, timings),
+    LTN_FIELD(LtnReply, problems, PROBLEMS),
     {0},
 };
 
@@ -187,14 +188,7 @@ LtnRequest *ltn_request_from_json(JsonNode *json, GError **error) {
 }
 
 JsonNode *ltn_reply_to_json(const LtnReply *reply) {
-  JsonNode *json = write_message("reply", reply->kind, reply_fields, reply);
-  if (reply->problems->len == 0)
-    return json;
-  JsonArray *problems = json_array_new();
-  for (guint i = 0; i < reply->problems->len; i++)
-    json_array_add_element(problems, ltn_error_to_json(reply->problems->pdata[i]));
-  json_object_set_array_member(json_node_get_object(json), "problems", problems);
-  return json;
+  return write_message("reply", reply->kind, reply_fields, reply);
 }
 
 LtnReply *ltn_reply_from_json(JsonNode *json, GError **error) {
@@ -206,9 +200,6 @@ LtnReply *ltn_reply_from_json(JsonNode *json, GError **error) {
     ltn_protocol_fault(error, "a reply that is not whole");
     return NULL;
   }
-  JsonArray *problems = ltn_json_array(ltn_json_member(json, "problems"));
-  for (guint i = 0; problems && i < json_array_get_length(problems); i++)
-    g_ptr_array_add(reply->problems, ltn_error_from_json(json_array_get_element(problems, i)));
   return g_steal_pointer(&reply);
 }
 

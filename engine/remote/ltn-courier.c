@@ -128,10 +128,8 @@ static GUnixConnection *socket_of(const LtnCourier *courier) {
 }
 
 static JsonNode *write_label(Label *label, const char *coding) {
-  JsonNode *message = ltn_message_new("frame");
   g_strlcpy(label->coding, coding, sizeof label->coding);
-  ltn_fields_write(label_fields, label, message);
-  return message;
+  return ltn_message_of("frame", label_fields, label);
 }
 
 static LtnFrame *make_shareable(LtnCourier *courier, LtnFrame *frame) {

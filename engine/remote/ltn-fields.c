@@ -1,4 +1,4 @@
-/* Writes and reads structs by their tables. */
+/* Writes, reads and clears structs by their tables. */
 #include "ltn-fields.h"
 
 #include <math.h>
@@ -17,7 +17,7 @@ static JsonNode *new_array(JsonArray *array) {
   return json;
 }
 
-static JsonNode *write_struct(const LtnField *fields, gconstpointer from) {
+JsonNode *ltn_fields_to_json(const LtnField *fields, gconstpointer from) {
   JsonNode *json = ltn_json_new_object();
   ltn_fields_write(fields, from, json);
   return json;
@@ -26,8 +26,8 @@ static JsonNode *write_struct(const LtnField *fields, gconstpointer from) {
 static JsonNode *write_list(const LtnField *fields, GArray *list) {
   JsonArray *array = json_array_new();
   for (gsize i = 0; i < list->len; i++)
-    json_array_add_element(array,
-                           write_struct(fields, list->data + i * g_array_get_element_size(list)));
+    json_array_add_element(
+        array, ltn_fields_to_json(fields, list->data + i * g_array_get_element_size(list)));
   return new_array(array);
 }
 
@@ -35,6 +35,13 @@ static JsonNode *write_labels(char *const *labels) {
   JsonArray *array = json_array_new();
   for (; labels && *labels; labels++)
     json_array_add_string_element(array, *labels);
+  return new_array(array);
+}
+
+static JsonNode *write_problems(const LtnProblems *problems) {
+  JsonArray *array = json_array_new();
+  for (guint i = 0; i < problems->len; i++)
+    json_array_add_element(array, ltn_error_to_json(problems->pdata[i]));
   return new_array(array);
 }
 
@@ -82,10 +89,12 @@ static JsonNode *write_field(const LtnField *field, gconstpointer at) {
     return write_labels(*(char **const *)at);
   case LTN_FIELD_LIST:
     return write_list(field->fields, *(GArray *const *)at);
+  case LTN_FIELD_PROBLEMS:
+    return write_problems(*(LtnProblems *const *)at);
   default:
     break;
   }
-  g_autoptr(JsonNode) json = write_struct(field->fields, at);
+  g_autoptr(JsonNode) json = ltn_fields_to_json(field->fields, at);
   return json_object_get_size(json_node_get_object(json)) > 0 ? g_steal_pointer(&json) : NULL;
 }
 
@@ -134,6 +143,12 @@ static gboolean read_labels(JsonArray *array, GStrv *labels) {
   return array != NULL;
 }
 
+static gboolean read_problems(JsonArray *array, LtnProblems *problems) {
+  for (guint i = 0; array && i < json_array_get_length(array); i++)
+    g_ptr_array_add(problems, ltn_error_from_json(json_array_get_element(array, i)));
+  return array != NULL;
+}
+
 static gboolean read_list(const LtnField *field, JsonArray *array, GArray *list, GError **error) {
   if (array && json_array_get_length(array) > field->most)
     return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
@@ -177,6 +192,8 @@ static gboolean read_field(const LtnField *field, JsonNode *json, gpointer at, G
     return read_labels(ltn_json_array(json), at);
   case LTN_FIELD_LIST:
     return read_list(field, ltn_json_array(json), *(GArray **)at, error);
+  case LTN_FIELD_PROBLEMS:
+    return read_problems(ltn_json_array(json), *(LtnProblems **)at);
   default:
     return ltn_fields_read(field->fields, json, at, error);
   }
@@ -197,6 +214,28 @@ gboolean ltn_fields_read(const LtnField *fields, JsonNode *json, gpointer to, GE
     return FALSE;
   }
   return TRUE;
+}
+
+static void clear_list(const LtnField *fields, GArray *list) {
+  for (gsize i = 0; i < list->len; i++)
+    ltn_fields_clear(fields, list->data + i * g_array_get_element_size(list));
+  g_array_unref(list);
+}
+
+void ltn_fields_clear(const LtnField *fields, gpointer from) {
+  for (const LtnField *field = fields; field->type; field++) {
+    gpointer *at = (gpointer *)((char *)from + field->offset);
+    if (field->type == LTN_FIELD_TEXT || field->type == LTN_FIELD_LABEL)
+      g_free(*at);
+    else if (field->type == LTN_FIELD_LABELS)
+      g_strfreev(*at);
+    else if (field->type == LTN_FIELD_LIST)
+      clear_list(field->fields, *at);
+    else if (field->type == LTN_FIELD_PROBLEMS)
+      g_ptr_array_unref(*at);
+    else if (field->type == LTN_FIELD_STRUCT)
+      ltn_fields_clear(field->fields, at);
+  }
 }
 
 typedef struct {
@@ -224,7 +263,7 @@ JsonNode *ltn_error_to_json(const GError *error) {
   Fault fault = {(char *)codes[error->domain == LTN_ERROR ? error->code : LTN_ERROR_IO],
                  (char *)place.file, (char *)place.node, (char *)ltn_error_cause(error),
                  place.line};
-  return write_struct(fault_fields, &fault);
+  return ltn_fields_to_json(fault_fields, &fault);
 }
 
 GError *ltn_error_from_json(JsonNode *json) {
@@ -238,9 +277,6 @@ GError *ltn_error_from_json(JsonNode *json) {
     error = ltn_error_new(code, (LtnPlace){fault.file, fault.line, fault.node}, "%s",
                           fault.cause ?: "it failed");
   }
-  g_free(fault.code);
-  g_free(fault.file);
-  g_free(fault.node);
-  g_free(fault.cause);
+  ltn_fields_clear(fault_fields, &fault);
   return error;
 }

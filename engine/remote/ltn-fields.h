@@ -17,7 +17,8 @@ typedef enum {
   LTN_FIELD_LABEL,   /* The same, but with control characters replaced, for showing. */
   LTN_FIELD_LABELS,  /* A GStrv of those. */
   LTN_FIELD_STRUCT,
-  LTN_FIELD_LIST, /* A GArray of up to @most structs, which exists and clears new items. */
+  LTN_FIELD_LIST,     /* A GArray of up to @most structs, which exists and clears new items. */
+  LTN_FIELD_PROBLEMS, /* An LtnProblems, which exists. */
 } LtnFieldType;
 
 typedef struct LtnField {
@@ -37,8 +38,17 @@ typedef struct LtnField {
 /* Adds members to the object @json. A table ends with {0}. */
 void ltn_fields_write(const LtnField *fields, gconstpointer from, JsonNode *json);
 
+/* A new object with those members. */
+JsonNode *ltn_fields_to_json(const LtnField *fields, gconstpointer from);
+
 /* Fills in a struct whose fields are zero. After a failure it must still be cleared. */
 gboolean ltn_fields_read(const LtnField *fields, JsonNode *json, gpointer to, GError **error);
+
+/* Frees the strings and lists of a struct. */
+void ltn_fields_clear(const LtnField *fields, gpointer from);
+
+/* An empty GArray for an LTN_FIELD_LIST. */
+#define ltn_list_new(Item) g_array_new(FALSE, TRUE, sizeof(Item))
 
 /* @text with its control characters replaced, since an escape sequence could do anything to the
  * user's terminal. */

@@ -22,20 +22,14 @@ static const LtnField hello_fields[] = {
 };
 
 void ltn_hello_clear(LtnHello *hello) {
-  g_free(hello->version);
-  g_strfreev(hello->features);
-  g_free(hello->token);
-  g_free(hello->wish.purpose);
-  g_free(hello->wish.device);
+  ltn_fields_clear(hello_fields, hello);
 }
 
 JsonNode *ltn_hello_new(const char *type, const char *token, const LtnWish *wish) {
   const char *features[] = {ltn_payload_have_zstd() ? "zstd" : NULL, NULL};
   LtnHello hello = {LTN_PROTOCOL,    LTN_PROTOCOL_OLDEST, (char *)LTN_VERSION,
                     (GStrv)features, (char *)token,       wish ? *wish : (LtnWish){0}};
-  JsonNode *message = ltn_message_new(type);
-  ltn_fields_write(hello_fields, &hello, message);
-  return message;
+  return ltn_message_of(type, hello_fields, &hello);
 }
 
 gboolean ltn_hello_read(LtnHello *hello, JsonNode *message, const char *type, GError **error) {

@@ -98,8 +98,7 @@ GArray *ltn_job_link_queue(const LtnJobLink *link, const GArray *queue, GError *
 /* The server first hashes what it has, and reads nothing meanwhile. Only a client that is waiting
  * for an answer hears its pulses. */
 static gboolean resume(const LtnJobLink *link, const LtnSpan *span, GError **error) {
-  g_autoptr(JsonNode) message = ltn_message_new("put");
-  ltn_fields_write(ltn_span_fields, span, message);
+  g_autoptr(JsonNode) message = ltn_message_of("put", ltn_span_fields, span);
   g_autoptr(LtnReport) report = ltn_channel_send(link->channel, message, NULL, error)
                                     ? ltn_job_link_status(link, error)
                                     : NULL;
@@ -115,8 +114,7 @@ static gboolean put(const LtnJobLink *link, LtnInput *input, LtnSpan span, GErro
     if (ltn_input_size(input) != span.size || !ltn_input_read_at(input, span.offset, block, size))
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                       "it has changed since the job was submitted");
-    g_autoptr(JsonNode) message = ltn_message_new("put");
-    ltn_fields_write(ltn_span_fields, &span, message);
+    g_autoptr(JsonNode) message = ltn_message_of("put", ltn_span_fields, &span);
     if (!ltn_channel_send_parts(link->channel, message, &(GOutputVector){block, size}, size > 0,
                                 error))
       return FALSE;

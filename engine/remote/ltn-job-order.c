@@ -78,6 +78,7 @@ static const LtnField result_fields[] = {
     LTN_FIELD(LtnResult, renderer, LABEL),
     LTN_FIELD(LtnResult, warnings, LABELS),
     LTN_FIELD(LtnResult, files, LIST, 0, LTN_MAX_JOB_FILES, result_file_fields),
+    LTN_FIELD(LtnResult, problems, PROBLEMS),
     {0},
 };
 
@@ -135,24 +136,6 @@ static const LtnField words_fields[] = {
     {0},
 };
 
-static void clear_list(const LtnField *fields, GArray *list) {
-  for (gsize i = 0; i < list->len; i++)
-    ltn_fields_clear(fields, list->data + i * g_array_get_element_size(list));
-  g_array_unref(list);
-}
-
-void ltn_fields_clear(const LtnField *fields, gpointer from) {
-  for (const LtnField *field = fields; field->type; field++) {
-    gpointer *at = (gpointer *)((char *)from + field->offset);
-    if (field->type == LTN_FIELD_TEXT || field->type == LTN_FIELD_LABEL)
-      g_free(*at);
-    else if (field->type == LTN_FIELD_LABELS)
-      g_strfreev(*at);
-    else if (field->type == LTN_FIELD_LIST)
-      clear_list(field->fields, *at);
-  }
-}
-
 LtnJobOrder *ltn_job_order_new(void) {
   LtnJobOrder order = {.sources = ltn_list_new(LtnJobSource),
                        .files = ltn_list_new(LtnJobFile),
@@ -168,9 +151,7 @@ void ltn_job_order_free(LtnJobOrder *order) {
 }
 
 JsonNode *ltn_job_order_to_json(const LtnJobOrder *order) {
-  JsonNode *json = ltn_json_new_object();
-  ltn_fields_write(order_fields, order, json);
-  return json;
+  return ltn_fields_to_json(order_fields, order);
 }
 
 static gboolean consists_of(const char *text, const char *letters) {
@@ -278,25 +259,15 @@ LtnResult *ltn_result_new(void) {
 
 void ltn_result_free(LtnResult *result) {
   ltn_fields_clear(result_fields, result);
-  g_ptr_array_unref(result->problems);
   g_free(result);
 }
 
 JsonNode *ltn_result_to_json(const LtnResult *result) {
-  JsonNode *json = ltn_message_new("result");
-  ltn_fields_write(result_fields, result, json);
-  JsonArray *problems = json_array_new();
-  for (guint i = 0; i < result->problems->len; i++)
-    json_array_add_element(problems, ltn_error_to_json(result->problems->pdata[i]));
-  json_object_set_array_member(ltn_json_object(json), "problems", problems);
-  return json;
+  return ltn_message_of("result", result_fields, result);
 }
 
 LtnResult *ltn_result_from_json(JsonNode *json, GError **error) {
   g_autoptr(LtnResult) result = ltn_result_new();
-  JsonArray *problems = ltn_json_array(ltn_json_member(json, "problems"));
-  for (guint i = 0; problems && i < json_array_get_length(problems); i++)
-    g_ptr_array_add(result->problems, ltn_error_from_json(json_array_get_element(problems, i)));
   return ltn_fields_read(result_fields, json, result, error) ? g_steal_pointer(&result) : NULL;
 }
 
@@ -351,9 +322,7 @@ void ltn_job_words_free(LtnJobWords *words) {
 }
 
 JsonNode *ltn_job_words_to_json(const char *type, const LtnJobWords *words) {
-  JsonNode *json = ltn_message_new(type);
-  ltn_fields_write(words_fields, words, json);
-  return json;
+  return ltn_message_of(type, words_fields, words);
 }
 
 LtnJobWords *ltn_job_words_from_json(JsonNode *json, GError **error) {

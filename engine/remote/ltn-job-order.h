@@ -171,12 +171,6 @@ LtnJobWords *ltn_job_words_from_json(JsonNode *json, GError **error);
 gboolean ltn_job_id_is_valid(const char *id);
 gboolean ltn_digest_is_valid(const char *digest);
 
-/* An empty GArray for a list of fields. */
-#define ltn_list_new(Item) g_array_new(FALSE, TRUE, sizeof(Item))
-
-/* Frees the strings and lists of a struct. */
-void ltn_fields_clear(const LtnField *fields, gpointer from);
-
 /* Files of JSON that only their owner may read, and that are replaced whole. */
 gboolean ltn_job_file_save(const char *path, JsonNode *json, GError **error);
 JsonNode *ltn_job_file_load(const char *path, GError **error);

@@ -225,8 +225,7 @@ static void leave_session(gpointer unused) {
 
 /* It holds none of the connection's descriptors, so ssh does not wait for it. */
 static gboolean detach(const Argument *argument, int claim, GError **error) {
-  g_autoptr(JsonNode) json = ltn_json_new_object();
-  ltn_fields_write(argument_fields, argument, json);
+  g_autoptr(JsonNode) json = ltn_fields_to_json(argument_fields, argument);
   g_autofree char *text = ltn_json_to_string(json);
   g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);

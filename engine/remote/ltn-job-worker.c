@@ -48,10 +48,8 @@ static void beat(LtnWatched *self, gboolean waits) {
   LtnRequestKind kind = GPOINTER_TO_INT(g_queue_peek_head(&self->underway));
   gboolean busy = self->underway.length > 0;
   gboolean compiling = busy && (kind == LTN_REQUEST_LOAD || kind == LTN_REQUEST_PREPARE);
-  g_autoptr(JsonNode) message = ltn_message_new("beat");
-  ltn_fields_write(ltn_beat_fields,
-                   &(LtnBeat){compiling, busy && !compiling, waits, self->frames, self->total},
-                   message);
+  LtnBeat sign = {compiling, busy && !compiling, waits, self->frames, self->total};
+  g_autoptr(JsonNode) message = ltn_message_of("beat", ltn_beat_fields, &sign);
   if (!ltn_channel_send(self->channel, message, NULL, NULL))
     _exit(EXIT_SUCCESS);
 }

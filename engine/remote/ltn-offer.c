@@ -50,9 +50,7 @@ LtnOfferDevice *ltn_offer_device(const LtnOffer *offer, guint index) {
 }
 
 JsonNode *ltn_offer_to_json(const LtnOffer *offer) {
-  JsonNode *json = ltn_json_new_object();
-  ltn_fields_write(offer_fields, offer, json);
-  return json;
+  return ltn_fields_to_json(offer_fields, offer);
 }
 
 LtnOffer *ltn_offer_from_json(JsonNode *json, GError **error) {

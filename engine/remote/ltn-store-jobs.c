@@ -50,8 +50,7 @@ static JsonNode *load(const LtnStore *store, const char *id, const char *name, G
 
 static gboolean save_state(const LtnStore *store, const char *id, const LtnReport *report,
                            GError **error) {
-  g_autoptr(JsonNode) json = ltn_json_new_object();
-  ltn_fields_write(ltn_report_client_fields, report, json);
+  g_autoptr(JsonNode) json = ltn_fields_to_json(ltn_report_client_fields, report);
   return save(store, id, STATE, json, error);
 }
 
@@ -133,8 +132,7 @@ LtnReport *ltn_store_report(const LtnStore *store, const char *id, GError **erro
 
 /* It is written often and can be lost, so it does not wait for the disk. */
 void ltn_store_tell(const LtnStore *store, const LtnReport *report) {
-  g_autoptr(JsonNode) json = ltn_json_new_object();
-  ltn_fields_write(ltn_report_runner_fields, report, json);
+  g_autoptr(JsonNode) json = ltn_fields_to_json(ltn_report_runner_fields, report);
   g_autofree char *text = ltn_json_to_string(json);
   g_autofree char *draft = ltn_store_job_path(store, report->job, DRAFT);
   g_autofree char *path = ltn_store_job_path(store, report->job, PROGRESS);

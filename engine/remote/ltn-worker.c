@@ -49,8 +49,7 @@ static GSubprocessLauncher *new_launcher(const LtnWorkerOptions *options) {
 }
 
 LtnConnection *ltn_worker_start(const LtnWorkerOptions *options, GError **error) {
-  g_autoptr(JsonNode) json = ltn_json_new_object();
-  ltn_fields_write(option_fields, options, json);
+  g_autoptr(JsonNode) json = ltn_fields_to_json(option_fields, options);
   g_autofree char *argument = ltn_json_to_string(json);
   g_autoptr(GSubprocessLauncher) launcher = new_launcher(options);
   return ltn_connection_spawn(
