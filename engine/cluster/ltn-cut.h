@@ -20,8 +20,7 @@ gboolean ltn_cut_crosses(const LtnCutting *cutting, LtnLink link, int stage);
 void ltn_cut_add(const LtnCutting *cutting, LtnLink link, GArray *parcels);
 
 /* A reference to what the next stage is given for the @frame of such a parcel, when the sources
- * have
- * @frames. */
+ * have the parcels @frames. */
 LtnFrame *ltn_cut_pass(const LtnParcel *cut, LtnFrame *frame, const GArray *frames);
 
 /* The LOAD request of @stage, from that of the whole flow. It leaves out what no sink needs. */

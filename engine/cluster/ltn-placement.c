@@ -4,6 +4,7 @@
 #include "ltn-implied.h"
 #include "ltn-limits.h"
 #include "ltn-past.h"
+#include "ltn-pixels.h"
 #include "ltn-stages.h"
 
 enum {
@@ -105,11 +106,8 @@ static gboolean find_stages(LtnPlacement *placement, GError **error) {
 
 static guint64 bytes_of(const GArray *parcels) {
   guint64 bytes = 0;
-  for (guint i = 0; i < parcels->len; i++) {
-    const LtnFormat *format = &ltn_parcels_at(parcels, i)->format;
-    for (guint plane = 0; plane < ltn_format_planes(format); plane++)
-      bytes += ltn_format_row_bytes(format, plane) * ltn_format_plane_size(format, plane).height;
-  }
+  for (guint i = 0; i < parcels->len; i++)
+    bytes += ltn_format_bytes(&ltn_parcels_at(parcels, i)->format);
   return bytes;
 }
 

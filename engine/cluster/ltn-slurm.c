@@ -2,7 +2,6 @@
  * only in quotes, and sbatch only as whole arguments. */
 #include "ltn-slurm.h"
 
-#include "ltn-confine.h"
 #include "ltn-connection.h"
 #include "ltn-slurm-call.h"
 #include "ltn-slurm-queue.h"

@@ -60,8 +60,7 @@ guint ltn_ticket_device(const LtnTicket *ticket);
  * share. It never holds back live work, and mostly costs one look at the clock. */
 void ltn_ticket_pace(LtnTicket *ticket, GCancellable *cancellable);
 
-/* Whether ltn_ticket_pace() would rest, which is of most use once the frames in flight are drawn.
- */
+/* Whether ltn_ticket_pace() would rest, so that the frames in flight can be drawn first. */
 gboolean ltn_ticket_must_rest(LtnTicket *ticket);
 
 typedef struct {

@@ -23,8 +23,5 @@ gboolean ltn_confine_files(const LtnConfinement *confinement, GError **error);
 /* A seccomp filter on all threads: no socket, program, process, or change of a file's mode. */
 gboolean ltn_confine_calls(GError **error);
 
-/* The `lateen` program that belongs to this one. */
-const char *ltn_program_path(void);
-
 /* A launcher that passes on only those variables that libraries and GPU drivers need. */
 GSubprocessLauncher *ltn_confine_launcher(GSubprocessFlags flags);

@@ -1,7 +1,6 @@
 /* Picks the transport of an address, and says hello. */
 #include "ltn-connection.h"
 
-#include "ltn-confine.h"
 #include "ltn-dial.h"
 #include "ltn-hello.h"
 #include "ltn-limits.h"

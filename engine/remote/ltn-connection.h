@@ -16,6 +16,9 @@ typedef struct {
   const LtnNeeds *needs; /* What Slurm is asked for. May be NULL. */
 } LtnWish;
 
+/* The `lateen` program that belongs to this one. */
+const char *ltn_program_path(void);
+
 /* The options for sbatch or srun that ask for @needs. */
 GStrv ltn_slurm_demands(const LtnNeeds *needs);
 

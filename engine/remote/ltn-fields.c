@@ -45,14 +45,12 @@ static JsonNode *write_problems(const LtnProblems *problems) {
   return new_array(array);
 }
 
-static JsonNode *write_numbers(const LtnField *field, gconstpointer at) {
+static JsonNode *write_numbers(const double *numbers, guint count) {
   JsonArray *array = json_array_new();
   gboolean any = FALSE;
-  for (guint i = 0; i < (guint)field->most; i++) {
-    double number = field->type == LTN_FIELD_DOUBLES ? ((const double *)at)[i]
-                                                     : (double)((const gint64 *)at)[i];
-    json_array_add_element(array, ltn_json_new_number(number));
-    any |= number != 0;
+  for (guint i = 0; i < count; i++) {
+    json_array_add_element(array, ltn_json_new_number(numbers[i]));
+    any |= numbers[i] != 0;
   }
   g_autoptr(JsonNode) json = new_array(array);
   return any ? g_steal_pointer(&json) : NULL;
@@ -78,8 +76,7 @@ static JsonNode *write_field(const LtnField *field, gconstpointer at) {
   case LTN_FIELD_DOUBLE:
     return write_number(*(const double *)at);
   case LTN_FIELD_DOUBLES:
-  case LTN_FIELD_INT64S:
-    return write_numbers(field, at);
+    return write_numbers(at, (guint)field->most);
   case LTN_FIELD_CHARS:
     return *(const char *)at ? write_text(at) : NULL;
   case LTN_FIELD_TEXT:
@@ -122,13 +119,6 @@ static gboolean read_whole(JsonNode *json, double least, double most, gint64 *wh
     return FALSE;
   *whole = (gint64)number;
   return TRUE;
-}
-
-static gboolean read_wholes(JsonArray *array, guint count, gint64 *wholes) {
-  gboolean ok = array && json_array_get_length(array) == count;
-  for (guint i = 0; ok && i < count; i++)
-    ok = read_whole(json_array_get_element(array, i), 0, LTN_FIELD_HUGE, &wholes[i]);
-  return ok;
 }
 
 static gboolean read_labels(JsonArray *array, GStrv *labels) {
@@ -180,8 +170,6 @@ static gboolean read_field(const LtnField *field, JsonNode *json, gpointer at, G
     return ltn_json_number(json, at);
   case LTN_FIELD_DOUBLES:
     return ltn_json_numbers(json, at, (guint)field->most);
-  case LTN_FIELD_INT64S:
-    return read_wholes(ltn_json_array(json), (guint)field->most, at);
   case LTN_FIELD_CHARS:
     return text && g_strlcpy(at, text, (gsize)field->most) < (gsize)field->most;
   case LTN_FIELD_TEXT:

@@ -11,7 +11,6 @@ typedef enum {
   LTN_FIELD_INT64,
   LTN_FIELD_DOUBLE,
   LTN_FIELD_DOUBLES, /* A C array of @most. */
-  LTN_FIELD_INT64S,  /* A C array of @most, each 0 or more. */
   LTN_FIELD_CHARS,   /* A C array of @most, with its NUL. */
   LTN_FIELD_TEXT,    /* An owned string, or NULL. */
   LTN_FIELD_LABEL,   /* The same, but with control characters replaced, for showing. */

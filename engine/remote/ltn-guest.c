@@ -7,7 +7,6 @@
 #include "ltn-job-server.h"
 #include "ltn-limits.h"
 #include "ltn-session.h"
-#include "ltn-worker.h"
 
 enum {
   /* For the client to read an error, which a close with bytes unread could destroy. */
@@ -28,28 +27,15 @@ static void tell_place(guint place, gpointer channel) {
   ltn_channel_send(channel, message, NULL, NULL);
 }
 
-static gboolean wait_in_line(Guest *guest, GCancellable *cancellable, GError **error) {
-  const LtnWish *wish = &guest->hello.wish;
-  LtnWork work = {wish->live ? LTN_WORK_LIVE : LTN_WORK_STREAM, guest->user, wish->memory, -1};
-  if (wish->device &&
-      (work.device = ltn_host_find_device(guest->host->offer, wish->device, error)) < 0)
-    return FALSE;
-  LtnTicket *ticket = ltn_admission_enter(guest->host->admission, &work, tell_place, guest->channel,
-                                          cancellable, error);
-  g_atomic_pointer_set(&guest->ticket, ticket);
-  return ticket != NULL;
-}
-
 static LtnConnection *dial_worker(gpointer data, GCancellable *cancellable, GError **error) {
   Guest *guest = data;
-  const LtnHost *host = guest->host;
-  if (!guest->ticket && !wait_in_line(guest, cancellable, error))
-    return NULL;
-  g_autofree char *cache = ltn_worker_cache(guest->user);
-  return ltn_worker_start(
-      &(LtnWorkerOptions){host->device_numbers[ltn_ticket_device(guest->ticket)],
-                          host->offer->confined, host->options.memory, cache},
-      error);
+  const LtnWish *wish = &guest->hello.wish;
+  LtnWork work = {wish->live ? LTN_WORK_LIVE : LTN_WORK_STREAM, guest->user, wish->memory};
+  LtnTicket *ticket = guest->ticket
+                          ?: ltn_host_admit(guest->host, work, wish->device, tell_place,
+                                            guest->channel, cancellable, error);
+  g_atomic_pointer_set(&guest->ticket, ticket);
+  return ticket ? ltn_host_start_worker(guest->host, ticket, guest->user, NULL, error) : NULL;
 }
 
 static gboolean pace(gboolean idle, gpointer data) {

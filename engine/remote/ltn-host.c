@@ -1,11 +1,10 @@
-/* Finds what this machine can offer. */
+/* Finds what this machine can offer, and lends it to workers. */
 #include "ltn-host.h"
 
 #include "ltn-confine.h"
 #include "ltn-dial.h"
 #include "ltn-limits.h"
 #include "ltn-needs.h"
-#include "ltn-worker.h"
 
 static LtnOffer *probe(gboolean confined, gint64 memory, GError **error) {
   g_autoptr(LtnConnection) worker = ltn_worker_start(
@@ -59,7 +58,7 @@ static gboolean find_devices(LtnHost *host, GError **error) {
   return host->offer != NULL;
 }
 
-int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **error) {
+static int find_device(const LtnOffer *offer, const char *wanted, GError **error) {
   for (guint i = 0; i < offer->devices->len; i++)
     if (ltn_device_is_chosen(wanted, i, ltn_offer_device(offer, i)->renderer))
       return (int)i;
@@ -69,7 +68,7 @@ int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **err
 
 static gboolean choose_devices(LtnHost *host, GError **error) {
   LtnOffer *offer = host->offer;
-  int only = host->options.device ? ltn_host_find_device(offer, host->options.device, error) : -1;
+  int only = host->options.device ? find_device(offer, host->options.device, error) : -1;
   if (host->options.device && only < 0)
     return FALSE;
   g_autoptr(GStrvBuilder) numbers = g_strv_builder_new();
@@ -124,4 +123,23 @@ void ltn_host_free(LtnHost *host) {
   g_clear_error(&host->not_confined);
   g_strfreev(host->device_numbers);
   g_free(host);
+}
+
+LtnTicket *ltn_host_admit(const LtnHost *host, LtnWork work, const char *device, LtnPlaceFunc told,
+                          gpointer data, GCancellable *cancellable, GError **error) {
+  work.device = device ? find_device(host->offer, device, error) : -1;
+  if (device && work.device < 0)
+    return NULL;
+  return ltn_admission_enter(host->admission, &work, told, data, cancellable, error);
+}
+
+/* One user's workers must not be able to leave compiled code for another's. */
+LtnConnection *ltn_host_start_worker(const LtnHost *host, const LtnTicket *ticket, const char *user,
+                                     const LtnWorkerJob *job, GError **error) {
+  g_autofree char *cache =
+      g_build_filename(g_get_user_cache_dir(), "lateen", "shaders", user, NULL);
+  LtnWorkerOptions options = {host->device_numbers[ltn_ticket_device(ticket)],
+                              host->offer->confined, host->options.memory, cache,
+                              .job = job ? *job : (LtnWorkerJob){0}};
+  return ltn_worker_start(&options, error);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "ltn-admission.h"
-#include "ltn-channel.h"
-#include "ltn-offer.h"
+#include "ltn-worker.h"
 
 typedef struct {
   GStrv tags;
@@ -30,5 +29,11 @@ LtnHost *ltn_host_new(const LtnHostOptions *options, GError **error);
 void ltn_host_free(LtnHost *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnHost, ltn_host_free)
 
-/* The index in @offer of the device that has that number, or that text in its name; or -1. */
-int ltn_host_find_device(const LtnOffer *offer, const char *wanted, GError **error);
+/* As ltn_admission_enter(), on the @device of the offer that has that number, or that text in its
+ * name. With NULL, @work has the least busy. */
+LtnTicket *ltn_host_admit(const LtnHost *host, LtnWork work, const char *device, LtnPlaceFunc told,
+                          gpointer data, GCancellable *cancellable, GError **error);
+
+/* Starts a worker for @user on the device of @ticket. @job may be NULL. */
+LtnConnection *ltn_host_start_worker(const LtnHost *host, const LtnTicket *ticket, const char *user,
+                                     const LtnWorkerJob *job, GError **error);

@@ -1,7 +1,7 @@
 /* Takes tasks from a queue, has each done, and commits how it ended. */
 #include "ltn-job-runner.h"
 
-#include "ltn-confine.h"
+#include "ltn-connection.h"
 #include "ltn-job-shift.h"
 #include "ltn-keyring.h"
 #include "ltn-limits.h"
@@ -14,9 +14,9 @@ enum {
   LOOK_MICROSECONDS = 50000,
   /* How long it keeps its worker for files that are on their way. */
   LINGER_MICROSECONDS = 3 * G_USEC_PER_SEC,
-  /* Measuring the store may take this part of the time, and outputs this part of the quota unseen.
-   */
+  /* Measuring the store may take one part in so many of the time. */
   MEASURING_SHARE = 20,
+  /* Outputs may take one part in so many of the quota before it is measured again. */
   UNMEASURED_SHARE = 256,
 };
 

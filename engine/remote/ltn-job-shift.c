@@ -2,7 +2,6 @@
 #include "ltn-job-shift.h"
 
 #include "ltn-dial.h"
-#include "ltn-file.h"
 #include "ltn-job-worker.h"
 #include "ltn-limits.h"
 #include "ltn-needs.h"
@@ -87,13 +86,10 @@ static void tell_place(guint place, gpointer data) {
 
 static gboolean wait_in_line(LtnShift *shift, int task, GError **error) {
   const LtnJobOrder *order = shift->order;
-  LtnWork work = {LTN_WORK_JOB, shift->store->user, order->memory, -1};
-  if (order->device &&
-      (work.device = ltn_host_find_device(shift->host->offer, order->device, error)) < 0)
-    return FALSE;
+  LtnWork work = {LTN_WORK_JOB, shift->store->user, order->memory};
   shift->progress->current = task;
   shift->ticket =
-      ltn_admission_enter(shift->host->admission, &work, tell_place, shift, shift->stop, error);
+      ltn_host_admit(shift->host, work, order->device, tell_place, shift, shift->stop, error);
   if (shift->ticket)
     tell(shift, task, 0, 0, 0);
   return shift->ticket != NULL;
@@ -101,8 +97,7 @@ static gboolean wait_in_line(LtnShift *shift, int task, GError **error) {
 
 static gboolean make_folder(const LtnShift *shift, const char *name, GError **error) {
   g_autofree char *folder = ltn_store_job_path(shift->store, shift->id, name);
-  return g_mkdir_with_parents(folder, 0700) == 0 ||
-         ltn_file_fail(error, NULL, "write in the server's store");
+  return g_mkdir_with_parents(folder, 0700) == 0 || ltn_store_fail_to_write(error);
 }
 
 static gboolean lay_out(const LtnShift *shift, int task, GError **error) {
@@ -116,22 +111,19 @@ static gboolean lay_out(const LtnShift *shift, int task, GError **error) {
     if (!make_folder(shift, folder, error))
       return FALSE;
     if (symlink(target, link) != 0 && errno != EEXIST)
-      return ltn_file_fail(error, NULL, "write in the server's store");
+      return ltn_store_fail_to_write(error);
   }
   return TRUE;
 }
 
 static gboolean start_worker(LtnShift *shift, GError **error) {
-  const LtnHost *host = shift->host;
   g_autofree char *folder = ltn_store_job_path(shift->store, shift->id, NULL);
   g_autofree char *files = ltn_store_file_path(shift->store, NULL);
-  g_autofree char *cache = ltn_worker_cache(shift->store->user);
   shift->device = ltn_ticket_device(shift->ticket);
-  LtnWorkerOptions options = {host->device_numbers[shift->device], host->offer->confined,
-                              host->options.memory, cache,
-                              .job = {folder, files, shift->store->quota}};
+  LtnWorkerJob job = {folder, files, shift->store->quota};
   if (!make_folder(shift, LTN_JOB_INPUTS, error) || !make_folder(shift, LTN_JOB_WORK, error) ||
-      !(shift->worker = ltn_worker_start(&options, error)))
+      !(shift->worker =
+            ltn_host_start_worker(shift->host, shift->ticket, shift->store->user, &job, error)))
     return FALSE;
   g_autoptr(JsonNode) message = ltn_message_new("order");
   json_object_set_member(ltn_json_object(message), "order", ltn_job_order_to_json(shift->order));

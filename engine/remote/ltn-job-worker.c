@@ -5,7 +5,6 @@
 #include "ltn-closed.h"
 #include "ltn-confine.h"
 #include "ltn-file.h"
-#include "ltn-gl-executor.h"
 #include "ltn-job-order.h"
 #include "ltn-piece.h"
 
@@ -13,7 +12,6 @@
 
 enum {
   ASK_MICROSECONDS = 50000,
-  LOOK_MICROSECONDS = 200000,
   MOST_WARNINGS = 20,
 };
 
@@ -98,17 +96,6 @@ static gpointer pass_back(gpointer data) {
       ltn_reply_free(reply);
     else
       ltn_executor_deliver(LTN_EXECUTOR(self), reply);
-  }
-  return NULL;
-}
-
-static gpointer look_out(gpointer data) {
-  LtnWatched *self = data;
-  for (gboolean heard = TRUE; heard; g_usleep(LOOK_MICROSECONDS)) {
-    g_autofree char *node = ltn_gl_executor_busy_node(self->gl);
-    g_autoptr(JsonNode) message = ltn_message_new("busy");
-    json_object_set_string_member(ltn_json_object(message), "node", node);
-    heard = !node || ltn_channel_send(self->channel, message, NULL, NULL);
   }
   return NULL;
 }
@@ -211,7 +198,7 @@ static void do_tasks(LtnWatched *self, GError **error) {
       message ? ltn_job_order_from_json(ltn_json_member(message, "order"), error) : NULL;
   g_autoptr(LtnClosure) closure = NULL;
   g_thread_unref(g_thread_new("lateen-replies", pass_back, self));
-  g_thread_unref(g_thread_new("lateen-lookout", look_out, self));
+  ltn_worker_look_out(self->channel, self->gl);
   while (order && do_task(self, order, &closure, error))
     continue;
 }

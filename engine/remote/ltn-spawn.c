@@ -1,5 +1,4 @@
 /* Connections to a process: a worker, ssh or srun. */
-#include "ltn-confine.h"
 #include "ltn-dial.h"
 
 #include <errno.h>

@@ -1,8 +1,5 @@
-/* Uploaded files. One that is on its way is DIGEST.SIZE.part, and holds the bytes that have come.
- */
+/* Uploaded files. One that is on its way is DIGEST.SIZE.part, and holds what has come. */
 #include "ltn-store.h"
-
-#include "ltn-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +60,7 @@ static gint64 add_missing(const LtnStore *store, const LtnJobFile *file, GArray 
 static gboolean begin_part(const LtnStore *store, const LtnSpan *span, GError **error) {
   g_autofree char *part = part_path(store, span);
   int fd = open(part, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  return fd >= 0 ? g_close(fd, error) : ltn_file_fail(error, NULL, "write in the server's store");
+  return fd >= 0 ? g_close(fd, error) : ltn_store_fail_to_write(error);
 }
 
 gboolean ltn_store_expect(LtnStore *store, LtnJobOrder *order, const LtnReport *report,
@@ -129,7 +126,7 @@ static gboolean append(const LtnUpload *upload, gint64 offset, GBytes *data, GEr
     gssize done = pwrite(upload->fd, (const char *)g_bytes_get_data(data, NULL) + (at - offset),
                          end - at, at);
     if (done < 0 && errno != EINTR)
-      return ltn_file_fail(error, NULL, "write in the server's store");
+      return ltn_store_fail_to_write(error);
     at += MAX(done, 0);
   }
   return TRUE;
@@ -144,7 +141,7 @@ static gboolean finish(LtnUpload *upload, const char *part, GError **error) {
   if (is_kept || has_file(upload->store, digest))
     return TRUE;
   if (is_right)
-    return ltn_file_fail(error, NULL, "write in the server's store");
+    return ltn_store_fail_to_write(error);
   g_unlink(part);
   return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE,
                   "an uploaded file does not match its hash, so it has changed since the job was "

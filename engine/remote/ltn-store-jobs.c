@@ -1,7 +1,6 @@
 /* A job's folder: its order, its state, and a folder for each task that has ended. */
 #include "ltn-store.h"
 
-#include "ltn-file.h"
 #include "ltn-folder.h"
 #include "ltn-limits.h"
 
@@ -31,10 +30,6 @@ GPtrArray *ltn_store_jobs(const LtnStore *store) {
 gboolean ltn_store_has_job(const LtnStore *store, const char *id) {
   g_autofree char *folder = ltn_store_job_path(store, id, NULL);
   return g_file_test(folder, G_FILE_TEST_IS_DIR);
-}
-
-static gboolean fail_to_write(GError **error) {
-  return ltn_file_fail(error, NULL, "write in the server's store");
 }
 
 static gboolean save(const LtnStore *store, const char *id, const char *name, JsonNode *json,
@@ -82,9 +77,9 @@ gboolean ltn_store_add_job(LtnStore *store, const char *id, const LtnJobOrder *o
   report->total = order->total;
   ltn_folder_remove(draft);
   return ltn_store_make_room(store, (gint64)strlen(text), NULL, error) &&
-         (g_mkdir(draft, 0700) == 0 || fail_to_write(error)) &&
+         (g_mkdir(draft, 0700) == 0 || ltn_store_fail_to_write(error)) &&
          save(store, DRAFT, ORDER, json, error) && save_state(store, DRAFT, report, error) &&
-         (g_rename(draft, folder) == 0 || fail_to_write(error));
+         (g_rename(draft, folder) == 0 || ltn_store_fail_to_write(error));
 }
 
 LtnJobOrder *ltn_store_order(const LtnStore *store, const char *id, GError **error) {
@@ -193,7 +188,7 @@ static gboolean gather_file(const char *work, const char *name, const char *fold
     return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "a task may write at most %d files",
                     LTN_MAX_JOB_FILES);
   int fd = g_rename(from, to) == 0 ? open_regular(to, &file.size) : -1;
-  gboolean is_kept = (fd >= 0 && fdatasync(fd) == 0) || fail_to_write(error);
+  gboolean is_kept = (fd >= 0 && fdatasync(fd) == 0) || ltn_store_fail_to_write(error);
   if (fd >= 0)
     close(fd);
   g_array_append_val(files, file);
@@ -208,7 +203,7 @@ gboolean ltn_store_gather(const LtnStore *store, const char *id, LtnResult *resu
   g_array_set_size(result->files, 0);
   ltn_folder_remove(folder);
   if (g_mkdir(folder, 0700) != 0)
-    return fail_to_write(error);
+    return ltn_store_fail_to_write(error);
   for (guint i = 0; result->problems->len == 0 && i < names->len; i++)
     if (!gather_file(work, names->pdata[i], folder, result->files, error))
       return FALSE;
@@ -222,7 +217,7 @@ gboolean ltn_store_commit(const LtnStore *store, const char *id, LtnMark mark, G
                   *to = ltn_store_job_path(store, id, name);
   g_autofree char *ended = ltn_store_job_path(store, id, ENDED);
   return (g_mkdir_with_parents(ended, 0700) == 0 && g_rename(from, to) == 0) ||
-         fail_to_write(error);
+         ltn_store_fail_to_write(error);
 }
 
 void ltn_store_discard(const LtnStore *store, const char *id) {

@@ -59,6 +59,10 @@ void ltn_store_free(LtnStore *store) {
   g_free(store);
 }
 
+gboolean ltn_store_fail_to_write(GError **error) {
+  return ltn_file_fail(error, NULL, "write in the server's store");
+}
+
 GPtrArray *ltn_store_users(void) {
   g_autofree char *folder = path_of("users");
   g_autoptr(GPtrArray) names = ltn_folder_list(folder);

@@ -14,17 +14,18 @@ typedef struct {
   int lock;
 } LtnStore;
 
-/* Makes what is missing. The one who logged in to the account has a part apart from every token's.
- */
+/* Makes what is missing. Whoever logs in to the account has a part apart from every token's. */
 LtnStore *ltn_store_open(const LtnHostOptions *options, const char *user, GError **error);
 void ltn_store_free(LtnStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnStore, ltn_store_free)
 
+/* Fails with the cause in errno, and no path, since a client reads it. */
+gboolean ltn_store_fail_to_write(GError **error);
+
 /* The names of the tokens' users who have a part. */
 GPtrArray *ltn_store_users(void);
 
-/* For a g_autoptr(LtnStoreLock). It is not nested, and never held while the network is waited for.
- */
+/* For a g_autoptr(LtnStoreLock). It is not nested, nor held while the network is waited for. */
 typedef LtnStore LtnStoreLock;
 LtnStoreLock *ltn_store_lock(LtnStore *store);
 void ltn_store_unlock(LtnStoreLock *lock);

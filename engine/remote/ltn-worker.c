@@ -29,10 +29,6 @@ static const LtnField option_fields[] = {
     {0},
 };
 
-char *ltn_worker_cache(const char *user) {
-  return g_build_filename(g_get_user_cache_dir(), "lateen", "shaders", user, NULL);
-}
-
 static GSubprocessLauncher *new_launcher(const LtnWorkerOptions *options) {
   if (!options->confined)
     return g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
@@ -114,7 +110,7 @@ typedef struct {
   LtnExecutor *executor;
 } Lookout;
 
-/* Tells the parent's watchdog that compiling is over, and whom to blame. */
+/* Under the channel's lock, so that no node is named after the reply that it was drawn for. */
 static gpointer look_out(gpointer data) {
   const Lookout *lookout = data;
   for (;;) {
@@ -131,19 +127,24 @@ static gpointer look_out(gpointer data) {
   return NULL;
 }
 
-static void draw(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
+void ltn_worker_look_out(LtnChannel *channel, LtnExecutor *executor) {
   static Lookout lookout;
+  lookout = (Lookout){channel, executor};
+  g_thread_unref(g_thread_new("lateen-lookout", look_out, &lookout));
+}
+
+static void draw(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
   /* The kernel's limit does not count shared memory, and a frame drawn in tiles can be any size. */
   share = ltn_share_new(
       options->confined && options->memory ? ltn_allowance_of("worker", options->memory) : NULL);
   ltn_frame_set_allocator(allocate);
-  lookout = (Lookout){channel, ltn_worker_start_gl(options->device)};
+  LtnExecutor *executor = ltn_worker_start_gl(options->device);
   if (options->confined && !ltn_confine_calls(error))
     return;
-  g_thread_unref(g_thread_new("lateen-lookout", look_out, &lookout));
+  ltn_worker_look_out(channel, executor);
   g_autoptr(LtnCourier) courier =
       ltn_courier_new(channel, &(LtnCourierOptions){.shares = TRUE, .share = share});
-  g_propagate_error(error, ltn_session_run(courier, lookout.executor, NULL, NULL));
+  g_propagate_error(error, ltn_session_run(courier, executor, NULL, NULL));
 }
 
 static void work(LtnChannel *channel, const LtnWorkerOptions *options, GError **error) {
