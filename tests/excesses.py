@@ -1,5 +1,6 @@
 """Inputs that are past a limit, for a test of their refusal and for `./dev bench limits` to time it."""
 
+import contextlib
 import json
 import re
 import resource
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import wire
+from servers import Server
 from support import ROOT, Lateen, node, write, write_flow
 
 MiB = 1 << 20
@@ -31,7 +33,8 @@ def cap_memory():
 @dataclass(frozen=True)
 class Excess:
     """`make` is given an amount. It writes files in the current folder, and gives the words for `lateen`;
-    or it gives what to send to a server. `far` is about the most that no other limit refuses first."""
+    or it gives a function that provokes a server, or a context in which such a function does.
+    `far` is about the most that no other limit refuses first."""
 
     name: str
     limit: int
@@ -40,9 +43,11 @@ class Excess:
     make: Callable
 
     def prepare(self, far):
-        """Gives a function of a server's address, which gives the refusal."""
+        """A context that gives a function of a server's address, which gives the refusal."""
         made = self.make(self.far if far else self.limit + 1)
-        return made if callable(made) else lambda url: call(made.replace("SERVER", url))
+        if isinstance(made, str):
+            return contextlib.nullcontext(lambda url: call(made.replace("SERVER", url)))
+        return made if isinstance(made, contextlib.AbstractContextManager) else contextlib.nullcontext(made)
 
 
 def call(words):
@@ -498,3 +503,62 @@ def payload(count):
 def files_of_an_order(count):
     order = {"flow": "", "tasks": [{}], "files": [{}] * count}
     return message(json.dumps({"type": "submit", "job": "a", "order": order}).encode(), purpose="jobs")
+
+
+def own_server():
+    """For an excess that would keep others out."""
+    return Server("server", "--memory", "900M", preexec_fn=cap_memory)
+
+
+@contextlib.contextmanager
+def crowd(count, users):
+    """All connections but the last have been tried, and those that were taken are open."""
+    with own_server() as server, contextlib.ExitStack() as stack:
+        addresses, taken = [server.manage("--grant", f"user{number}") for number in range(users)], []
+
+        def connect(number):
+            peer, answer = wire.say_hello(addresses[number % users])
+            if answer["type"] == "welcome":
+                taken.append(stack.enter_context(peer))
+                return "it was taken"
+            with peer:
+                return answer["cause"]
+
+        for number in range(count - 1):
+            connect(number)
+            for peer in taken:
+                peer.pulse()
+        yield lambda url: connect(count - 1)
+
+
+@past("USER_CONNECTIONS", 200, "{} of one user")
+def connections_of_a_user(count):
+    return crowd(count, users=1)
+
+
+@past("CONNECTIONS", 300, "{} in all")
+def connections(count):
+    return crowd(count, users=LIMITS["CONNECTIONS"] // LIMITS["USER_CONNECTIONS"] + 1)
+
+
+@past("USER_JOBS", 100, "may have {} unfinished jobs")
+@contextlib.contextmanager
+def unfinished_jobs(count):
+    """They all wait in line, behind a stream that has all the memory."""
+    with own_server() as server:
+        peer, welcome = wire.say_hello(server.url, "jobs")
+        wish = {"purpose": "stream", "device": "0", "memory": welcome["offer"]["devices"][0]["memory"]}
+        order = {"flow": "", "tasks": [{}], "device": "0", "memory": 1}
+
+        def submit(number):
+            peer.send({"type": "submit", "job": f"j{number}", "order": order})
+            assert peer.receive()["type"] == "ok"
+            peer.send({"type": "queue", "job": f"j{number}", "queue": [{"task": 1}]})
+            return peer.receive().get("cause", "it was taken")
+
+        with peer, wire.say_hello(server.url, wish=wish)[0] as stream:
+            stream.ask("finish")
+            for number in range(count - 1):
+                stream.pulse()
+                submit(number)
+            yield lambda url: submit(count - 1)

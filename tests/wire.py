@@ -18,6 +18,9 @@ class Peer:
         text = json.dumps(message).encode()
         self.socket.sendall(struct.pack(">IQ", len(text), len(payload)) + text + payload)
 
+    def pulse(self):
+        self.socket.sendall(struct.pack(">IQ", 0, 0))
+
     def receive(self):
         """The next message, with its payload under "payload"; None once the other end has gone."""
         try:

@@ -6,6 +6,7 @@
 #include "ltn-limits.h"
 #include "ltn-tls.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 #define CROWDED "too many others have not yet said hello"
@@ -15,6 +16,7 @@ enum {
    * would fill. So only a few are under way, and when others wait, none for long. */
   MOST_HANDSHAKES = 16,
   TURN_MICROSECONDS = 1000000,
+  STACK_BYTES = 1 << 20,
 };
 
 typedef struct {
@@ -175,6 +177,16 @@ static void allow_more_descriptors(void) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(limit.rlim_max, 1 << 16), limit.rlim_max});
 }
 
+/* A stream has five threads. Their stacks count in full against a limit on memory, and GLib ends
+ * the process if a thread cannot be made. */
+static void use_small_stacks(void) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 guint16 ltn_server_start(LtnHost *host, GInetSocketAddress *address, LtnWarnFunc log,
                          GError **error) {
   static Server server;
@@ -188,6 +200,7 @@ guint16 ltn_server_start(LtnHost *host, GInetSocketAddress *address, LtnWarnFunc
                               G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, &bound, error))
     return 0;
   allow_more_descriptors();
+  use_small_stacks();
   g_signal_connect(service, "incoming", G_CALLBACK(on_incoming), &server);
   g_timeout_add_seconds(1, expel_revoked, &server);
   return g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound));

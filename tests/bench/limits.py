@@ -17,10 +17,10 @@ from servers import Server, home_of  # noqa: E402
 
 def time_refusal(excess: Excess, far: bool, url: str, work: Path) -> float:
     with tempfile.TemporaryDirectory(dir=work) as folder, contextlib.chdir(folder):
-        provoke = excess.prepare(far)
-        started = time.perf_counter()
-        refusal = provoke(url)
-        seconds = time.perf_counter() - started
+        with excess.prepare(far) as provoke:
+            started = time.perf_counter()
+            refusal = provoke(url)
+            seconds = time.perf_counter() - started
     assert excess.words in refusal, f"{excess.name}: {refusal[:2000]}"
     return seconds
 

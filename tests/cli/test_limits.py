@@ -35,7 +35,8 @@ def test_the_docs_give_each_limit_of_the_header():
 @pytest.mark.parametrize("far", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["just", "far"])
 @pytest.mark.parametrize("excess", EXCESSES, ids=lambda excess: excess.name)
 def test_past_a_limit_the_refusal_names_it(lateen, server, excess, far):
-    refusal = excess.prepare(far)(server.url)
+    with excess.prepare(far) as provoke:
+        refusal = provoke(server.url)
     assert excess.words in refusal, refusal[:2000]
     assert not list(Path().glob("out.*"))
     # Some inputs are hundreds of megabytes, and pytest would keep them.

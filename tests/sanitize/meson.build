@@ -4,6 +4,7 @@ sanitize_dep = declare_dependency()
 if get_option('b_sanitize') != 'none'
   sanitize_files = files('reports.c')
   sanitize_args = ['-Wl,--undefined=__wrap_setrlimit64', '-Wl,--wrap=setrlimit64']
+  sanitize_args += '-Wl,--wrap=pthread_setattr_default_np'
   if get_option('b_sanitize').contains('thread')
     sanitize_files += files('ordering.c')
     foreach line : import('fs').read('ordering.c').split('\n')

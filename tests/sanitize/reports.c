@@ -1,6 +1,7 @@
 /* Sets the sanitizers up, and copies what they report to the file LATEEN_SANITIZER_LOG, where the
  * tests find it even if nobody reads this process's output or waits for its end. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -51,6 +52,9 @@ HOOK const char *__tsan_default_options(void) {
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
 
 /* GLib drops its table of quarks each time that it has grown by a step. Without frame pointers
  * there, only the size tells it from other blocks. */
@@ -58,6 +62,30 @@ HOOK void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
   const size_t step = 2048 * sizeof(char *);
   if (size == step || size == 2 * step)
     __lsan_ignore_object((const void *)block);
+}
+
+static sem_t asked;
+
+static void ask(int number) {
+  sem_post(&asked);
+}
+
+static void *check_when_asked(void *unused) {
+  for (;;)
+    if (sem_wait(&asked) == 0) {
+      __lsan_do_recoverable_leak_check();
+      dprintf(log_fd, "checked %d for leaks\n", getpid());
+    }
+  return NULL;
+}
+
+/* Servers and workers never reach the check at the exit, so SIGUSR2 asks for one. It takes ptrace,
+ * which a confined worker lacks. */
+__attribute__((constructor)) static void offer_leak_checks(void) {
+  pthread_t thread;
+  if (getenv("LATEEN_LEAK_CHECKS") && sem_init(&asked, 0, 0) == 0 &&
+      pthread_create(&thread, NULL, check_when_asked, NULL) == 0)
+    signal(SIGUSR2, ask);
 }
 #endif
 
@@ -67,5 +95,10 @@ int __real_setrlimit64(int resource, const struct rlimit *limit);
  * The rest of a worker's confinement stays as it is. */
 int __wrap_setrlimit64(int resource, const struct rlimit *limit) {
   return resource == RLIMIT_DATA ? 0 : __real_setrlimit64(resource, limit);
+}
+
+/* A sanitizer makes frames larger, and keeps its own state of a thread on that thread's stack. */
+int __wrap_pthread_setattr_default_np(const pthread_attr_t *attributes) {
+  return 0;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
