@@ -2,6 +2,8 @@
 
 import collections
 import contextlib
+import ctypes
+import errno
 import getpass
 import os
 import shlex
@@ -34,6 +36,16 @@ def children(pid):
             state, parent = status.read_text().rsplit(")", 1)[1].split()[:2]
             found += [int(status.parent.name)] if int(parent) == pid and state != "Z" else []
     return found
+
+
+def hide_landlock():
+    """Makes this process, and all that it starts, see a kernel without Landlock."""
+    allow, fail = 0x7FFF0000, 0x50000 | errno.ENOSYS
+    seccomp = ctypes.CDLL("libseccomp.so.2")
+    seccomp.seccomp_init.restype = ctypes.c_void_p
+    rules = ctypes.c_void_p(seccomp.seccomp_init(allow))
+    seccomp.seccomp_rule_add(rules, fail, seccomp.seccomp_syscall_resolve_name(b"landlock_create_ruleset"), 0)
+    assert seccomp.seccomp_load(rules) == 0
 
 
 class Server:

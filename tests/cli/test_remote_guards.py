@@ -1,8 +1,6 @@
 """A server stays up, and a second client's run stays whole, whatever one client does."""
 
 import contextlib
-import ctypes
-import errno
 import json
 import os
 import signal
@@ -16,7 +14,7 @@ import pytest
 
 import wire
 from piped import PipedRun, clip
-from servers import LATEEN, Server, home_of
+from servers import LATEEN, Server, hide_landlock, home_of
 from support import node, wait_for, write_flow, write_shader
 
 SIZED = {"size": {"width": 2, "height": 1}, **wire.RGBA}
@@ -184,7 +182,7 @@ def test_one_user_cannot_take_every_connection(lateen, server):
         for _ in range(33):
             # Those that are silent for long would be dropped, and make room.
             for peer, _ in answers:
-                peer.socket.sendall(struct.pack(">IQ", 0, 0))
+                peer.pulse()
             answers.append(wire.say_hello(address))
             stack.enter_context(answers[-1][0])
         assert [answer["type"] for _, answer in answers] == ["welcome"] * 32 + ["error"]
@@ -233,14 +231,28 @@ def test_a_runaway_shader_is_stopped_and_named(lateen, tmp_path):
         wait_for(lambda: len(own.workers()) == 1, "its worker to end")
 
 
-def hide_landlock():
-    """Makes this process, and all that it starts, see a kernel without Landlock."""
-    allow, fail = 0x7FFF0000, 0x50000 | errno.ENOSYS
-    seccomp = ctypes.CDLL("libseccomp.so.2")
-    seccomp.seccomp_init.restype = ctypes.c_void_p
-    rules = ctypes.c_void_p(seccomp.seccomp_init(allow))
-    seccomp.seccomp_rule_add(rules, fail, seccomp.seccomp_syscall_resolve_name(b"landlock_create_ruleset"), 0)
-    assert seccomp.seccomp_load(rules) == 0
+def test_the_reply_to_a_slow_frame_does_not_wait_for_the_next(tmp_path):
+    """Each reply winds the watchdog, which would otherwise take the frames in flight for one."""
+    work = """vec4 work() {
+    vec4 sum = gl_FragCoord;
+    for (float left = TIME; left > 0.0; left -= 1.0) sum = sin(sum + sum.yzwx);
+    return sum; }"""
+    frame = {"outputs": [{"node": "unit", "format": wire.RGBA}]}
+    with Server(tmp_path, LATEEN_ENABLE="overlap") as own, wire.say_hello(own.url)[0] as peer:
+
+        def seconds_for(rounds):
+            reply = peer.ask("submit", time=rounds, measure=True, **frame)
+            assert "problems" not in reply
+            return sum(timing.get("seconds", 0) for timing in reply["timings"])
+
+        assert "problems" not in load(peer, wire.closed_flow(SHADER % (work, "work()"), size=[1024, 1024]))
+        # Frames overlap only while they take less than 0.2 s.
+        rounds = next(count for count in (2**power for power in range(24)) if seconds_for(count) > 0.2)
+        # The second would not end within the limit for a frame.
+        for time in (rounds + 1, rounds * 10_000):
+            peer.send({"type": "request", "kind": "submit", "time": time, **frame})
+        reply = peer.receive()
+        assert "problems" not in reply and reply["frames"] == 1
 
 
 def test_a_server_that_cannot_confine_says_so_and_keeps_to_loopback(lateen, tmp_path):
