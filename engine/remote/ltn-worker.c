@@ -171,6 +171,7 @@ void ltn_worker_main(const char *argument) {
     g_printerr("lateen: `worker` is for Lateen's own use: %s\n", error->message);
     _exit(EXIT_FAILURE);
   }
+  json_node_unref(json);
   /* Drivers print, and the channel must not get that. */
   dup2(STDERR_FILENO, STDOUT_FILENO);
   LtnChannel *channel =

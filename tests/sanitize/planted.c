@@ -1,5 +1,7 @@
-/* Commits the fault that its argument names, to show that the sanitizers and the tests see it. */
+/* Commits the fault that its argument names, to show that the sanitizers and the tests see it.
+ * With a second argument, it then waits to be killed. */
 #include <glib.h>
+#include <unistd.h>
 
 static GMutex locks[2];
 static volatile int shared;
@@ -30,6 +32,12 @@ static void count_twice(GMutex *first, GMutex *second) {
   g_thread_join(other);
 }
 
+static void linger(void) {
+  g_print("planted\n");
+  for (;;)
+    pause();
+}
+
 int main(int argc, char **argv) {
   if (g_str_equal(argv[1], "overflow"))
     overflow(argc);
@@ -39,5 +47,7 @@ int main(int argc, char **argv) {
     g_thread_join(g_thread_new("loser", lose, NULL));
   else
     count_twice(&locks[0], &locks[g_str_equal(argv[1], "race")]);
+  if (argc > 2)
+    linger();
   return 0;
 }
