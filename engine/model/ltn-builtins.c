@@ -280,6 +280,8 @@ LtnUnit *ltn_builtin_closed_unit(const char *type) {
     LtnUnit *(*describe)(void);
     LtnUnit *unit;
   } closed[] = {{LTN_REDUCE_TYPE, closed_reduce},
+                /* Whoever reads a closed flow looks at the second input of every reduce. */
+                {"reduce", closed_reduce},
                 {LTN_REPEAT_TYPE, repeat},
                 {LTN_CARRY_TYPE, carry},
                 {LTN_CONSTANT_TYPE, constant}};
