@@ -139,6 +139,17 @@ static LtnJobStatus *status_of(const LtnJobRecord *record) {
   return status;
 }
 
+/* The task whose reason sum_up() has taken. */
+static int first_failure(const GPtrArray *reports) {
+  for (guint i = 0; i < reports->len; i++) {
+    const GArray *ended = ((LtnReport *)reports->pdata[i])->ended;
+    for (guint e = 0; e < ended->len; e++)
+      if (g_array_index(ended, LtnMark, e).failed)
+        return g_array_index(ended, LtnMark, e).task;
+  }
+  return 1;
+}
+
 static void fill_in(LtnJobStatus *status, const LtnJobRecord *record, GHashTable *inquiries) {
   g_autoptr(GPtrArray) reports = g_ptr_array_new();
   const GError *silence = NULL;
@@ -153,7 +164,7 @@ static void fill_in(LtnJobStatus *status, const LtnJobRecord *record, GHashTable
   sum_up(status, reports);
   g_autofree char *theirs = g_steal_pointer(&status->reason);
   if (theirs)
-    status->reason = ltn_job_record_translate(record, 1, theirs);
+    status->reason = ltn_job_record_translate(record, first_failure(reports), theirs);
   else if (status->state == LTN_JOB_UNKNOWN && !silence && reports->len > 0)
     status->reason = g_strdup("some of it has no server; `lateen fetch` hands that out");
   else if (status->state == LTN_JOB_UNKNOWN)

@@ -211,6 +211,15 @@ def test_the_watchdog_ends_a_runaway_shader(lateen, tmp_path):
         wait_for(lambda: not children(server.process.pid), "the worker to be ended")
 
 
+def test_the_list_names_the_output_of_a_batch_that_failed(lateen, tmp_path):
+    write_y4m("clips/a.y4m", 1)
+    write_y4m("clips/b.y4m", 4, 256, 256)
+    with Server(tmp_path / "server", "--quota", "1M") as server:
+        job = submit(lateen, "-i clips -o out/{name}.npy", server.url)
+        wait_for(lambda: in_store(server, f"jobs/{job}/ended/2.failed"), "the second clip to fail")
+        assert listed(lateen)[job]["reason"].startswith("out/b.npy")
+
+
 def test_quota_and_expiry(lateen, tmp_path):
     for seed in range(3):
         write_y4m(f"in{seed}.y4m", 4, 256, 256, seed)
