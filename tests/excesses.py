@@ -531,12 +531,12 @@ def crowd(count, users):
         yield lambda url: connect(count - 1)
 
 
-@past("USER_CONNECTIONS", 200, "{} of one user")
+@past("USER_CONNECTIONS", 64, "{} of one user")
 def connections_of_a_user(count):
     return crowd(count, users=1)
 
 
-@past("CONNECTIONS", 300, "{} in all")
+@past("CONNECTIONS", 200, "{} in all")
 def connections(count):
     return crowd(count, users=LIMITS["CONNECTIONS"] // LIMITS["USER_CONNECTIONS"] + 1)
 
