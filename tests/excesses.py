@@ -272,14 +272,9 @@ def quoted_cell_of_a_csv_file(count):
     return source(b'1,"' + (b"a" * 79 + b"\n") * (count // 80 + 1))
 
 
-@past("CSV_HEAD_LINES", 30_000_000, "more than {} lines")
+@past("CSV_LINE_BYTES", 200 * MiB, "at most {MiB} MiB")
 def titles_of_a_csv_file(count):
-    return source(b"a,\n" + b"a\n" * (count - 1) + b"1,2\n")
-
-
-@past("CSV_HEAD_LINES", 30_000_000, "more than {} lines")
-def blank_lines_of_a_csv_file(count):
-    return source(b",\n" + b"\n" * (count - 1) + b"1,2\n")
+    return source(b"a,\n" + b"a\n\n#\n" * (count // 5))
 
 
 @past("TOKEN_BYTES", 4 * MiB, "at most {} bytes")
@@ -301,6 +296,13 @@ def rate_of_a_wav_file(count):
 @past("SOUND_CHANNELS", 16384, "limit of {} channels")
 def channels_of_a_wav_file(count):
     return source((b"1," * (count - 1) + b"1\n") * 2).replace(".npy", ".wav")
+
+
+@past("SEGY_TRACES", 1 << 32, "more than {} traces")
+def traces_of_a_segy_file(count):
+    """A trace is a header of 240 bytes and one 8-bit sample."""
+    sparse("in", bytes(3220) + struct.pack(">HHH", 1, 1, 8), 3600 + 241 * count)
+    return "run -i in -o out.npy"
 
 
 @past("LUT_1D_SIZE", 1 << 40, "from 2 to {}")

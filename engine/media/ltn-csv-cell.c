@@ -92,6 +92,11 @@ static LtnCell read_word(const char *text, const Scanner *after_sign) {
   return (LtnCell){is_one_of(text, missing) ? LTN_CELL_MISSING : LTN_CELL_TEXT, NAN};
 }
 
+/* Those are the first letters of the words above. */
+gboolean ltn_cell_may_start(char byte) {
+  return !g_ascii_isalpha(byte) || strchr("iInN", byte);
+}
+
 LtnCell ltn_cell_read(const char *text, char decimal) {
   const LtnCell none = {*text ? LTN_CELL_TEXT : LTN_CELL_EMPTY, NAN};
   if (!*text || strlen(text) > LTN_MAX_TOKEN_BYTES)

@@ -24,6 +24,9 @@ LtnCell ltn_cell_read(const char *text, char decimal);
 /* With whichever decimal mark makes a number of it. */
 LtnCell ltn_cell_read_either(const char *text);
 
+/* A quick test: FALSE if whatever starts with @byte is text. */
+gboolean ltn_cell_may_start(char byte);
+
 static inline gboolean ltn_cell_is_number(LtnCell cell) {
   return cell.kind >= LTN_CELL_WHOLE;
 }

@@ -14,6 +14,7 @@
 enum {
   PIECE_BYTES = 1 << 16,
   LINES_JUDGED = 100,
+  BYTES_JUDGED = 1 << 20,
   END = -1,
 };
 
@@ -213,21 +214,6 @@ static gboolean read_line(LtnCsvRows *rows) {
   return rows->cells->len > rows->starts->len;
 }
 
-static gboolean has_digit(const GString *cells) {
-  for (gsize i = 0; i < cells->len; i++)
-    if (g_ascii_isdigit(cells->str[i]))
-      return TRUE;
-  return FALSE;
-}
-
-gboolean ltn_csv_rows_check_head(const LtnCsvRows *rows, GError **error) {
-  return rows->line - rows->first_line <= LTN_MAX_CSV_HEAD_LINES ||
-         ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                  "it has more than %d lines above its numbers; the source's parameter skip "
-                  "passes over them",
-                  LTN_MAX_CSV_HEAD_LINES);
-}
-
 gboolean ltn_csv_rows_next(LtnCsvRows *rows, GError **error) {
   rows->count = 0;
   rows->after_blank = rows->after_empty = FALSE;
@@ -235,9 +221,6 @@ gboolean ltn_csv_rows_next(LtnCsvRows *rows, GError **error) {
     rows->count = read_line(rows) ? rows->starts->len : 0;
     rows->after_blank |= !rows->count && rows->starts->len > 0;
     rows->after_empty |= !rows->count && rows->starts->len > 1;
-    rows->begun = rows->begun || has_digit(rows->cells);
-    if (!rows->begun && !rows->count && !rows->failure)
-      ltn_csv_rows_check_head(rows, &rows->failure);
   }
   if (rows->failure)
     g_propagate_error(error, g_error_copy(rows->failure));
@@ -265,22 +248,67 @@ static gboolean is_well_split(const LtnCsvRows *rows) {
   return FALSE;
 }
 
-/* How many of the first rows it splits well. */
+/* Splits at every separator, and at each byte of a no-break space. */
+static gboolean ends_word(int byte) {
+  return ends_line(byte) || byte == '"' || byte == 0xc2 || byte == 0xa0 ||
+         (!g_ascii_isalnum(byte) && strchr(SEPARATORS, byte));
+}
+
+static gboolean is_value(const char *word, gsize length) {
+  char text[LTN_MAX_TOKEN_BYTES + 1];
+  if (length >= sizeof text || !ltn_cell_may_start(*word))
+    return FALSE;
+  *(char *)mempcpy(text, word, length) = '\0';
+  return ltn_cell_read_either(text).kind != LTN_CELL_TEXT;
+}
+
+/* FALSE if the line may have a value, whatever the separator is, or is the last. */
+static gboolean pass_title(LtnCsvRows *rows) {
+  gboolean comment = at_comment(rows);
+  for (gsize length = 0, word = 0;; length++) {
+    int byte = peek(rows, length);
+    if (!ends_word(byte))
+      continue;
+    if (!comment && length > word && is_value(rows->text->str + rows->at + word, length - word))
+      return FALSE;
+    word = length + 1;
+    if (ends_line(byte)) {
+      rows->at += length;
+      return take_line_end(rows);
+    }
+  }
+}
+
+/* Goes past a long head, which would leave no numbers to judge by. A short one is kept, since lines
+ * are not rows where a heading has line ends in quotes. */
+static void pass_long_head(LtnCsvRows *rows) {
+  while (pass_title(rows))
+    continue;
+  if (rows->next_line - rows->first_line < LINES_JUDGED / 2 &&
+      rows->at - rows->first_at < PIECE_BYTES)
+    ltn_csv_rows_rewind(rows, FALSE);
+}
+
+/* How many of the next rows it splits well. It stays where it is. */
 static guint judge_separator(LtnCsvRows *rows, char separator) {
+  gsize start = rows->at;
+  int line = rows->next_line;
   guint score = 0;
   rows->separator = separator;
-  for (guint i = 0; i < LINES_JUDGED && (i < 2 || rows->at - rows->first_at < 16 * PIECE_BYTES) &&
+  for (guint i = 0; i < LINES_JUDGED && (i < 2 || rows->at - start < BYTES_JUDGED) &&
                     ltn_csv_rows_next(rows, NULL) && rows->count;
        i++) {
     score += is_well_split(rows);
   }
-  ltn_csv_rows_rewind(rows, FALSE);
+  rows->at = start;
+  rows->next_line = line;
   return score;
 }
 
 static char find_separator(LtnCsvRows *rows, char decimal) {
   char best = ';';
   guint most = 0;
+  pass_long_head(rows);
   for (const char *separator = SEPARATORS; *separator; separator++) {
     guint score = *separator == ',' && decimal == ',' ? 0 : judge_separator(rows, *separator);
     if (score > 2 * most) {
@@ -288,6 +316,7 @@ static char find_separator(LtnCsvRows *rows, char decimal) {
       most = score;
     }
   }
+  ltn_csv_rows_rewind(rows, FALSE);
   return best;
 }
 

@@ -18,7 +18,6 @@ typedef struct {
   gsize at, first_at;
   int next_line, first_line;
   gboolean keeps; /* Nothing is forgotten, so that it can rewind. */
-  gboolean begun; /* Some row had a digit. */
   GString *cells;
   GArray *starts;
   GError *failure;
@@ -33,9 +32,6 @@ void ltn_csv_rows_clear(LtnCsvRows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LtnCsvRows, ltn_csv_rows_clear)
 
 gboolean ltn_csv_rows_next(LtnCsvRows *rows, GError **error);
-
-/* Refuses the row if it is too far down to be the first with numbers. */
-gboolean ltn_csv_rows_check_head(const LtnCsvRows *rows, GError **error);
 
 /* Without quotes or spaces around it; empty past the row's end. */
 const char *ltn_csv_rows_cell(const LtnCsvRows *rows, guint index);

@@ -124,7 +124,7 @@ static gboolean find_columns(Table *table, GError **error) {
 
 static gboolean find_numbers(Table *table, GError **error) {
   for (;;) {
-    if (!ltn_csv_rows_next(table->rows, error) || !ltn_csv_rows_check_head(table->rows, error))
+    if (!ltn_csv_rows_next(table->rows, error))
       return FALSE;
     if (!table->rows->count)
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it is text, but holds no numbers%s",

@@ -1,5 +1,6 @@
 /* Seismic traces in SEG-Y, read through segyio as a table with a row for each trace. */
 #include "ltn-array-source.h"
+#include "ltn-limits.h"
 
 enum {
   TEXT_BYTES = 3200,
@@ -190,8 +191,9 @@ static gboolean open_source(LtnSource *source, GError **error) {
   array->channels = 1;
   array->type = self->lead ? ltn_dtype_of(LTN_NUMBER_FLOAT) : self->stored;
   array->fetch = fetch;
-  if (array->rows > G_MAXINT)
-    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "it has more than %d traces", G_MAXINT);
+  if (array->rows > LTN_MAX_SEGY_TRACES)
+    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE, "it has more than %d traces",
+                    LTN_MAX_SEGY_TRACES);
   return (bytes % each == 0 || ltn_array_source_cut(array, array->rows, error)) &&
          ltn_array_source_start(array, error);
 }

@@ -44,9 +44,9 @@ enum {
   LTN_MAX_WHOLE_LENGTH = 1 << 24,
   LTN_MAX_WHOLE_ROWS = 16384,
   LTN_MAX_WHOLE_CELLS = 1 << 26,
+  /* Also of all that stands above the first row of numbers. */
   LTN_MAX_CSV_LINE_BYTES = 64 << 20,
-  /* Above the first row of numbers, and below those that are skipped. */
-  LTN_MAX_CSV_HEAD_LINES = 100000,
+  LTN_MAX_SEGY_TRACES = 2147483647,
   /* Bytes in a line of a Y4M file, the header of an NPY file, and a word of a PNM file. */
   LTN_MAX_Y4M_LINE_BYTES = 4095,
   LTN_MAX_NPY_HEADER_BYTES = 65535,

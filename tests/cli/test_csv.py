@@ -22,6 +22,7 @@ SAME_TABLE = {
     "titles": b"Run 3 of 12; final\n\nx,y\ns,V\n+1.5,-2.\n1234.25,0.004\n",
     "margins": b";;;\n;x;y;\n;1,5;-2;\n;1234,25;0,004;\n",
     "numpy": b"# x y\n1.500000e+00  -2.000000e+00\n  1.23425D3 4.0e-03 \n# the end\n",
+    "long head": b"Run at 5V\n\n" * 60_000 + b"x,y\n1.5,-2\n1234.25,0.004\n",
     "stated": b"sep=|\n1.5|-2\n1234.25|0.004\n",
     "comma and tab": b"1.5,\t-2\n1234.25,\t0.004\n",
 }
@@ -54,6 +55,7 @@ def test_one_table_in_many_forms(lateen, name):
         (b"1,234;5\n", "", np.float32([1.234, 5]), ""),
         (b"day,7,b\n2024-01-01,1,2\nx,3,4\n", "columns=b,2", np.int32([[2, 1], [4, 3]]), ""),
         (b"rate,48\nday,a,b\nMon,1,2\n", "skip=1 columns=2-3", np.int32([1, 2]), ""),
+        pytest.param(b"a,\n" + b"b\n" * 200 + b"1,2\n3,4\n", "", np.int32([[1, 2], [3, 4]]), "", id="titles"),
         (b"1,2\n3,4\n", "stream=true", np.int32([[[1, 2]], [[3, 4]]]), ""),
     ],
 )
