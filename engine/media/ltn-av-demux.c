@@ -44,11 +44,15 @@ static int open_input(LtnDemuxer *self, LtnInput *input) {
   return avformat_open_input(&self->format, "", NULL, &options);
 }
 
+static gboolean is_heic(LtnInput *input) {
+  char box[8] = {0};
+  return ltn_input_read_at(input, 4, box, sizeof box - 1) &&
+         (g_str_equal(box, "ftyphei") || g_str_equal(box, "ftypmif"));
+}
+
 static gboolean refuse(const LtnDemuxer *self, int code, GError **error) {
   const char *complaint = ltn_av_complaint();
-  char brand[3];
-  if (self->io && ltn_input_read_at(self->io->opaque, 8, brand, sizeof brand) &&
-      (memcmp(brand, "hei", sizeof brand) == 0 || memcmp(brand, "mif", sizeof brand) == 0))
+  if (self->io && is_heic(self->io->opaque))
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE,
                     "FFmpeg here cannot read HEIC photos; save it as JPEG or PNG");
   if (complaint && strstr(complaint, "moov atom"))

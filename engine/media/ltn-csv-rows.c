@@ -8,7 +8,6 @@
 
 /* In the order in which they are believed: a comma may also be a decimal mark. */
 #define SEPARATORS "\t;|, "
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\u00a0"
 
 enum {
@@ -32,29 +31,39 @@ static gboolean is_binary(int byte) {
 static char *peek_text(LtnInput *input) {
   const char *wide = wide_encoding(input);
   gsize size = 0, read = 0;
-  for (const guint8 *head; size < LTN_INPUT_AHEAD && (head = ltn_input_peek(input, size + 1));
-       size++)
-    if (!wide && is_binary(head[size]))
+  for (int byte; size < LTN_INPUT_AHEAD && (byte = ltn_input_peek_byte(input, size)) >= 0; size++)
+    if (!wide && is_binary(byte))
       return NULL;
   const char *head = (const char *)ltn_input_peek(input, size);
   return wide ? g_convert(head, size, "UTF-8", wide, &read, NULL, NULL) : g_strndup(head, size);
 }
 
+/* Pictures, playlists, sessions, flows and shaders that start as text. */
+static gboolean is_other_text(const char *text) {
+  static const char *const starts[] = {
+      "<?xml",   "<!",   "<svg", "<html",    "<MPD",  "{",     "/*",
+      "#define", "#EXT", "#?R",  "ffconcat", "v=0\n", "v=0\r", "SIMPLE  =",
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+    if (g_str_has_prefix(text, starts[i]))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean ltn_csv_recognize(LtnInput *input) {
-  /* Pictures, playlists and sessions that are text. */
-  static const char *const others[] = {"<", "{", "/*", "#define", "#EXT", "#?R", "ffconcat", "v=0"};
   g_autofree char *head = peek_text(input);
   if (!head)
     return FALSE;
-  const char *text = head + (g_str_has_prefix(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-  for (guint i = 0; i < G_N_ELEMENTS(others); i++)
-    if (g_str_has_prefix(text, others[i]))
-      return FALSE;
+  const char *text =
+      head + (g_str_has_prefix(head, LTN_BYTE_ORDER_MARK) ? strlen(LTN_BYTE_ORDER_MARK) : 0);
+  if (is_other_text(text))
+    return FALSE;
   g_auto(GStrv) words = g_strsplit_set(text, SEPARATORS "\"\r\n", -1);
   for (char **word = words; *word; word++)
     if (ltn_cell_is_number(ltn_cell_read(*word, '.')))
       return TRUE;
-  return strcspn(text, "\t;,") < strcspn(text, "\r\n");
+  return strcspn(text, "\t;,") < strcspn(text, "\r\n") ||
+         ltn_input_peek(input, LTN_INPUT_AHEAD + 1);
 }
 
 static void decode(LtnCsvRows *rows, const char *piece, gsize size) {
@@ -338,7 +347,7 @@ void ltn_csv_rows_init(LtnCsvRows *rows, LtnInput *input, int skip, char decimal
                        .next_line = 1,
                        .cells = g_string_new(NULL),
                        .starts = g_array_new(FALSE, FALSE, sizeof(guint))};
-  take(rows, BYTE_ORDER_MARK);
+  take(rows, LTN_BYTE_ORDER_MARK);
   char stated = take_stated_separator(rows);
   while (rows->next_line <= skip && pass_line(rows))
     continue;

@@ -23,7 +23,8 @@ typedef struct {
   GError *failure;
 } LtnCsvRows;
 
-/* Whether the input starts as text with a number or a separator. */
+/* Whether the input starts as text with a number or a separator, or whose numbers may be to come.
+ */
 gboolean ltn_csv_recognize(LtnInput *input);
 
 /* Passes @skip lines, and finds the separator, which is no comma if that is the @decimal mark. */

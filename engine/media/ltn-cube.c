@@ -10,8 +10,7 @@
 #include <float.h>
 #include <math.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define SPACE " \t\r\n"
+#define SPACE " \t"
 
 enum {
   ROW_TRIPLES = 512,
@@ -27,34 +26,43 @@ typedef struct {
   int entries, filled;
 } Reader;
 
-static int peek_at(LtnInput *input, gsize at) {
-  const guint8 *ahead = ltn_input_peek(input, at + 1);
-  return ahead ? ahead[at] : -1;
+static gboolean ends_line(int byte) {
+  return byte == '\n' || byte == '\r' || byte < 0;
 }
 
-static gboolean has_keyword_at(LtnInput *input, gsize at) {
-  static const char *const keywords[] = {"TITLE", "LUT_", "DOMAIN_"};
-  const guint8 *ahead = ltn_input_peek(input, at + 8);
-  for (guint i = 0; ahead && i < G_N_ELEMENTS(keywords); i++)
-    if (memcmp(ahead + at, keywords[i], strlen(keywords[i])) == 0)
-      return TRUE;
-  return FALSE;
+static gboolean is_space(int byte) {
+  return byte == ' ' || byte == '\t';
 }
 
-/* It starts with a keyword, or with more comments than can be looked past. */
+static gboolean is_like_a_keyword(LtnInput *input, gsize at) {
+  return ltn_input_has_at(input, at, "TITLE") || ltn_input_has_at(input, at, "LUT_") ||
+         ltn_input_has_at(input, at, "DOMAIN_");
+}
+
+/* A heading of a CSV file may start as the other keywords do. */
+static gboolean is_sure_sign(LtnInput *input, gsize at) {
+  if (ltn_input_has_at(input, at, "LUT_1D_SIZE") || ltn_input_has_at(input, at, "LUT_3D_SIZE"))
+    return is_space(ltn_input_peek_byte(input, at + strlen("LUT_3D_SIZE")));
+  return ltn_input_has_at(input, at, "TITLE \"");
+}
+
+/* Looks past comments, which a CSV file has too, for as many as that may have. */
 static gboolean recognize(LtnInput *input) {
-  gboolean in_comment = FALSE, commented = FALSE;
-  gsize start = ltn_input_starts_with(input, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-  for (gsize at = start; at + 8 < LTN_INPUT_AHEAD; at++) {
-    int byte = peek_at(input, at);
-    if (byte <= 0)
-      return FALSE;
-    in_comment = byte == '#' || (in_comment && byte != '\n');
-    commented |= in_comment;
-    if (!in_comment && !strchr(SPACE, byte))
-      return has_keyword_at(input, at);
+  gboolean passing = FALSE, likely = FALSE;
+  gsize at = ltn_input_starts_with(input, LTN_BYTE_ORDER_MARK) ? strlen(LTN_BYTE_ORDER_MARK) : 0;
+  for (int byte; at <= LTN_MAX_CSV_LINE_BYTES && (byte = ltn_input_peek_byte(input, at)) > 0;
+       at++) {
+    if (passing || ends_line(byte) || byte == '#') {
+      passing = !ends_line(byte);
+    } else if (!is_space(byte)) {
+      if (is_sure_sign(input, at))
+        return TRUE;
+      if (!is_like_a_keyword(input, at))
+        return FALSE;
+      passing = likely = TRUE;
+    }
   }
-  return commented;
+  return likely;
 }
 
 static gboolean read_numbers(const Reader *reader, char **words, int count, float *numbers,
@@ -143,10 +151,10 @@ static gboolean read_entry(Reader *reader, char **words, GError **error) {
   return read_numbers(reader, words, 3, entry, error);
 }
 
-static gboolean read_line(Reader *reader, char *line, GError **error) {
+static gboolean parse_line(Reader *reader, char *line, GError **error) {
   char *words[MOST_WORDS + 2] = {0}, *rest = NULL;
-  if (g_str_has_prefix(line, BYTE_ORDER_MARK))
-    line += strlen(BYTE_ORDER_MARK);
+  if (g_str_has_prefix(line, LTN_BYTE_ORDER_MARK))
+    line += strlen(LTN_BYTE_ORDER_MARK);
   line[strcspn(line, "#")] = '\0';
   for (int i = 0; i <= MOST_WORDS; i++)
     words[i] = strtok_r(i == 0 ? line : NULL, SPACE, &rest);
@@ -173,20 +181,36 @@ static gboolean finish_table(const Reader *reader, GError **error) {
   return TRUE;
 }
 
+/* Takes any kind of line end, and leaves it off. */
+static gboolean read_line(Reader *reader, char line[LTN_MAX_LUT_LINE_BYTES + 1], GError **error) {
+  LtnInput *input = reader->source->input;
+  int length = 0, byte;
+  reader->place.line++;
+  while (!ends_line(byte = ltn_input_byte(input))) {
+    if (length == LTN_MAX_LUT_LINE_BYTES)
+      return ltn_fail(error, LTN_ERROR_LIMIT, reader->place, "a line may have at most %d bytes",
+                      LTN_MAX_LUT_LINE_BYTES);
+    line[length++] = (char)byte;
+  }
+  line[length] = '\0';
+  if (byte == '\r' && ltn_input_starts_with(input, "\n"))
+    ltn_input_byte(input);
+  return TRUE;
+}
+
 static gboolean open_cube(LtnSource *source, GError **error) {
   Reader reader = {source, LTN_IN_FILE(source->name), .domain = {{0, 0, 0}, {1, 1, 1}}};
   char line[LTN_MAX_LUT_LINE_BYTES + 1];
-  for (gboolean more = TRUE; more;) {
-    gint64 start = ltn_input_tell(source->input);
-    more = ltn_input_line(source->input, line, sizeof line);
-    reader.place.line++;
-    if (!more && ltn_input_tell(source->input) - start > LTN_MAX_LUT_LINE_BYTES)
-      return ltn_fail(error, LTN_ERROR_LIMIT, reader.place, "a line may have at most %d bytes",
-                      LTN_MAX_LUT_LINE_BYTES);
-    if (!read_line(&reader, line, error))
+  while (ltn_input_peek(source->input, 1))
+    if (!read_line(&reader, line, error) || !parse_line(&reader, line, error))
       return FALSE;
-  }
   return finish_table(&reader, error);
 }
 
 const LtnSourceClass ltn_cube_source = {sizeof(LtnSource), recognize, open_cube};
+
+gboolean ltn_media_is_lut(const char *path) {
+  g_autoptr(LtnInput) input =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ltn_input_open(path, NULL, NULL) : NULL;
+  return input && recognize(input);
+}

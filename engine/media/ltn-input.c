@@ -15,8 +15,8 @@ struct LtnInput {
   gint64 fetched; /* The position of the byte after those in the buffer. */
   GCancellable *cancellable;
   GError *failure;
-  gsize start, end;
-  guint8 buffer[LTN_INPUT_AHEAD];
+  GByteArray *buffer;
+  gsize start, end; /* Of the bytes in it that are not yet taken. */
 };
 
 static gboolean open_file(LtnInput *input, const char *path, GError **error) {
@@ -38,6 +38,7 @@ static gboolean open_file(LtnInput *input, const char *path, GError **error) {
 LtnInput *ltn_input_open(const char *path, GCancellable *cancellable, GError **error) {
   g_autoptr(LtnInput) input = g_new0(LtnInput, 1);
   input->cancellable = cancellable;
+  input->buffer = g_byte_array_sized_new(LTN_INPUT_AHEAD);
   return open_file(input, path, error) ? g_steal_pointer(&input) : NULL;
 }
 
@@ -45,6 +46,7 @@ void ltn_input_free(LtnInput *input) {
   if (input->fd >= 0)
     close(input->fd);
   g_clear_error(&input->failure);
+  g_byte_array_unref(input->buffer);
   g_free(input);
 }
 
@@ -85,35 +87,51 @@ static gsize fetch(LtnInput *input, void *data, gsize size) {
   return 0;
 }
 
+static gboolean fetch_ahead(LtnInput *input) {
+  if (input->start > 0)
+    memmove(input->buffer->data, input->buffer->data + input->start, input->end - input->start);
+  input->end -= input->start;
+  input->start = 0;
+  g_byte_array_set_size(input->buffer, input->end + LTN_INPUT_AHEAD);
+  gsize got = fetch(input, input->buffer->data + input->end, LTN_INPUT_AHEAD);
+  input->end += got;
+  return got > 0;
+}
+
 const guint8 *ltn_input_peek(LtnInput *input, gsize size) {
-  while (input->end - input->start < size) {
-    memmove(input->buffer, input->buffer + input->start, input->end - input->start);
-    input->end -= input->start;
-    input->start = 0;
-    gsize got = fetch(input, input->buffer + input->end, sizeof input->buffer - input->end);
-    if (got == 0)
+  while (input->end - input->start < size)
+    if (!fetch_ahead(input))
       return NULL;
-    input->end += got;
-  }
-  return input->buffer + input->start;
+  return input->buffer->data + input->start;
+}
+
+int ltn_input_peek_byte(LtnInput *input, gsize offset) {
+  const guint8 *ahead = ltn_input_peek(input, offset + 1);
+  return ahead ? ahead[offset] : -1;
+}
+
+gboolean ltn_input_has_at(LtnInput *input, gsize offset, const char *text) {
+  for (; *text; text++)
+    if (ltn_input_peek_byte(input, offset++) != (guint8)*text)
+      return FALSE;
+  return TRUE;
 }
 
 gboolean ltn_input_starts_with(LtnInput *input, const char *text) {
-  const guint8 *ahead = ltn_input_peek(input, strlen(text));
-  return ahead && memcmp(ahead, text, strlen(text)) == 0;
+  return ltn_input_has_at(input, 0, text);
 }
 
 int ltn_input_byte(LtnInput *input) {
-  return ltn_input_peek(input, 1) ? input->buffer[input->start++] : -1;
+  return ltn_input_peek(input, 1) ? input->buffer->data[input->start++] : -1;
 }
 
 gsize ltn_input_read_some(LtnInput *input, void *data, gsize size) {
-  if (input->start == input->end && size >= sizeof input->buffer)
+  if (input->start == input->end && size >= LTN_INPUT_AHEAD)
     return fetch(input, data, size);
   if (!ltn_input_peek(input, 1))
     return 0;
   size = MIN(size, input->end - input->start);
-  memcpy(data, input->buffer + input->start, size);
+  memcpy(data, input->buffer->data + input->start, size);
   input->start += size;
   return size;
 }

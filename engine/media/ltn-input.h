@@ -8,7 +8,10 @@
 
 #include <stdio.h>
 
+#define LTN_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum {
+  /* Bytes that are fetched at a time to look ahead. */
   LTN_INPUT_AHEAD = 4096
 };
 
@@ -29,8 +32,12 @@ void ltn_input_seek(LtnInput *input, gint64 position);
 /* Reads from a named file without moving. FALSE unless all of @size is there. */
 gboolean ltn_input_read_at(LtnInput *input, gint64 position, void *data, gsize size);
 
-/* Shows the next @size bytes, up to LTN_INPUT_AHEAD, or NULL if the input ends before them. */
+/* Shows the next @size bytes, which it keeps in memory, or NULL if the input ends before them. */
 const guint8 *ltn_input_peek(LtnInput *input, gsize size);
+
+/* These look @offset bytes ahead, and no further than they must. The first is -1 past the end. */
+int ltn_input_peek_byte(LtnInput *input, gsize offset);
+gboolean ltn_input_has_at(LtnInput *input, gsize offset, const char *text);
 gboolean ltn_input_starts_with(LtnInput *input, const char *text);
 
 /* The next byte, or -1 at the end. */

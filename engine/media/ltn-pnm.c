@@ -25,10 +25,22 @@ typedef struct {
   LtnFrame *first; /* Read to learn whether more follow. */
 } PnmSource;
 
-static gboolean recognize_content(LtnInput *input) {
+static gboolean has_magic(LtnInput *input) {
   const guint8 *start = ltn_input_peek(input, 3);
   return start && start[0] == 'P' && start[1] && strchr("1234567Ff", start[1]) &&
          (g_ascii_isspace(start[2]) || start[2] == '#');
+}
+
+/* The heading of a table, such as "P1 P2 P3", goes on with a word where the width would be. */
+static gboolean recognize_content(LtnInput *input) {
+  if (!has_magic(input))
+    return FALSE;
+  gsize at = 2;
+  int next;
+  while (((next = ltn_input_peek_byte(input, at)) == ' ' || next == '\t') && at < LTN_INPUT_AHEAD)
+    at++;
+  return next < 0 || g_ascii_isdigit(next) || g_ascii_isspace(next) || strchr("#+-", next) ||
+         ltn_input_has_at(input, at, "WIDTH ");
 }
 
 /* The next character of text, where a comment counts as its line's end. */
@@ -251,7 +263,7 @@ static gboolean find_picture(LtnInput *input) {
   const guint8 *next;
   while ((next = ltn_input_peek(input, 1)) && g_ascii_isspace(*next))
     ltn_input_byte(input);
-  return recognize_content(input);
+  return has_magic(input);
 }
 
 static gboolean open_source(LtnSource *source, GError **error) {

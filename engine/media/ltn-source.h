@@ -60,3 +60,6 @@ gboolean ltn_source_seek(LtnSource *source, gint64 index, GError **error);
 
 /* Whether @path is no file name: "-" or a URL. Such a path is not relative to anything. */
 gboolean ltn_media_is_stream(const char *path);
+
+/* Whether @path is a regular file that a source would read as a .cube table. */
+gboolean ltn_media_is_lut(const char *path);

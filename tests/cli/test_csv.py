@@ -41,6 +41,35 @@ def test_one_table_in_many_forms(lateen, name):
 
 
 @pytest.mark.parametrize(
+    "head, separator",
+    [
+        pytest.param("# A long license.\n" * 500, ",", id="comments"),
+        pytest.param("A long preface\n" * 500, ",", id="titles"),
+        pytest.param("\n" * 5000, ",", id="blank lines"),
+        ("TITLE,DOMAIN_ID\n", ","),
+        ("TITLE of the run\nLUT_in\tLUT_out\n", "\t"),
+        ("P1\tP2\n", "\t"),
+        ("P5 (bar);P6 (bar)\n", ";"),
+        ("<OPEN>,<CLOSE>\n", ","),
+        ("v=0.5,v=1\n", ","),
+    ],
+)
+def test_a_table_that_starts_as_another_format_does(lateen, head, separator):
+    text = head + "".join(separator.join(map(str, row)) + "\n" for row in TABLE)
+    assert run_with(lateen, "-", "out.npy", feed=text.encode()).stderr == ""
+    assert np.array_equal(np.load("out.npy"), np.float32(TABLE))
+
+
+def test_a_picture_with_a_long_header_of_text_is_no_table(lateen):
+    cards = [f"{key:8}= {value:>20}" for key, value in
+             (("SIMPLE", "T"), ("BITPIX", 8), ("NAXIS", 2), ("NAXIS1", 2), ("NAXIS2", 1))]
+    header = "".join(card.ljust(80) for card in [*cards, *["COMMENT"] * 60, "END"]).ljust(2 * 2880)
+    Path("in.fits").write_bytes(header.encode() + b"\0\xff".ljust(2880, b"\0"))
+    lateen.run("-i in.fits -o out.pgm")
+    assert Path("out.pgm").read_bytes() == b"P5\n2 1\n255\n\0\xff"
+
+
+@pytest.mark.parametrize(
     "content, params, wanted, warning",
     [
         (b"volts\n1\n2147483647\n", "", np.int32([1, 2**31 - 1]), ""),
@@ -55,7 +84,7 @@ def test_one_table_in_many_forms(lateen, name):
         (b"1,234;5\n", "", np.float32([1.234, 5]), ""),
         (b"day,7,b\n2024-01-01,1,2\nx,3,4\n", "columns=b,2", np.int32([[2, 1], [4, 3]]), ""),
         (b"rate,48\nday,a,b\nMon,1,2\n", "skip=1 columns=2-3", np.int32([1, 2]), ""),
-        pytest.param(b"a,\n" + b"b\n" * 200 + b"1,2\n3,4\n", "", np.int32([[1, 2], [3, 4]]), "", id="titles"),
+        pytest.param(b"b\n" * 200 + b"x,y\n1,2\n3,4\n", "", np.int32([[1, 2], [3, 4]]), "", id="titles"),
         (b"1,2\n3,4\n", "stream=true", np.int32([[[1, 2]], [[3, 4]]]), ""),
     ],
 )
@@ -80,6 +109,7 @@ def test_cells_and_parameters(lateen, content, params, wanted, warning):
         (b"Wert\n1,5\n2,25\n", ["in.csv:2", "decimal"]),
         (b'1,2\n3,"4\n5,6\n', ["in.csv:2", "column 2", "never closed"]),
         (b"a,b\n", ["in.csv", "no numbers"]),
+        (b"What is height?\n", ["in.csv", "any known format"]),
         ("1,2\n3,4".encode("utf-16")[:-1], ["in.csv", "UTF-16"]),
     ],
 )

@@ -65,7 +65,8 @@ def test_a_1d_table_is_three_curves_over_its_domain(grade, size):
     '\ufeff# Made on Windows\r\n\r\nTITLE "a # b c d e f"\r\nLUT_1D_SIZE 2\r\n1 1 1\r\n0 0 0\r\n\r\n',
     "# A long license.\n" * 500 + "LUT_1D_SIZE\t2\n  1e0\t+1. 1 # white\n# black\n.0 -0 0",
     "LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE -1 3\n2 2 2\n-2 -2 -2\n",
-], ids=["windows", "comments", "range"])
+    "# Made on a Mac\rTITLE no quotes\rDOMAIN_MIN 0 0 0\rLUT_1D_SIZE 2\r1 1 1\r0 0 0\r",
+], ids=["windows", "comments", "range", "old mac"])
 def test_tables_are_read_as_programs_write_them(grade, text, options):
     assert abs(grade(text.encode(), options) - join(1 - RGB)).max() < 1e-4
 
@@ -74,6 +75,7 @@ def test_tables_are_read_as_programs_write_them(grade, text, options):
     ("LUT_1D_SIZE 2\n0 0 0\n1 1,0 1\n", "look:3:", "'1,0' is not a number"),
     ("LUT_1D_SIZE 2\n0 0 0\n1 nan 1\n", "look:3:", "'nan' is not a number"),
     ("LUT_1D_SIZE 2\n0 0 0\n1 1e99 1\n", "look:3:", "'1e99' is not a number"),
+    ("LUT_1D_SIZE 2\r\n\r\n0 0\r\n", "look:3:", "3 numbers"),
     ("LUT_1D_SIZE 2\n0 0 0 0\n", "look:2:", "3 numbers"),
     ("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n1 1 1\n", "look:4:", "more than the 2 entries"),
     ("LUT_3D_SIZE 2\n0 0 0\n", "look:", "1 of its 8 entries"),
