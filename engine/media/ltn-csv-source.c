@@ -122,19 +122,31 @@ static gboolean find_columns(Table *table, GError **error) {
   return TRUE;
 }
 
+/* Such as "## Notes" or "########", which start as a spreadsheet's errors do. */
+static gboolean may_be_comment(const Table *table) {
+  const char *text = cell_at(table, 0);
+  return table->rows->count == 1 && *text == '#' && ltn_cell_read(text, '.').kind == LTN_CELL_TEXT;
+}
+
 static gboolean find_numbers(Table *table, GError **error) {
+  int doubtful = 0; /* A line that is a faulty cell if the table has one column. */
   for (;;) {
     if (!ltn_csv_rows_next(table->rows, error))
       return FALSE;
     if (!table->rows->count)
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it is text, but holds no numbers%s",
                       table->chosen ? " in the columns asked for" : "");
-    if (!is_heading(table))
+    if (is_heading(table)) {
+      note_names(table);
+      doubtful = 0;
+    } else if (!may_be_comment(table)) {
       break;
-    note_names(table);
+    } else if (!strchr(cell_at(table, 0), ' ')) {
+      doubtful = table->rows->line;
+    }
   }
-  table->first_line = table->rows->line;
   table->width = table->rows->count;
+  table->first_line = table->width == 1 && doubtful ? doubtful : table->rows->line;
   return TRUE;
 }
 

@@ -23,6 +23,7 @@ SAME_TABLE = {
     "margins": b";;;\n;x;y;\n;1,5;-2;\n;1234,25;0,004;\n",
     "numpy": b"# x y\n1.500000e+00  -2.000000e+00\n  1.23425D3 4.0e-03 \n# the end\n",
     "long head": b"Run at 5V\n\n" * 60_000 + b"x,y\n1.5,-2\n1234.25,0.004\n",
+    "banner": b"########\n## Run 3\n#DATE today\n########\n1.5,-2\n1234.25,0.004\n",
     "stated": b"sep=|\n1.5|-2\n1234.25|0.004\n",
     "comma and tab": b"1.5,\t-2\n1234.25,\t0.004\n",
 }
@@ -104,6 +105,7 @@ def test_cells_and_parameters(lateen, content, params, wanted, warning):
         (b"1.2.3\n4\n", ["in.csv:1", "'1.2.3'"]),
         ("€5\n4\n".encode(), ["in.csv:1", "'€5'"]),
         (b"1,2\n#DIV/0!,4\n", ["in.csv:2", "column 1", "#DIV/0!"]),
+        (b"x\n#REF!\n4\n", ["in.csv:2", "#REF!"]),
         (b"1,5;2\n2.5;3\n", ["in.csv:2", "'2.5'", "decimal comma"]),
         (b'"1,234",5\n', ["in.csv:1", "'1,234'", "decimal"]),
         (b"Wert\n1,5\n2,25\n", ["in.csv:2", "decimal"]),
