@@ -126,7 +126,7 @@ LtnCell ltn_cell_read(const char *text, char decimal) {
 
 LtnCell ltn_cell_read_either(const char *text) {
   LtnCell cell = ltn_cell_read(text, '.');
-  return cell.kind == LTN_CELL_TEXT ? ltn_cell_read(text, ',') : cell;
+  return cell.kind == LTN_CELL_TEXT && strpbrk(text, ".,") ? ltn_cell_read(text, ',') : cell;
 }
 
 gboolean ltn_cell_loses_digits(LtnCell cell) {

@@ -99,34 +99,34 @@ static gboolean read_more(LtnCsvRows *rows) {
   return size > 0;
 }
 
-static int peek(LtnCsvRows *rows, gsize ahead) {
+static inline int peek(LtnCsvRows *rows, gsize ahead) {
   while (rows->at + ahead >= rows->text->len)
     if (!read_more(rows))
       return END;
   return (guint8)rows->text->str[rows->at + ahead];
 }
 
-static gboolean comes(LtnCsvRows *rows, const char *word) {
-  for (gsize i = 0; word[i]; i++)
-    if (peek(rows, i) != (guint8)word[i])
-      return FALSE;
-  return TRUE;
-}
-
 static gboolean take(LtnCsvRows *rows, const char *word) {
-  gboolean there = comes(rows, word);
-  rows->at += there ? strlen(word) : 0;
-  return there;
+  gsize length = 0;
+  for (; word[length]; length++)
+    if (peek(rows, length) != (guint8)word[length])
+      return FALSE;
+  rows->at += length;
+  return TRUE;
 }
 
 static gboolean ends_line(int byte) {
   return byte == '\n' || byte == '\r' || byte == END;
 }
 
-static gboolean take_line_end(LtnCsvRows *rows) {
-  gboolean there = take(rows, "\r\n") || take(rows, "\n") || take(rows, "\r");
-  rows->next_line += there && rows->next_line < G_MAXINT;
-  return there;
+static inline gboolean take_line_end(LtnCsvRows *rows) {
+  int byte = peek(rows, 0);
+  if (byte != '\n' && byte != '\r')
+    return FALSE;
+  gsize length = byte == '\r' && peek(rows, 1) == '\n' ? 2 : 1;
+  rows->at += length;
+  rows->next_line += rows->next_line < G_MAXINT;
+  return TRUE;
 }
 
 /* The bytes up to the line's end, which are then all at hand. */
@@ -199,8 +199,8 @@ static gboolean take_separator(LtnCsvRows *rows) {
 }
 
 /* A spreadsheet's errors, such as #N/A and #DIV/0!, start as a comment does. */
-static gboolean at_comment(LtnCsvRows *rows) {
-  return peek(rows, 0) == '#' && !comes(rows, "##") &&
+static inline gboolean at_comment(LtnCsvRows *rows) {
+  return peek(rows, 0) == '#' && peek(rows, 1) != '#' &&
          !(g_ascii_isupper(peek(rows, 1)) &&
            (g_ascii_isupper(peek(rows, 2)) || peek(rows, 2) == '/'));
 }
@@ -259,8 +259,8 @@ static gboolean is_well_split(const LtnCsvRows *rows) {
 
 /* Splits at every separator, and at each byte of a no-break space. */
 static gboolean ends_word(int byte) {
-  return ends_line(byte) || byte == '"' || byte == 0xc2 || byte == 0xa0 ||
-         (!g_ascii_isalnum(byte) && strchr(SEPARATORS, byte));
+  return ends_line(byte) || byte == '\t' || byte == ';' || byte == '|' || byte == ',' ||
+         byte == ' ' || byte == '"' || byte == 0xc2 || byte == 0xa0;
 }
 
 static gboolean is_value(const char *word, gsize length) {
