@@ -96,6 +96,13 @@ void ltn_demuxer_free(LtnDemuxer *self) {
   g_free(self);
 }
 
+gboolean ltn_demuxer_keep(LtnDemuxer *self, guint index) {
+  if (index >= self->format->nb_streams)
+    return FALSE;
+  self->format->streams[index]->discard = AVDISCARD_DEFAULT;
+  return TRUE;
+}
+
 gboolean ltn_demuxer_has_pictures(const LtnDemuxer *self) {
   const char *name = self->format->iformat->name;
   return g_str_has_suffix(name, "_pipe") || g_str_has_prefix(name, "image2") ||

@@ -16,6 +16,9 @@ LtnDemuxer *ltn_demuxer_open(const LtnSource *source, LtnInput *input, GError **
 void ltn_demuxer_free(LtnDemuxer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtnDemuxer, ltn_demuxer_free)
 
+/* Has it give the packets of the stream at @index. FALSE if there is none. */
+gboolean ltn_demuxer_keep(LtnDemuxer *self, guint index);
+
 /* Whether each packet is a whole picture file, with no time of its own. */
 gboolean ltn_demuxer_has_pictures(const LtnDemuxer *self);
 

@@ -5,6 +5,7 @@
 #include "ltn-fit.h"
 #include "ltn-icc.h"
 #include "ltn-pixels.h"
+#include "ltn-turn.h"
 
 #include <libavutil/pixdesc.h>
 

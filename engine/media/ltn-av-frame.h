@@ -26,8 +26,8 @@ AVFrame *ltn_av_frame_new(enum AVPixelFormat layout, LtnSize size, GError **erro
 AVFrame *ltn_av_frame_export(const LtnFrame *frame, enum AVPixelFormat layout, LtnSize size,
                              GError **error);
 
-/* The same, but with no copy where the samples lie right already. The rows are then neither aligned
- * nor padded, as FFmpeg's own encoders want them. */
+/* The same, but with no copy where the samples lie right already. Its rows may then lack the
+ * alignment and padding that FFmpeg's own encoders want. */
 AVFrame *ltn_av_frame_lend(LtnFrame *frame, enum AVPixelFormat layout, LtnSize size,
                            GError **error);
 

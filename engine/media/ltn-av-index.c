@@ -39,10 +39,9 @@ static gboolean has_packet_a_frame(const AVCodecParameters *codec) {
 LtnIndex *ltn_index_new(const LtnSource *source, const AVStream *video, gint64 origin) {
   g_autoptr(LtnDemuxer) demuxer =
       has_packet_a_frame(video->codecpar) ? ltn_demuxer_open(source, NULL, NULL) : NULL;
-  if (!demuxer || (guint)video->index >= demuxer->format->nb_streams ||
+  if (!demuxer || !ltn_demuxer_keep(demuxer, video->index) ||
       demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS || ltn_demuxer_has_pictures(demuxer))
     return NULL;
-  demuxer->format->streams[video->index]->discard = AVDISCARD_DEFAULT;
   LtnIndex *self = g_new0(LtnIndex, 1);
   self->longest_step = ltn_demuxer_may_jump(demuxer)
                            ? (gint64)(LTN_AV_SPLICE_SECONDS / av_q2d(video->time_base))
@@ -108,4 +107,17 @@ gboolean ltn_index_find(LtnIndex *self, gint64 frame, LtnLanding *landing) {
       return FALSE;
   }
   return landing->key_index >= 0;
+}
+
+gint64 ltn_av_count_packets(const LtnSource *source) {
+  g_autoptr(LtnDemuxer) demuxer = ltn_demuxer_open(source, NULL, NULL);
+  AVStream *video = demuxer ? ltn_demuxer_find_video(demuxer) : NULL;
+  if (!video)
+    return -1;
+  ltn_demuxer_keep(demuxer, video->index);
+  g_autoptr(AVPacket) packet = av_packet_alloc();
+  gint64 count = 0;
+  while (ltn_demuxer_read(demuxer, packet) >= 0)
+    count++;
+  return count;
 }

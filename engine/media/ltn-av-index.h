@@ -19,3 +19,6 @@ void ltn_index_free(LtnIndex *self);
 
 /* Reads as much more of the file as it needs. FALSE if the timestamps cannot be trusted. */
 gboolean ltn_index_find(LtnIndex *self, gint64 frame, LtnLanding *landing);
+
+/* Reads through the video of a named file. -1 if it cannot. */
+gint64 ltn_av_count_packets(const LtnSource *source);

@@ -92,6 +92,14 @@ static void set_quality(const AVCodec *codec, double quality, AVDictionary **opt
   }
 }
 
+static gboolean check_size(LtnSize size, const Kind *kind, enum AVCodecID codec, GError **error) {
+  int longest = codec == AV_CODEC_ID_WEBP ? 16383 : codec == AV_CODEC_ID_MJPEG ? 65500 : G_MAXINT;
+  return MAX(size.width, size.height) <= longest ||
+         ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
+                  "%dx%d is too large for %s, which has at most %d pixels a side", size.width,
+                  size.height, kind->name, longest);
+}
+
 static gboolean open_sink(LtnSink *sink, GError **error) {
   const Kind *kind = find_kind(sink->extension);
   guint depth = ltn_sink_depth(sink, kind->depths, kind->name, error);
@@ -102,12 +110,8 @@ static gboolean open_sink(LtnSink *sink, GError **error) {
     return ltn_fail(error, LTN_ERROR_UNSUPPORTED, LTN_NOWHERE, "FFmpeg here cannot write %s",
                     kind->name);
   LtnSize size = sink->input.wire.size;
-  int longest = codec->id == AV_CODEC_ID_WEBP ? 16383 : 65500;
-  if (MAX(size.width, size.height) > longest &&
-      (codec->id == AV_CODEC_ID_WEBP || codec->id == AV_CODEC_ID_MJPEG))
-    return ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
-                    "%dx%d is too large for %s, which has at most %d pixels a side", size.width,
-                    size.height, kind->name, longest);
+  if (!check_size(size, kind, codec->id, error))
+    return FALSE;
   ltn_av_begin();
   AVCodecContext *encoder = ((PictureSink *)sink)->encoder = avcodec_alloc_context3(codec);
   encoder->pix_fmt = choose_format(sink, kind, depth);

@@ -49,8 +49,8 @@ static gboolean rewind_track(LtnSamples *self, GError **error) {
     return TRUE;
   g_clear_pointer(&self->demuxer, ltn_demuxer_free);
   self->demuxer = ltn_demuxer_open(self->clock, NULL, error);
-  if (self->demuxer && (guint)self->stream < self->demuxer->format->nb_streams)
-    self->demuxer->format->streams[self->stream]->discard = AVDISCARD_DEFAULT;
+  if (self->demuxer)
+    ltn_demuxer_keep(self->demuxer, self->stream);
   ltn_error_locate(error, LTN_IN_FILE(self->clock->name));
   return self->demuxer != NULL;
 }
@@ -62,19 +62,10 @@ static const AVStream *first_sound(const AVFormatContext *format) {
   return NULL;
 }
 
-static AVCodecContext *open_decoder(const AVStream *stream) {
-  const AVCodec *codec = avcodec_find_decoder(stream->codecpar->codec_id);
-  g_autoptr(AVCodecContext) decoder = codec ? avcodec_alloc_context3(codec) : NULL;
-  if (!decoder || avcodec_parameters_to_context(decoder, stream->codecpar) < 0)
-    return NULL;
-  decoder->pkt_timebase = stream->time_base;
-  return avcodec_open2(decoder, codec, NULL) < 0 ? NULL : g_steal_pointer(&decoder);
-}
-
 gboolean ltn_samples_open(LtnSource *clock, LtnSamples **samples, GError **error) {
   LtnAvClock facts;
   const AVStream *stream = ltn_av_source_describe(clock, &facts) ? first_sound(facts.format) : NULL;
-  AVCodecContext *decoder = stream ? open_decoder(stream) : NULL;
+  AVCodecContext *decoder = stream ? ltn_av_open_sound_decoder(stream, stream->time_base) : NULL;
   if (stream && !decoder)
     ltn_media_warn(&clock->context, clock->name,
                    "its sound cannot be decoded, so units hear silence");

@@ -115,8 +115,7 @@ static gboolean open_feed(LtnSound *self, LtnSource *clock, GError **error) {
     return FALSE;
   }
   for (guint i = 0; i < self->tracks->len; i++)
-    if ((guint)track_at(self, i)->index < self->demuxer->format->nb_streams)
-      self->demuxer->format->streams[track_at(self, i)->index]->discard = AVDISCARD_DEFAULT;
+    ltn_demuxer_keep(self->demuxer, track_at(self, i)->index);
   return TRUE;
 }
 

@@ -205,10 +205,10 @@ static gboolean open_demuxer(AvSource *self, GError **error) {
     return FALSE;
   if (!(self->video = ltn_demuxer_find_video(self->demuxer)))
     return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it holds no video or picture");
-  self->video->discard = AVDISCARD_DEFAULT;
+  ltn_demuxer_keep(self->demuxer, self->video->index);
   for (guint i = 0; i < self->demuxer->format->nb_streams && !is_named_file(&self->source); i++)
     if (self->demuxer->format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
-      self->demuxer->format->streams[i]->discard = AVDISCARD_DEFAULT;
+      ltn_demuxer_keep(self->demuxer, i);
   return TRUE;
 }
 
@@ -252,6 +252,11 @@ static gboolean is_lone_picture(const AvSource *self) {
          (brand && g_strv_contains((const char *const[]){"avif", "heic", "mif1", NULL}, brand));
 }
 
+static gboolean is_animation(const AvSource *self) {
+  enum AVCodecID codec = self->video->codecpar->codec_id;
+  return codec == AV_CODEC_ID_GIF || codec == AV_CODEC_ID_APNG;
+}
+
 static gboolean check_whole(AvSource *self, GError **error) {
   LtnSource *source = &self->source;
   if (!is_named_file(source))
@@ -286,8 +291,7 @@ static gboolean survey_pictures(AvSource *self, LtnPictureFacts *facts, GError *
 
 static gboolean survey_video(AvSource *self, gboolean *picture, GError **error) {
   LtnSourceInfo *info = &self->source.info;
-  enum AVCodecID codec = self->video->codecpar->codec_id;
-  gboolean animation = codec == AV_CODEC_ID_GIF || codec == AV_CODEC_ID_APNG;
+  gboolean animation = is_animation(self);
   *picture = animation || is_lone_picture(self);
   info->moving = !is_lone_picture(self);
   if (!check_whole(self, error) || (animation && !look_ahead(self, 2, error)))
@@ -312,12 +316,6 @@ static gboolean decode_first(AvSource *self, GError **error) {
   return TRUE;
 }
 
-static gboolean is_animation(const AvSource *self) {
-  enum AVCodecID codec = self->video->codecpar->codec_id;
-  return codec == AV_CODEC_ID_GIF || codec == AV_CODEC_ID_APNG ||
-         self->frame->format == AV_PIX_FMT_PAL8;
-}
-
 static gboolean open_source(LtnSource *source, GError **error) {
   AvSource *self = (AvSource *)source;
   ltn_av_watch(&self->complaints);
@@ -334,7 +332,7 @@ static gboolean open_source(LtnSource *source, GError **error) {
   self->developer = ltn_developer_new(source, self->video, picture ? &facts : NULL);
   g_autoptr(AVFrame) copy = av_frame_clone(self->frame);
   g_autoptr(LtnFrame) first = ltn_developer_develop(self->developer, copy, error);
-  source->info.format.meant_alpha = !picture && !is_animation(self);
+  source->info.format.meant_alpha = !picture && self->frame->format != AV_PIX_FMT_PAL8;
   if (first && source->info.moving)
     self->relay = ltn_relay_new(source, self->frame, self->decoder->codec_id);
   if (!first || source->info.moving)

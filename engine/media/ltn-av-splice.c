@@ -2,8 +2,6 @@
  * decoder's setup need care. */
 #include "ltn-av-splice.h"
 
-#include "ltn-av-demux.h"
-
 enum {
   /* How many frames x264 and x265 decode ahead of those shown, with their pyramids of B-frames. */
   PYRAMID_DELAY = 2,
@@ -24,19 +22,6 @@ struct LtnSplicer {
   GQueue waiting;   /* AVPacket */
   guint taken, handed; /* Counts of packets. */
 };
-
-gint64 ltn_av_count_packets(const LtnSource *source) {
-  g_autoptr(LtnDemuxer) demuxer = ltn_demuxer_open(source, NULL, NULL);
-  AVStream *video = demuxer ? ltn_demuxer_find_video(demuxer) : NULL;
-  if (!video)
-    return -1;
-  video->discard = AVDISCARD_DEFAULT;
-  g_autoptr(AVPacket) packet = av_packet_alloc();
-  gint64 count = 0;
-  while (ltn_demuxer_read(demuxer, packet) >= 0)
-    count++;
-  return count;
-}
 
 gboolean ltn_splice_put_setup(const LtnTrack *track, const AVCodecContext *encoder,
                               GError **error) {

@@ -22,15 +22,6 @@ struct LtnTranscoder {
   gint64 encoded; /* Samples, from the start of the output. */
 };
 
-static AVCodecContext *open_decoder(const AVStream *from) {
-  const AVCodec *codec = avcodec_find_decoder(from->codecpar->codec_id);
-  g_autoptr(AVCodecContext) decoder = avcodec_alloc_context3(codec);
-  if (!codec || avcodec_parameters_to_context(decoder, from->codecpar) < 0)
-    return NULL;
-  decoder->pkt_timebase = AV_TIME_BASE_Q;
-  return avcodec_open2(decoder, codec, NULL) < 0 ? NULL : g_steal_pointer(&decoder);
-}
-
 static enum AVSampleFormat sample_format(enum AVCodecID codec) {
   switch (codec) {
   case AV_CODEC_ID_AAC:
@@ -68,7 +59,7 @@ static AVCodecContext *open_encoder(const AVCodec *codec, const AVCodecParameter
 LtnTranscoder *ltn_transcoder_new(const AVStream *from, const char *name, AVFormatContext *output) {
   const AVCodec *codec = avcodec_find_encoder_by_name(name);
   int flags = output->oformat->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
-  g_autoptr(AVCodecContext) decoder = open_decoder(from);
+  g_autoptr(AVCodecContext) decoder = ltn_av_open_sound_decoder(from, AV_TIME_BASE_Q);
   AVCodecContext *encoder = codec && decoder ? open_encoder(codec, from->codecpar, flags) : NULL;
   if (!encoder)
     return NULL;

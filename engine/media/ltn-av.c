@@ -112,6 +112,15 @@ const char *ltn_av_tag(const AVDictionary *metadata, const char *key) {
   return entry ? entry->value : NULL;
 }
 
+AVCodecContext *ltn_av_open_sound_decoder(const AVStream *stream, AVRational time_base) {
+  const AVCodec *codec = avcodec_find_decoder(stream->codecpar->codec_id);
+  g_autoptr(AVCodecContext) decoder = codec ? avcodec_alloc_context3(codec) : NULL;
+  if (!decoder || avcodec_parameters_to_context(decoder, stream->codecpar) < 0)
+    return NULL;
+  decoder->pkt_timebase = time_base;
+  return avcodec_open2(decoder, codec, NULL) < 0 ? NULL : g_steal_pointer(&decoder);
+}
+
 gint64 ltn_av_frame_duration(const AVFrame *frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
   return frame->duration;

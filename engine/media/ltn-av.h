@@ -42,6 +42,9 @@ AVDictionary *ltn_av_network_options(void);
 
 const char *ltn_av_tag(const AVDictionary *metadata, const char *key);
 
+/* For packets whose times are in @time_base. NULL if @stream cannot be decoded. */
+AVCodecContext *ltn_av_open_sound_decoder(const AVStream *stream, AVRational time_base);
+
 static inline AVRational ltn_av_ratio(LtnRatio ratio) {
   return (AVRational){ratio.num, ratio.den};
 }

@@ -47,22 +47,13 @@ static void set_frame(Camera *self, LtnFrame *frame, gint64 captured) {
   self->unread = TRUE;
 }
 
-static LtnFrame *new_black(const LtnFormat *format, GError **error) {
-  LtnFrame *frame = ltn_frame_new(format, error);
-  for (guint p = 0; frame && p < ltn_format_planes(format); p++) {
-    int black = p > 0 ? 128 : format->yuv && !format->full_range ? 16 : 0;
-    memset(frame->planes[p], black, frame->strides[p] * ltn_format_plane_size(format, p).height);
-  }
-  return frame;
-}
-
 static gboolean go_offline(Camera *self, const char *trouble, GError **error) {
   LtnSource *source = &self->source;
   if (!self->fitter && !source->context.patient)
     return ltn_fail(error, LTN_ERROR_DEVICE, LTN_NOWHERE, "%s", trouble);
   if (!self->trouble) {
     ltn_media_warn(&source->context, NULL, "%s; its frames are black until it is back", trouble);
-    set_frame(self, new_black(&source->info.format, error), g_get_monotonic_time());
+    set_frame(self, ltn_frame_new_black(&source->info.format, error), g_get_monotonic_time());
   }
   g_free(self->trouble);
   self->trouble = g_strdup(trouble);

@@ -135,10 +135,8 @@ static gboolean start_table(Reader *reader, GError **error) {
   int rows = (HEAD_TRIPLES + reader->entries + ROW_TRIPLES - 1) / ROW_TRIPLES;
   LtnFormat format = ltn_format_packed((LtnSize){ROW_TRIPLES, rows}, 3, 32);
   format.array = TRUE;
-  LtnFrame *table = reader->source->still = ltn_frame_new(&format, error);
-  if (table)
-    memset(table->planes[0], 0, table->strides[0] * rows);
-  return table != NULL;
+  reader->source->still = ltn_frame_new_black(&format, error);
+  return reader->source->still != NULL;
 }
 
 static gboolean read_entry(Reader *reader, char **words, GError **error) {

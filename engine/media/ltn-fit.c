@@ -1,6 +1,7 @@
 /* Makes the frames of a clip that changes midway like its first. */
 #include "ltn-fit.h"
 
+#include "ltn-frame-part.h"
 #include "ltn-pixels.h"
 #include "ltn-source-private.h"
 
@@ -100,5 +101,8 @@ LtnFrame *ltn_fitter_fit(LtnFitter *fitter, LtnFrame *frame, GError **error) {
     return g_steal_pointer(&picture);
   int x = (first->size.width - inner.size.width) / 2 >> first->shift_x << first->shift_x;
   int y = (first->size.height - inner.size.height) / 2 >> first->shift_y << first->shift_y;
-  return ltn_frame_letterbox(picture, first, x, y, error);
+  LtnFrame *whole = ltn_frame_new_black(first, error);
+  if (whole)
+    ltn_frame_paste(picture, whole, x, y);
+  return whole;
 }

@@ -86,10 +86,9 @@ static void reorder(LtnFrame *frame) {
 static LtnFrame *draw(PangoLayout *layout, PangoRectangle box, const LtnSettings *settings,
                       GError **error) {
   LtnFormat format = ltn_format_packed((LtnSize){box.width, box.height}, 4, 8);
-  g_autoptr(LtnFrame) frame = ltn_frame_new(&format, error);
+  g_autoptr(LtnFrame) frame = ltn_frame_new_black(&format, error);
   if (!frame)
     return NULL;
-  memset(frame->planes[0], 0, frame->strides[0] * box.height);
   cairo_surface_t *surface = cairo_image_surface_create_for_data(
       frame->planes[0], CAIRO_FORMAT_ARGB32, box.width, box.height, (int)frame->strides[0]);
   cairo_t *cairo = cairo_create(surface);

@@ -183,3 +183,10 @@ gboolean ltn_output_commit(LtnOutput *output, GError **error) {
   g_clear_pointer(&output->temporary, g_free);
   return TRUE;
 }
+
+gboolean ltn_output_commit_all(const GPtrArray *outputs, GError **error) {
+  for (guint i = 0; i < outputs->len; i++)
+    if (!ltn_output_commit(outputs->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}

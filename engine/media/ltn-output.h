@@ -36,3 +36,4 @@ gboolean ltn_output_close(LtnOutput *output, GError **error);
 
 /* Gives a file its final name. */
 gboolean ltn_output_commit(LtnOutput *output, GError **error);
+gboolean ltn_output_commit_all(const GPtrArray *outputs, GError **error);

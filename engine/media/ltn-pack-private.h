@@ -13,9 +13,6 @@ typedef struct {
 LtnRecord ltn_track_frame(const LtnTrack *track, const LtnStamp *stamp);
 LtnStamp ltn_record_stamp(const LtnRecord *record, const LtnSink *sink);
 
-/* Reads through the video of a named file. -1 if it cannot. */
-gint64 ltn_av_count_packets(const LtnSource *source);
-
 /* Whether @sink writes video whose packets can follow those of another encoder. */
 gboolean ltn_av_sink_can_pack(const LtnSink *sink);
 

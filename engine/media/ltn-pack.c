@@ -4,6 +4,10 @@
 #include "ltn-pack-private.h"
 #include "ltn-sequence.h"
 
+#if LTN_HAVE_FFMPEG
+#include "ltn-av-index.h"
+#endif
+
 typedef struct Half Half;
 
 typedef struct {
@@ -190,10 +194,7 @@ static gboolean finish_unpacker(LtnSink *sink, GError **error) {
 
 static gboolean commit_unpacker(LtnSink *sink, GError **error) {
   const Half *self = (Half *)sink;
-  for (guint i = 0; i < self->files->len; i++)
-    if (!ltn_output_commit(self->files->pdata[i], error))
-      return FALSE;
-  return ltn_sink_commit(self->real, error);
+  return ltn_output_commit_all(self->files, error) && ltn_sink_commit(self->real, error);
 }
 
 LtnSink *ltn_unpacker_new(LtnSink *sink) {

@@ -42,12 +42,5 @@ LtnFrame *ltn_pool_take(LtnPool *pool, GError **error) {
     return NULL;
   }
   block->pool = g_atomic_rc_box_acquire(pool);
-  LtnFrame *frame = ltn_frame_wrap(format, block, give_back);
-  guint8 *next = (guint8 *)block->samples;
-  for (guint p = 0; p < ltn_format_planes(format); p++) {
-    frame->planes[p] = next;
-    frame->strides[p] = ltn_format_row_bytes(format, p);
-    next += frame->strides[p] * ltn_format_plane_size(format, p).height;
-  }
-  return frame;
+  return ltn_frame_wrap_unpadded(format, (guint8 *)block->samples, block, give_back);
 }

@@ -42,11 +42,7 @@ static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stam
 }
 
 static gboolean commit(LtnSink *sink, GError **error) {
-  const GPtrArray *outputs = ((SequenceSink *)sink)->outputs;
-  for (guint i = 0; i < outputs->len; i++)
-    if (!ltn_output_commit(outputs->pdata[i], error))
-      return FALSE;
-  return TRUE;
+  return ltn_output_commit_all(((SequenceSink *)sink)->outputs, error);
 }
 
 static void clear_sink(LtnSink *sink) {

@@ -37,14 +37,8 @@ LtnFrame *ltn_record_frame(const LtnRecord *record, const LtnFormat *format, GEr
     ltn_record_refuse(error);
     return NULL;
   }
-  LtnFrame *frame =
-      ltn_frame_wrap(format, g_bytes_ref(record->data), (GDestroyNotify)g_bytes_unref);
-  for (guint p = 0; p < ltn_format_planes(format); p++) {
-    frame->planes[p] = samples;
-    frame->strides[p] = ltn_format_row_bytes(format, p);
-    samples += frame->strides[p] * ltn_format_plane_size(format, p).height;
-  }
-  return frame;
+  return ltn_frame_wrap_unpadded(format, samples, g_bytes_ref(record->data),
+                                 (GDestroyNotify)g_bytes_unref);
 }
 
 /* The same swap goes both ways. */

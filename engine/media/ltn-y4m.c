@@ -1,4 +1,5 @@
 /* YUV4MPEG2: a line of text, then planes of raw samples. */
+#include "ltn-frame-part.h"
 #include "ltn-limits.h"
 #include "ltn-pixels.h"
 #include "ltn-pool.h"
@@ -313,11 +314,14 @@ static void watch_pace(Y4mSink *self, const LtnStamp *stamp) {
 }
 
 static gboolean write_swapped(LtnSink *sink, const LtnFrame *frame, GError **error) {
-  g_autoptr(LtnFrame) copy = ltn_frame_letterbox(frame, &frame->format, 0, 0, error);
-  for (guint p = 0; copy && p < ltn_format_planes(&frame->format); p++)
+  g_autoptr(LtnFrame) copy = ltn_frame_new(&frame->format, error);
+  if (!copy)
+    return FALSE;
+  ltn_frame_paste(frame, copy, 0, 0);
+  for (guint p = 0; p < ltn_format_planes(&frame->format); p++)
     ltn_swap_bytes(copy->planes[p],
                    copy->strides[p] / 2 * ltn_format_plane_size(&frame->format, p).height, 2);
-  return copy && ltn_output_write_frame(sink->output, copy, error);
+  return ltn_output_write_frame(sink->output, copy, error);
 }
 
 static gboolean write_frame(LtnSink *sink, LtnFrame *frame, const LtnStamp *stamp, GError **error) {

@@ -28,6 +28,7 @@ media_sources = files(
   'ltn-sink.c',
   'ltn-source.c',
   'ltn-spool.c',
+  'ltn-turn.c',
   'ltn-wav.c',
   'ltn-y4m.c',
 )

@@ -2,6 +2,7 @@
 #include "ltn-builtins.h"
 #include "ltn-pixels.h"
 #include "ltn-sink.h"
+#include "ltn-turn.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
