@@ -9,6 +9,7 @@ from excesses import EXCESSES, LIMITS, cap_memory
 from servers import Server
 from support import ROOT, node, write_flow, write_shader
 
+LIST = {"NAME": "list", "TYPE": "image", "X_FORMAT": "float", "DEFAULT": [1]}
 UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 
 
@@ -48,7 +49,7 @@ def test_past_a_limit_the_refusal_names_it(lateen, server, excess, far):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["keyframes", "constants"])
 def test_a_flow_may_spend_all_its_bytes_on_data(lateen, kind):
-    inputs = [{"NAME": "at", "TYPE": "point2D"}, {"NAME": "list", "TYPE": "image", "DEFAULT": [1]}]
+    inputs = [{"NAME": "at", "TYPE": "point2D"}, LIST]
     write_shader("a.fs", "gl_FragColor = vec4(at, X_AT(list, 0).r, 1);", header={"INPUTS": inputs})
     if kind == "keyframes":
         keys = [{"time": time, "value": [0, 0]} for time in range(480_000)]
