@@ -1,12 +1,11 @@
 /* Lists, measures and removes folders. */
 #include "ltn-folder.h"
 
-#include <ftw.h>
+#include <fts.h>
 #include <glib/gstdio.h>
 
 enum {
   BLOCK_BYTES = 4096,
-  OPEN_FOLDERS = 8,
 };
 
 static int compare_names(gconstpointer a, gconstpointer b) {
@@ -23,25 +22,26 @@ GPtrArray *ltn_folder_list(const char *folder) {
   return names;
 }
 
-static int remove_entry(const char *path, const struct stat *entry, int kind, struct FTW *walk) {
-  g_remove(path);
-  return 0;
+/* Unlike nftw(), this takes no stack for each level, whoever has made the levels. */
+static FTS *open_walk(const char *path) {
+  return fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+
 void ltn_folder_remove(const char *path) {
-  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  g_autoptr(FTS) walk = open_walk(path);
+  for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+    if (entry->fts_info != FTS_D)
+      g_remove(entry->fts_path);
 }
 
 gint64 ltn_folder_size(const char *path) {
-  GStatBuf entry;
-  if (g_lstat(path, &entry) != 0)
-    return 0;
-  gint64 size = MAX(entry.st_size, BLOCK_BYTES);
-  g_autoptr(GDir) dir = S_ISDIR(entry.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *inner = g_build_filename(path, name, NULL);
-    size += ltn_folder_size(inner);
-  }
+  g_autoptr(FTS) walk = open_walk(path);
+  gint64 size = 0;
+  for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+    if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS && entry->fts_info != FTS_ERR)
+      size += MAX(entry->fts_statp->st_size, BLOCK_BYTES);
   return size;
 }
 

@@ -1,3 +1,3 @@
-foreach name : ['edits', 'flow-text', 'graph', 'json']
+foreach name : ['edits', 'flow-text', 'folder', 'graph', 'json']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: model_dep))
 endforeach
