@@ -194,7 +194,7 @@ static gboolean take_failure(LtnSpread *spread, Hand *hand, const LtnReply *repl
 
 static gboolean is_software(const Hand *hand, const char *renderer) {
   const LtnOfferDevice *device = ltn_site_device(hand->site);
-  return device ? device->software : renderer && strstr(renderer, "llvmpipe");
+  return device ? device->software : renderer && ltn_renderer_is_software(renderer);
 }
 
 static void take_loaded(LtnSpread *spread, Hand *hand, const LtnReply *reply) {

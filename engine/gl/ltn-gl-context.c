@@ -126,7 +126,7 @@ static void describe(LtnGlContext *context) {
   context->device = (LtnGlDevice){
       .renderer = g_strdup(renderer),
       .version = g_strdup((const char *)glGetString(GL_VERSION)),
-      .software = llvmpipe || strstr(renderer, "softpipe"),
+      .software = ltn_renderer_is_software(renderer),
       .max_side = get_max_side(),
       .gl = epoxy_gl_version(),
       .memory = get_memory(),

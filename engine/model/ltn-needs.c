@@ -145,6 +145,14 @@ char *ltn_needs_to_string(const LtnNeeds *needs) {
   return g_string_free(text, FALSE);
 }
 
+gboolean ltn_renderer_is_software(const char *renderer) {
+  static const char *const names[] = {"llvmpipe", "softpipe", "swrast", "SwiftShader"};
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+    if (strstr(renderer, names[i]))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean ltn_device_is_chosen(const char *choice, guint number, const char *renderer) {
   guint64 chosen = 0;
   if (choice && g_ascii_string_to_unsigned(choice, 10, 0, G_MAXUINT, &chosen, NULL))

@@ -35,6 +35,9 @@ char *ltn_memory_to_string(guint64 bytes);
  * number, or a part of that name in any case. NULL means every device. */
 gboolean ltn_device_is_chosen(const char *choice, guint number, const char *renderer);
 
+/* Whether the GL renderer of that name draws on the CPU. */
+gboolean ltn_renderer_is_software(const char *renderer);
+
 /* Checks "needs" and "server" among the @keys of a flow or a node. The error has no place. */
 gboolean ltn_needs_check_keys(JsonNode *keys, GError **error);
 
