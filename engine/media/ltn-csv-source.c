@@ -95,10 +95,10 @@ static gboolean is_name(const char *text) {
          !g_unichar_isdigit(g_utf8_get_char(at));
 }
 
-static gboolean is_heading(const Table *table) {
+static gboolean has_name(const Table *table) {
   for (guint column = 0; column < table->rows->count; column++)
     if (is_name(cell_at(table, column)))
-      return !has_number(table);
+      return TRUE;
   return FALSE;
 }
 
@@ -122,10 +122,18 @@ static gboolean find_columns(Table *table, GError **error) {
   return TRUE;
 }
 
-/* Such as "## Notes" or "########", which start as a spreadsheet's errors do. */
+/* "#REF!", "#NAME?" or "#N/A N/A", which stand in place of a number. */
+static gboolean is_spreadsheet_error(const char *text) {
+  gsize word = strcspn(text, " ");
+  return g_str_has_prefix(text, "#N/") || (word > 0 && strchr("!?", text[word - 1]));
+}
+
+/* Such as "## Run 3" or "########", which start as those do. Spaces may have split it. */
 static gboolean may_be_comment(const Table *table) {
   const char *text = cell_at(table, 0);
-  return table->rows->count == 1 && *text == '#' && ltn_cell_read(text, '.').kind == LTN_CELL_TEXT;
+  if (*text != '#' || is_spreadsheet_error(text) || (table->chosen && has_number(table)))
+    return FALSE;
+  return table->rows->count == 1 || (table->rows->separator == ' ' && has_name(table));
 }
 
 static gboolean find_numbers(Table *table, GError **error) {
@@ -136,12 +144,12 @@ static gboolean find_numbers(Table *table, GError **error) {
     if (!table->rows->count)
       return ltn_fail(error, LTN_ERROR_INVALID, LTN_NOWHERE, "it is text, but holds no numbers%s",
                       table->chosen ? " in the columns asked for" : "");
-    if (is_heading(table)) {
+    if (has_name(table) && !has_number(table)) {
       note_names(table);
       doubtful = 0;
     } else if (!may_be_comment(table)) {
       break;
-    } else if (!strchr(cell_at(table, 0), ' ')) {
+    } else if (table->rows->count == 1 && !strchr(cell_at(table, 0), ' ')) {
       doubtful = table->rows->line;
     }
   }

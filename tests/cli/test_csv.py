@@ -24,6 +24,7 @@ SAME_TABLE = {
     "numpy": b"# x y\n1.500000e+00  -2.000000e+00\n  1.23425D3 4.0e-03 \n# the end\n",
     "long head": b"Run at 5V\n\n" * 60_000 + b"x,y\n1.5,-2\n1234.25,0.004\n",
     "banner": b"########\n## Run 3\n#DATE today\n########\n1.5,-2\n1234.25,0.004\n",
+    "banner and spaces": b"########\n## Run 3\n#DATE today\n########\n1.5 -2\n1234.25 0.004\n",
     "stated": b"sep=|\n1.5|-2\n1234.25|0.004\n",
     "comma and tab": b"1.5,\t-2\n1234.25,\t0.004\n",
 }
@@ -86,6 +87,8 @@ def test_a_picture_with_a_long_header_of_text_is_no_table(lateen):
         (b"day,7,b\n2024-01-01,1,2\nx,3,4\n", "columns=b,2", np.int32([[2, 1], [4, 3]]), ""),
         (b"rate,48\nday,a,b\nMon,1,2\n", "skip=1 columns=2-3", np.int32([1, 2]), ""),
         pytest.param(b"b\n" * 200 + b"x,y\n1,2\n3,4\n", "", np.int32([[1, 2], [3, 4]]), "", id="titles"),
+        (b"#N/A\n4\n", "", np.float32([NAN, 4]), ""),
+        (b"#AB Mon 1\n#CD Tue 2\n", "columns=3", np.int32([1, 2]), ""),
         (b"1,2\n3,4\n", "stream=true", np.int32([[[1, 2]], [[3, 4]]]), ""),
     ],
 )
@@ -106,6 +109,10 @@ def test_cells_and_parameters(lateen, content, params, wanted, warning):
         ("€5\n4\n".encode(), ["in.csv:1", "'€5'"]),
         (b"1,2\n#DIV/0!,4\n", ["in.csv:2", "column 1", "#DIV/0!"]),
         (b"x\n#REF!\n4\n", ["in.csv:2", "#REF!"]),
+        (b"x\n####\n4\n", ["in.csv:2", "####"]),
+        (b"x\n#N/A N/A\n4\n5\n", ["in.csv:2", "#N/A N/A"]),
+        (b"x,y\n#REF!\n1,2\n", ["in.csv:2", "#REF!"]),
+        (b"#### 4\n1 2\n", ["in.csv:1", "####"]),
         (b"1,5;2\n2.5;3\n", ["in.csv:2", "'2.5'", "decimal comma"]),
         (b'"1,234",5\n', ["in.csv:1", "'1,234'", "decimal"]),
         (b"Wert\n1,5\n2,25\n", ["in.csv:2", "decimal"]),
