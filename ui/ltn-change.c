@@ -1,8 +1,6 @@
 /* The parts of which commands are made. */
 #include "ltn-change.h"
 
-#include "ltn-paths.h"
-
 #include <math.h>
 
 LtnChange ltn_change_begin(LtnDocument *document) {
@@ -97,33 +95,4 @@ LtnFlow *ltn_cards_to_flow(LtnDocument *document, const GPtrArray *cards) {
       ltn_node_set(reader, "inputs", ltn_socket_key(cable->to), ltn_json_new_string(reference));
   }
   return flow;
-}
-
-static void anchor_key(LtnNode *node, const char *key, const char *member, const char *folder) {
-  const char *path = ltn_json_string(ltn_node_get(node, key, member));
-  if (!path || !ltn_path_is_relative(path) || (!member && !strchr(path, '/')))
-    return;
-  g_autofree char *absolute = g_canonicalize_filename(path, folder);
-  if (g_utf8_validate(absolute, -1, NULL))
-    ltn_node_set(node, key, member, ltn_json_new_string(absolute));
-}
-
-LtnFlow *ltn_flow_carry(const LtnFlow *flow, const char *to, LtnProblems *problems) {
-  g_autoptr(LtnLibrary) library = ltn_library_new();
-  g_autoptr(LtnProblems) unwanted = ltn_problems_new();
-  g_autoptr(LtnGraph) graph = ltn_library_bind(library, flow, problems ?: unwanted);
-  g_autofree char *from = ltn_path_folder(flow->path ?: "");
-  if (to)
-    return ltn_paths_move_flow(graph, from, to);
-  LtnFlow *copy = ltn_flow_copy(flow);
-  for (guint i = 0; i < copy->nodes->len; i++) {
-    const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
-    anchor_key(ltn_flow_node(copy, i), "type", NULL, from);
-    if (ltn_op_is_path(ltn_graph_vertex(graph, i)))
-      anchor_key(ltn_flow_node(copy, i), "params", "op", from);
-    for (guint j = 0; unit && j < unit->params->len; j++)
-      if (ltn_unit_param(unit, j)->type == LTN_PARAM_PATH)
-        anchor_key(ltn_flow_node(copy, i), "params", ltn_unit_param(unit, j)->name, from);
-  }
-  return copy;
 }

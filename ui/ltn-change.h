@@ -39,7 +39,3 @@ LtnFlow *ltn_cards_to_flow(LtnDocument *document, const GPtrArray *cards);
 
 /* The name under which its node's "inputs" has, or would have, the wire to @socket. */
 const char *ltn_socket_key(LtnSocket socket);
-
-/* A copy of @flow whose paths hold in the folder @to or, for NULL, anywhere. What is wrong with it
- * is added to @problems, which may be NULL. */
-LtnFlow *ltn_flow_carry(const LtnFlow *flow, const char *to, LtnProblems *problems);

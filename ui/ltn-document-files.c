@@ -3,7 +3,6 @@
 #include "ltn-document-private.h"
 
 #include "ltn-catalog.h"
-#include "ltn-change.h"
 #include "ltn-paths.h"
 #include "ltn-text.h"
 #include "ltn-unsaved.h"

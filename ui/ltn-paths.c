@@ -1,6 +1,8 @@
 /* Relative paths, from one folder to another. */
 #include "ltn-paths.h"
 
+#include "ltn-library.h"
+
 #include <stdlib.h>
 
 char *ltn_path_folder(const char *path) {
@@ -30,12 +32,12 @@ static char *path_within(const char *path, const char *folder) {
 }
 
 char *ltn_path_rebase(const char *path, const char *from, const char *to) {
-  if (!ltn_path_is_relative(path) || g_str_equal(from, to))
+  if (!ltn_path_is_relative(path) || g_strcmp0(from, to) == 0)
     return g_strdup(path);
   g_autofree char *target = g_canonicalize_filename(path, from);
   g_autoptr(GString) climb = g_string_new(NULL);
   /* Each round drops a name from the folder, so its length bounds them. */
-  for (gsize rounds = strlen(to); rounds > 0; rounds--) {
+  for (gsize rounds = to ? strlen(to) : 0; rounds > 0; rounds--) {
     g_autofree char *folder = g_canonicalize_filename(climb->len ? climb->str : ".", to);
     g_autofree char *rest = path_within(target, folder);
     if (rest)
@@ -54,7 +56,14 @@ char *ltn_path_to_type(const char *path) {
   return g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
 }
 
-gboolean ltn_op_is_path(const LtnVertex *vertex) {
+/* A flow is UTF-8 throughout, so a path that would not be stays as it is. */
+static char *move_path(const char *path, const char *from, const char *to) {
+  g_autofree char *rebased = ltn_path_rebase(path, from, to);
+  g_autofree char *moved = to ? ltn_path_shorten(rebased, to) : g_strdup(rebased);
+  return g_strdup(g_utf8_validate(moved, -1, NULL) ? moved : path);
+}
+
+static gboolean op_is_path(const LtnVertex *vertex) {
   return ltn_vertex_is(vertex, LTN_UNIT_REDUCE) &&
          strchr(ltn_settings_text(&vertex->settings, "op"), '/');
 }
@@ -64,8 +73,7 @@ static void move_key(LtnNode *node, const char *key, const char *member, gboolea
   const char *path = ltn_json_string(ltn_node_get(node, key, member));
   if (!path)
     return;
-  g_autofree char *rebased = ltn_path_rebase(path, from, to);
-  g_autofree char *moved = ltn_path_shorten(rebased, to);
+  g_autofree char *moved = move_path(path, from, to);
   g_autofree char *type = ltn_path_to_type(moved);
   ltn_node_set(node, key, member, ltn_json_new_string(names_unit ? type : moved));
 }
@@ -73,7 +81,7 @@ static void move_key(LtnNode *node, const char *key, const char *member, gboolea
 static gboolean move_match(const GMatchInfo *match, GString *result, gpointer data) {
   const char *const *folders = data;
   g_autofree char *lead = g_match_info_fetch(match, 1), *path = g_match_info_fetch(match, 2);
-  g_autofree char *moved = ltn_path_rebase(path, folders[0], folders[1]);
+  g_autofree char *moved = move_path(path, folders[0], folders[1]);
   g_string_append_printf(result, "%s%s", lead, moved);
   return FALSE;
 }
@@ -98,7 +106,7 @@ LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char
     const LtnUnit *unit = ltn_graph_vertex(graph, i)->settings.unit;
     if (ltn_node_type(node) && strchr(ltn_node_type(node), '/'))
       move_key(node, "type", NULL, TRUE, from, to);
-    if (ltn_op_is_path(ltn_graph_vertex(graph, i)))
+    if (op_is_path(ltn_graph_vertex(graph, i)))
       move_key(node, "params", "op", TRUE, from, to);
     move_source(node, from, to);
     for (guint j = 0; unit && j < unit->params->len; j++)
@@ -106,4 +114,12 @@ LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char
         move_key(node, "params", ltn_unit_param(unit, j)->name, FALSE, from, to);
   }
   return copy;
+}
+
+LtnFlow *ltn_flow_carry(const LtnFlow *flow, const char *to, LtnProblems *problems) {
+  g_autoptr(LtnLibrary) library = ltn_library_new();
+  g_autoptr(LtnProblems) unwanted = ltn_problems_new();
+  g_autoptr(LtnGraph) graph = ltn_library_bind(library, flow, problems ?: unwanted);
+  g_autofree char *from = ltn_path_folder(flow->path ?: "");
+  return ltn_paths_move_flow(graph, from, to);
 }

@@ -1,4 +1,5 @@
-/* Keeps the paths in a flow true when the flow moves to another folder. Folders are absolute. */
+/* Keeps the paths in a flow true when the flow moves to another folder. Folders are absolute.
+ * Where @to is NULL, paths are made absolute, and so hold anywhere. */
 #pragma once
 
 #include "ltn-graph.h"
@@ -22,12 +23,13 @@ char *ltn_path_shorten(const char *path, const char *folder);
 /* The "type" that names the shader or flow at @path. */
 char *ltn_path_to_type(const char *path);
 
-/* Whether @vertex is a reduce whose "op" names a unit by its path. */
-gboolean ltn_op_is_path(const LtnVertex *vertex);
-
 /* The shader @text, which is written in @from, with its includes and imports rebased for @to. */
 char *ltn_paths_move_shader(const char *text, const char *from, const char *to);
 
 /* A copy of the graph's flow, which is written in @from, for the folder @to. Every path is rebased
  * and shortened. */
 LtnFlow *ltn_paths_move_flow(const LtnGraph *graph, const char *from, const char *to);
+
+/* The same for a @flow that is not bound, from its own folder. What is wrong with it is added to
+ * @problems, which may be NULL. */
+LtnFlow *ltn_flow_carry(const LtnFlow *flow, const char *to, LtnProblems *problems);

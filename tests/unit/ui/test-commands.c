@@ -237,6 +237,26 @@ static void test_paste(void) {
   g_assert_true(g_path_is_absolute(path) && g_str_has_suffix(path, "/media/clip.png"));
 }
 
+static void test_code_keeps_its_includes(void) {
+  static const char code[] = "#include \"lib/red.glsl\"\n" SHADER;
+  g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "lib", NULL);
+  g_autofree char *included = g_build_filename(folder, "red.glsl", NULL);
+  g_mkdir_with_parents(folder, 0700);
+  g_assert_true(g_file_set_contents(included, "#define RED 1\n", -1, NULL));
+  g_autoptr(LtnDocument) document = open_sample();
+  g_autoptr(LtnDocument) other = ltn_document_new();
+  ltn_command_add_source(document, "red", code, (LtnSpot){0});
+
+  g_autofree char *text = ltn_command_copy(document);
+  ltn_command_paste(other, text, (LtnSpot){0});
+  g_assert_cmpstr(ltn_document_problems(other, "red"), ==, NULL);
+  ltn_command_paste(document, text, (LtnSpot){0});
+  g_assert_cmpstr(string_at(ltn_document_flow(document), "red-2", "source", NULL), ==, code);
+
+  g_assert_null(ltn_command_group(document, "look", TRUE, (const char *const[]){NULL}));
+  g_assert_cmpstr(ltn_document_problems(document, "look"), ==, NULL);
+}
+
 static void test_group(void) {
   g_autoptr(LtnDocument) document = open_sample();
   const LtnFlow *flow = ltn_document_flow(document);
@@ -304,6 +324,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/commands/rename", test_rename);
   g_test_add_func("/commands/dissolve", test_dissolve);
   g_test_add_func("/commands/paste", test_paste);
+  g_test_add_func("/commands/includes", test_code_keeps_its_includes);
   g_test_add_func("/commands/group", test_group);
   g_test_add_func("/commands/tidy", test_tidy);
   g_test_add_func("/commands/search", test_search);

@@ -1,6 +1,6 @@
 /* A document and its files, without widgets. Nothing is played, so nothing is opened. */
-#include "ltn-change.h"
 #include "ltn-document.h"
+#include "ltn-paths.h"
 
 #include <glib/gstdio.h>
 
