@@ -57,20 +57,20 @@ void ltn_canvas_search(LtnCanvas *self, LtnSpot spot) {
   self->spot = spot;
   point_at(self, self->search, at_card ? above_selection(self) : spot.at);
   ltn_search_open(self->search, heading, _("Search the library"),
-                  ltn_offer_types(self->document, spot.kind));
+                  ltn_suggest_types(self->document, spot.kind));
 }
 
 void ltn_canvas_browse(LtnCanvas *self, LtnSpot spot) {
   self->spot = spot;
   point_at(self, self->shelf,
            ltn_canvas_to_board(self, self->size.width / 2, self->size.height - 48));
-  ltn_shelf_open(self->shelf, ltn_offer_types(self->document, spot.kind));
+  ltn_shelf_open(self->shelf, ltn_suggest_types(self->document, spot.kind));
 }
 
 void ltn_canvas_ask_node(LtnCanvas *self) {
   point_at(self, self->search, ltn_canvas_free_point(self));
   ltn_search_open(self->search, _("Go to a Node"), _("Search the nodes"),
-                  ltn_offer_nodes(self->document));
+                  ltn_suggest_nodes(self->document));
 }
 
 void ltn_canvas_ask_wire(LtnCanvas *self) {
@@ -78,7 +78,7 @@ void ltn_canvas_ask_wire(LtnCanvas *self) {
   g_autofree char *heading = g_strdup_printf(_("Wire “%s” To"), card->id);
   point_at(self, self->search, above_selection(self));
   ltn_search_open(self->search, heading, _("Search the inputs"),
-                  ltn_offer_wires(self->document, card));
+                  ltn_suggest_wires(self->document, card));
 }
 
 void ltn_canvas_ask_unwire(LtnCanvas *self) {
@@ -86,7 +86,7 @@ void ltn_canvas_ask_unwire(LtnCanvas *self) {
   g_autofree char *heading = g_strdup_printf(_("Unwire “%s” From"), card->id);
   point_at(self, self->search, above_selection(self));
   ltn_search_open(self->search, heading, _("Search the wires"),
-                  ltn_offer_unwires(self->document, card));
+                  ltn_suggest_unwires(self->document, card));
 }
 
 static void add_media(GtkWidget *owner, const char *path) {
@@ -101,46 +101,46 @@ static void add_unit(GtkWidget *owner, const char *path) {
   ltn_canvas_reveal(self);
 }
 
-/* It has no card if the port has gone since it was offered. */
+/* It has no card if the port has gone since it was suggested. */
 static LtnSocket find_socket(LtnCanvas *self, const char *id, LtnSide side, guint index) {
   LtnCard *card = ltn_board_find(ltn_canvas_board(self), id);
   return card && index < card->ports[side]->len ? (LtnSocket){card, side, index} : (LtnSocket){0};
 }
 
-static void take_wire(LtnCanvas *self, const LtnOffer *offer) {
-  LtnSocket to = find_socket(self, offer->key, LTN_SIDE_IN, offer->input), none = {0};
-  LtnSocket from = find_socket(self, offer->feeder, LTN_SIDE_OUT, offer->output);
-  if (to.card && offer->kind == LTN_OFFER_UNWIRE)
+static void take_wire(LtnCanvas *self, const LtnSuggestion *suggestion) {
+  LtnSocket to = find_socket(self, suggestion->key, LTN_SIDE_IN, suggestion->input), none = {0};
+  LtnSocket from = find_socket(self, suggestion->feeder, LTN_SIDE_OUT, suggestion->output);
+  if (to.card && suggestion->kind == LTN_SUGGEST_UNWIRE)
     ltn_command_wire(self->document, to, none, none);
   else if (to.card && from.card)
     ltn_command_wire(self->document, none, from, to);
 }
 
-void ltn_canvas_take_offer(LtnCanvas *self, const LtnOffer *offer) {
+void ltn_canvas_take_suggestion(LtnCanvas *self, const LtnSuggestion *suggestion) {
   GtkWidget *widget = GTK_WIDGET(self);
-  switch (offer->kind) {
-  case LTN_OFFER_LIBRARY:
+  switch (suggestion->kind) {
+  case LTN_SUGGEST_LIBRARY:
     ltn_canvas_browse(self, self->spot);
     return;
-  case LTN_OFFER_MEDIA:
+  case LTN_SUGGEST_MEDIA:
     ltn_choose_file(widget, LTN_CHOOSE_INPUT, ltn_document_path(self->document), NULL, add_media);
     return;
-  case LTN_OFFER_UNIT:
+  case LTN_SUGGEST_UNIT:
     ltn_choose_file(widget, LTN_CHOOSE_UNIT, ltn_document_path(self->document), NULL, add_unit);
     return;
-  case LTN_OFFER_TYPE:
-    ltn_command_add(self->document, offer->key, self->spot);
+  case LTN_SUGGEST_TYPE:
+    ltn_command_add(self->document, suggestion->key, self->spot);
     break;
-  case LTN_OFFER_SHADER:
+  case LTN_SUGGEST_SHADER:
     self->holds_spot = TRUE;
-    gtk_widget_activate_action(widget, "win.new-shader", "s", offer->key);
+    gtk_widget_activate_action(widget, "win.new-shader", "s", suggestion->key);
     self->holds_spot = FALSE;
     break;
-  case LTN_OFFER_NODE:
-    ltn_document_select_one(self->document, offer->key);
+  case LTN_SUGGEST_NODE:
+    ltn_document_select_one(self->document, suggestion->key);
     break;
   default:
-    take_wire(self, offer);
+    take_wire(self, suggestion);
   }
   ltn_canvas_reveal(self);
 }

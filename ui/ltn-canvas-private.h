@@ -141,7 +141,7 @@ void ltn_canvas_ask_exposed(LtnCanvas *self);
 void ltn_canvas_ask_library_name(LtnCanvas *self);
 void ltn_canvas_open_menu(LtnCanvas *self, graphene_point_t point);
 
-void ltn_canvas_take_offer(LtnCanvas *self, const LtnOffer *offer);
+void ltn_canvas_take_suggestion(LtnCanvas *self, const LtnSuggestion *suggestion);
 
 /* Adds @files (GFile) at @point, as if they were dropped there. */
 void ltn_canvas_add_files(LtnCanvas *self, const GSList *files, graphene_point_t point);

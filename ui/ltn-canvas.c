@@ -314,7 +314,7 @@ static void ltn_canvas_class_init(LtnCanvasClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnCanvas, objection);
   gtk_widget_class_bind_template_child(widget, LtnCanvas, tools);
   gtk_widget_class_bind_template_child(widget, LtnCanvas, empty);
-  gtk_widget_class_bind_template_callback(widget, ltn_canvas_take_offer);
+  gtk_widget_class_bind_template_callback(widget, ltn_canvas_take_suggestion);
   gtk_widget_class_bind_template_callback(widget, gtk_widget_grab_focus);
   gtk_widget_class_bind_template_callback(widget, on_map);
   gtk_widget_class_bind_template_callback(widget, on_unmap);

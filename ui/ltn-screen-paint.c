@@ -48,25 +48,25 @@ static graphene_rect_t part_seen(const LtnFrame *frame, graphene_rect_t area,
   return seen;
 }
 
-static void develop(LtnScreen *self, LtnSheet *sheet, graphene_rect_t area, graphene_rect_t seen) {
-  LtnFrame *frame = sheet->picture.frame;
+static void develop(LtnScreen *self, LtnHalf *half, graphene_rect_t area, graphene_rect_t seen) {
+  LtnFrame *frame = half->picture.frame;
   float scale = (float)gtk_widget_get_scale_factor(GTK_WIDGET(self));
   float grows = area.size.height * scale / (float)frame->format.size.height;
-  float zoom = area.size.height * scale / (float)sheet->picture.wire.size.height;
+  float zoom = area.size.height * scale / (float)half->picture.wire.size.height;
   gboolean crisp =
-      grows > 1 && (zoom >= CRISP_ZOOM || (self->magnify != 1 && zoom >= 2) || sheet->picture.data);
+      grows > 1 && (zoom >= CRISP_ZOOM || (self->magnify != 1 && zoom >= 2) || half->picture.data);
   gboolean plain =
       frame->format.depth == 8 && !self->look.heat && self->look.channel == LTN_ALL_CHANNELS;
   LtnSize size = {(int)MAX(seen.size.width * scale, 1), (int)MAX(seen.size.height * scale, 1)};
   gboolean whole = !crisp && (grows > 1 || (plain && size.width * size.height > MOST_DEVELOPED));
-  g_clear_object(&sheet->texture);
-  sheet->developed_for = area;
-  sheet->covers = whole ? area : seen;
-  sheet->clear = TRUE;
-  sheet->texture = whole && plain
-                       ? ltn_frame_texture(frame)
-                       : ltn_look_develop(&self->look, frame, part_seen(frame, area, sheet->covers),
-                                          whole ? frame->format.size : size, &sheet->clear);
+  g_clear_object(&half->texture);
+  half->developed_for = area;
+  half->covers = whole ? area : seen;
+  half->clear = TRUE;
+  half->texture = whole && plain
+                      ? ltn_frame_texture(frame)
+                      : ltn_look_develop(&self->look, frame, part_seen(frame, area, half->covers),
+                                         whole ? frame->format.size : size, &half->clear);
 }
 
 static void paint_value(LtnScreen *self, GtkSnapshot *snapshot, const LtnFrame *frame, int x, int y,
@@ -109,17 +109,17 @@ static void paint_cells(LtnScreen *self, GtkSnapshot *snapshot, const LtnFrame *
                                      area.origin.y + ((float)y + 0.5F) * height});
 }
 
-static void paint_sheet(LtnScreen *self, GtkSnapshot *snapshot, LtnSheet *sheet,
-                        graphene_rect_t seen, graphene_rect_t clip) {
+static void paint_half(LtnScreen *self, GtkSnapshot *snapshot, LtnHalf *half, graphene_rect_t seen,
+                       graphene_rect_t clip) {
   graphene_rect_t area = ltn_screen_area(self);
-  if (!sheet->texture || !graphene_rect_equal(&area, &sheet->developed_for) ||
-      !graphene_rect_contains_rect(&sheet->covers, &seen))
-    develop(self, sheet, area, seen);
+  if (!half->texture || !graphene_rect_equal(&area, &half->developed_for) ||
+      !graphene_rect_contains_rect(&half->covers, &seen))
+    develop(self, half, area, seen);
   gtk_snapshot_push_clip(snapshot, &clip);
-  if (sheet->clear)
+  if (half->clear)
     paint_checkerboard(GTK_WIDGET(self), snapshot, seen);
-  gtk_snapshot_append_texture(snapshot, sheet->texture, &sheet->covers);
-  paint_cells(self, snapshot, sheet->picture.frame, area, seen);
+  gtk_snapshot_append_texture(snapshot, half->texture, &half->covers);
+  paint_cells(self, snapshot, half->picture.frame, area, seen);
   gtk_snapshot_pop(snapshot);
 }
 
@@ -128,7 +128,7 @@ static void paint_wipe(LtnScreen *self, GtkSnapshot *snapshot, graphene_rect_t s
   graphene_point_t at = {ltn_screen_wipe_x(self), seen.origin.y + seen.size.height / 4};
   graphene_rect_t left = seen;
   left.size.width = MAX(at.x - seen.origin.x, 0);
-  paint_sheet(self, snapshot, &self->compared, seen, left);
+  paint_half(self, snapshot, &self->compared, seen, left);
   gtk_snapshot_append_color(snapshot, &white,
                             &GRAPHENE_RECT_INIT(at.x - 1, seen.origin.y, 2, seen.size.height));
   ltn_paint_rounded(snapshot, GRAPHENE_RECT_INIT(at.x - 6, at.y - 18, 12, 36), 6, &shade);
@@ -240,7 +240,7 @@ void ltn_screen_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ltn_screen_paint_plot(self, snapshot);
     return;
   }
-  paint_sheet(self, snapshot, &self->watched, seen, seen);
+  paint_half(self, snapshot, &self->watched, seen, seen);
   if (self->compared.picture.frame)
     paint_wipe(self, snapshot, seen);
   if (self->look.heat)

@@ -18,11 +18,11 @@ typedef struct {
   GdkTexture *texture; /* NULL if it is out of date. */
   graphene_rect_t developed_for, covers;
   gboolean clear;
-} LtnSheet;
+} LtnHalf;
 
 struct _LtnScreen {
   GtkWidget parent_instance;
-  LtnSheet watched, compared;
+  LtnHalf watched, compared;
   LtnLook look;
   int length; /* Of the plot, or 0 if it shows none. */
 

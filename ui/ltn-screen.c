@@ -134,12 +134,12 @@ void ltn_screen_set_zoom(LtnScreen *self, double zoom) {
   ltn_screen_aim(self, zoom > 0 ? zoom / fitting_zoom(self) : 1, place, middle);
 }
 
-static void set_picture(LtnSheet *sheet, LtnPicture picture) {
+static void set_picture(LtnHalf *half, LtnPicture picture) {
   if (picture.frame)
     ltn_frame_ref(picture.frame);
-  g_clear_pointer(&sheet->picture.frame, ltn_frame_unref);
-  g_clear_object(&sheet->texture);
-  sheet->picture = picture;
+  g_clear_pointer(&half->picture.frame, ltn_frame_unref);
+  g_clear_object(&half->texture);
+  half->picture = picture;
 }
 
 static void measure_heat(LtnScreen *self) {

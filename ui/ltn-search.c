@@ -1,6 +1,7 @@
-/* A field, and rows for the offers that match it best. */
+/* A field, and rows for the suggestions that match it best. */
 #include "ltn-search.h"
 
+#include "ltn-suggestion-picture.h"
 #include "ltn-widgets.h"
 
 enum {
@@ -16,7 +17,7 @@ typedef struct {
 
 struct _LtnSearch {
   GtkPopover parent_instance;
-  GPtrArray *offers, *matches;
+  GPtrArray *suggestions, *matches;
   Row rows[MOST_ROWS]; /* Made when first needed. */
 
   GtkLabel *heading;
@@ -32,7 +33,7 @@ static guint chosen_signal;
 static Row add_row(LtnSearch *self) {
   g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(LTN_RESOURCES "/ltn-search-row.ui");
   Row row = {GTK_WIDGET(gtk_builder_get_object(builder, "row")),
-             ltn_offer_picture_new(PICTURE_WIDTH, PICTURE_HEIGHT),
+             ltn_suggestion_picture_new(PICTURE_WIDTH, PICTURE_HEIGHT),
              GTK_LABEL(gtk_builder_get_object(builder, "title")),
              GTK_LABEL(gtk_builder_get_object(builder, "family")),
              GTK_LABEL(gtk_builder_get_object(builder, "description"))};
@@ -41,12 +42,12 @@ static Row add_row(LtnSearch *self) {
   return row;
 }
 
-static void show_offer(const Row *row, const LtnOffer *offer) {
-  gtk_label_set_label(row->title, offer->title);
-  ltn_label_show(row->family, offer->kind == LTN_OFFER_TYPE ? offer->family : NULL);
-  ltn_label_show(row->description, offer->description);
-  ltn_offer_picture_show(row->picture, offer);
-  ltn_widget_set_accessible_label(row->widget, offer->title);
+static void show_suggestion(const Row *row, const LtnSuggestion *suggestion) {
+  gtk_label_set_label(row->title, suggestion->title);
+  ltn_label_show(row->family, suggestion->kind == LTN_SUGGEST_TYPE ? suggestion->family : NULL);
+  ltn_label_show(row->description, suggestion->description);
+  ltn_suggestion_picture_show(row->picture, suggestion);
+  ltn_widget_set_accessible_label(row->widget, suggestion->title);
 }
 
 static GtkListBoxRow *match_at(LtnSearch *self, int index) {
@@ -56,13 +57,13 @@ static GtkListBoxRow *match_at(LtnSearch *self, int index) {
 
 static void on_text_changed(LtnSearch *self) {
   g_ptr_array_unref(self->matches);
-  self->matches = ltn_offers_match(self->offers, gtk_editable_get_text(self->entry));
+  self->matches = ltn_suggestions_match(self->suggestions, gtk_editable_get_text(self->entry));
   for (guint i = 0; i < MOST_ROWS; i++) {
     gboolean used = i < self->matches->len;
     if (used && !self->rows[i].widget)
       self->rows[i] = add_row(self);
     if (used)
-      show_offer(&self->rows[i], self->matches->pdata[i]);
+      show_suggestion(&self->rows[i], self->matches->pdata[i]);
     if (self->rows[i].widget)
       gtk_widget_set_visible(self->rows[i].widget, used);
   }
@@ -96,9 +97,10 @@ static gboolean on_key_pressed(LtnSearch *self, guint key) {
   return TRUE;
 }
 
-void ltn_search_open(LtnSearch *self, const char *heading, const char *label, GPtrArray *offers) {
-  g_ptr_array_unref(self->offers);
-  self->offers = offers;
+void ltn_search_open(LtnSearch *self, const char *heading, const char *label,
+                     GPtrArray *suggestions) {
+  g_ptr_array_unref(self->suggestions);
+  self->suggestions = suggestions;
   gtk_label_set_label(self->heading, heading);
   ltn_widget_set_accessible_label(GTK_WIDGET(self->entry), label);
   gtk_editable_set_text(self->entry, "");
@@ -108,7 +110,7 @@ void ltn_search_open(LtnSearch *self, const char *heading, const char *label, GP
 }
 
 static void finalize(GObject *object) {
-  g_ptr_array_unref(LTN_SEARCH(object)->offers);
+  g_ptr_array_unref(LTN_SEARCH(object)->suggestions);
   g_ptr_array_unref(LTN_SEARCH(object)->matches);
   G_OBJECT_CLASS(ltn_search_parent_class)->finalize(object);
 }
@@ -131,7 +133,7 @@ static void ltn_search_class_init(LtnSearchClass *class) {
 }
 
 static void ltn_search_init(LtnSearch *self) {
-  self->offers = g_ptr_array_new();
+  self->suggestions = g_ptr_array_new();
   self->matches = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -1,10 +1,14 @@
-/* A popover that searches offers. It may close with the signal "chosen" (const LtnOffer *). */
+/* A popover that searches suggestions. It may close with the signal "chosen" (const LtnSuggestion
+ * *). */
 #pragma once
 
-#include "ltn-offers.h"
+#include "ltn-suggestions.h"
+
+#include <gtk/gtk.h>
 
 #define LTN_TYPE_SEARCH (ltn_search_get_type())
 G_DECLARE_FINAL_TYPE(LtnSearch, ltn_search, LTN, SEARCH, GtkPopover)
 
-/* It takes @offers. @label is the accessible name of its field. */
-void ltn_search_open(LtnSearch *self, const char *heading, const char *label, GPtrArray *offers);
+/* It takes @suggestions. @label is the accessible name of its field. */
+void ltn_search_open(LtnSearch *self, const char *heading, const char *label,
+                     GPtrArray *suggestions);

@@ -1,6 +1,7 @@
 /* A list of families beside a grid of their units. */
 #include "ltn-shelf.h"
 
+#include "ltn-suggestion-picture.h"
 #include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
@@ -12,7 +13,7 @@ enum {
 
 struct _LtnShelf {
   GtkPopover parent_instance;
-  GPtrArray *offers;
+  GPtrArray *suggestions;
   GPtrArray *shown; /* In the grid's order. */
 
   GtkEditable *entry;
@@ -72,19 +73,19 @@ static void list_family(LtnShelf *self, const char *family) {
   gtk_list_box_append(self->families, new_family_row(family));
 }
 
-static void add_tile(LtnShelf *self, LtnOffer *offer) {
-  GtkWidget *picture = ltn_offer_picture_new(PICTURE_WIDTH, PICTURE_HEIGHT);
+static void add_tile(LtnShelf *self, LtnSuggestion *suggestion) {
+  GtkWidget *picture = ltn_suggestion_picture_new(PICTURE_WIDTH, PICTURE_HEIGHT);
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 5);
   gtk_box_append(GTK_BOX(box), picture);
-  gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_LABEL, "label", offer->title, "ellipsize",
+  gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_LABEL, "label", suggestion->title, "ellipsize",
                                             PANGO_ELLIPSIZE_END, "max-width-chars", 1, NULL));
-  GtkWidget *tile =
-      g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "child", box, "tooltip-text", offer->description, NULL);
-  g_autofree char *name = g_strdup_printf(_("Add %s"), offer->title);
+  GtkWidget *tile = g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "child", box, "tooltip-text",
+                                 suggestion->description, NULL);
+  g_autofree char *name = g_strdup_printf(_("Add %s"), suggestion->title);
   ltn_widget_set_accessible_label(tile, name);
-  g_ptr_array_add(self->shown, offer);
+  g_ptr_array_add(self->shown, suggestion);
   gtk_flow_box_append(self->grid, tile);
-  ltn_offer_picture_show(picture, offer);
+  ltn_suggestion_picture_show(picture, suggestion);
 }
 
 /* A query looks in every family. */
@@ -94,12 +95,12 @@ static void fill_grid(LtnShelf *self) {
   for (GtkFlowBoxChild *tile; (tile = gtk_flow_box_get_child_at_index(self->grid, 0));)
     gtk_flow_box_remove(self->grid, GTK_WIDGET(tile));
   g_ptr_array_set_size(self->shown, 0);
-  g_autoptr(GPtrArray) matches = ltn_offers_match(self->offers, query);
+  g_autoptr(GPtrArray) matches = ltn_suggestions_match(self->suggestions, query);
   for (guint i = 0; i < matches->len; i++) {
-    LtnOffer *offer = matches->pdata[i];
-    if (offer->kind == LTN_OFFER_TYPE &&
-        (query[0] || (row && g_str_equal(offer->family, family_of(row)))))
-      add_tile(self, offer);
+    LtnSuggestion *suggestion = matches->pdata[i];
+    if (suggestion->kind == LTN_SUGGEST_TYPE &&
+        (query[0] || (row && g_str_equal(suggestion->family, family_of(row)))))
+      add_tile(self, suggestion);
   }
   gtk_widget_set_sensitive(GTK_WIDGET(self->families), !query[0]);
   gtk_label_set_label(self->description, self->shown->len ? "" : _("Nothing here fits"));
@@ -107,21 +108,22 @@ static void fill_grid(LtnShelf *self) {
     gtk_flow_box_select_child(self->grid, gtk_flow_box_get_child_at_index(self->grid, 0));
 }
 
-static const LtnOffer *selected_offer(LtnShelf *self) {
+static const LtnSuggestion *selected_suggestion(LtnShelf *self) {
   g_autoptr(GList) tiles = gtk_flow_box_get_selected_children(self->grid);
   return tiles ? self->shown->pdata[gtk_flow_box_child_get_index(tiles->data)] : NULL;
 }
 
 static void on_selected(LtnShelf *self) {
-  const LtnOffer *offer = selected_offer(self);
-  g_autofree char *markup =
-      offer ? g_markup_printf_escaped("<b>%s</b>  %s", offer->title, offer->description) : NULL;
+  const LtnSuggestion *suggestion = selected_suggestion(self);
+  g_autofree char *markup = suggestion ? g_markup_printf_escaped("<b>%s</b>  %s", suggestion->title,
+                                                                 suggestion->description)
+                                       : NULL;
   gtk_label_set_markup(self->description, markup ?: "");
 }
 
-static void choose(LtnShelf *self, const LtnOffer *offer) {
+static void choose(LtnShelf *self, const LtnSuggestion *suggestion) {
   gtk_popover_popdown(GTK_POPOVER(self));
-  g_signal_emit(self, chosen_signal, 0, offer);
+  g_signal_emit(self, chosen_signal, 0, suggestion);
 }
 
 static void on_tile_activated(LtnShelf *self, GtkFlowBoxChild *tile) {
@@ -129,17 +131,17 @@ static void on_tile_activated(LtnShelf *self, GtkFlowBoxChild *tile) {
 }
 
 static void on_activate(LtnShelf *self) {
-  if (selected_offer(self))
-    choose(self, selected_offer(self));
+  if (selected_suggestion(self))
+    choose(self, selected_suggestion(self));
 }
 
-void ltn_shelf_open(LtnShelf *self, GPtrArray *offers) {
-  g_autoptr(GPtrArray) old G_GNUC_UNUSED = self->offers;
-  self->offers = offers;
-  for (guint i = 0; i < offers->len; i++) {
-    const LtnOffer *offer = offers->pdata[i];
-    if (offer->kind == LTN_OFFER_TYPE)
-      list_family(self, offer->family);
+void ltn_shelf_open(LtnShelf *self, GPtrArray *suggestions) {
+  g_autoptr(GPtrArray) old G_GNUC_UNUSED = self->suggestions;
+  self->suggestions = suggestions;
+  for (guint i = 0; i < suggestions->len; i++) {
+    const LtnSuggestion *suggestion = suggestions->pdata[i];
+    if (suggestion->kind == LTN_SUGGEST_TYPE)
+      list_family(self, suggestion->family);
   }
   if (!gtk_list_box_get_selected_row(self->families))
     gtk_list_box_select_row(self->families,
@@ -157,7 +159,7 @@ static void dispose(GObject *object) {
     g_signal_handlers_disconnect_by_data(self->families, self);
   }
   self->grid = NULL;
-  g_clear_pointer(&self->offers, g_ptr_array_unref);
+  g_clear_pointer(&self->suggestions, g_ptr_array_unref);
   g_clear_pointer(&self->shown, g_ptr_array_unref);
   G_OBJECT_CLASS(ltn_shelf_parent_class)->dispose(object);
 }
@@ -180,7 +182,7 @@ static void ltn_shelf_class_init(LtnShelfClass *class) {
 }
 
 static void ltn_shelf_init(LtnShelf *self) {
-  self->offers = g_ptr_array_new();
+  self->suggestions = g_ptr_array_new();
   self->shown = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_list_box_set_sort_func(self->families, compare_families, NULL, NULL);

@@ -1,6 +1,6 @@
 /* The editor's commands, on a document without widgets. */
 #include "ltn-commands.h"
-#include "ltn-offers.h"
+#include "ltn-suggestions.h"
 
 #include <glib/gstdio.h>
 
@@ -311,10 +311,11 @@ static void test_search(void) {
       {"green screen", "chroma-key"}, {"zzzqx", NULL},
   };
   g_autoptr(LtnDocument) document = ltn_document_new();
-  g_autoptr(GPtrArray) offers = ltn_offer_types(document, LTN_SPOT_FREE);
+  g_autoptr(GPtrArray) suggestions = ltn_suggest_types(document, LTN_SPOT_FREE);
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(GPtrArray) matches = ltn_offers_match(offers, cases[i][0]);
-    g_assert_cmpstr(matches->len ? ((LtnOffer *)matches->pdata[0])->title : NULL, ==, cases[i][1]);
+    g_autoptr(GPtrArray) matches = ltn_suggestions_match(suggestions, cases[i][0]);
+    g_assert_cmpstr(matches->len ? ((LtnSuggestion *)matches->pdata[0])->title : NULL, ==,
+                    cases[i][1]);
   }
 }
 
