@@ -2,7 +2,7 @@
 #include "ltn-canvas-private.h"
 
 #include "ltn-card-paint.h"
-#include "ltn-widgets.h"
+#include "ltn-paint.h"
 
 #include <math.h>
 

@@ -1,7 +1,8 @@
 /* A head with the name, the picture with the ports on it, and a foot with size and cost. */
 #include "ltn-card-paint.h"
 
-#include "ltn-screen.h"
+#include "ltn-look.h"
+#include "ltn-paint.h"
 #include "ltn-widgets.h"
 
 #include <math.h>
@@ -26,23 +27,6 @@ typedef struct {
   float zoom, scale;
   graphene_rect_t body, picture;
 } Painter;
-
-void ltn_trace_rounded(cairo_t *cr, graphene_rect_t rect, double radius) {
-  double left = rect.origin.x + radius, right = rect.origin.x + rect.size.width - radius;
-  double top = rect.origin.y + radius, bottom = rect.origin.y + rect.size.height - radius;
-  cairo_new_sub_path(cr);
-  cairo_arc(cr, right, top, radius, -G_PI_2, 0);
-  cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
-  cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
-  cairo_arc(cr, left, top, radius, G_PI, 3 * G_PI_2);
-  cairo_close_path(cr);
-}
-
-void ltn_set_source(cairo_t *cr, GtkWidget *widget, const char *name, float alpha) {
-  GdkRGBA color = ltn_widget_color(widget, name);
-  color.alpha *= alpha;
-  gdk_cairo_set_source_rgba(cr, &color);
-}
 
 static void set_color(const Painter *p, const char *name, float alpha) {
   ltn_set_source(p->cr, p->widget, name, alpha);

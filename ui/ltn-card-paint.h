@@ -27,8 +27,3 @@ typedef struct {
  * board. @zoom decides how much detail there is, and @widget gives the colors and the font. */
 void ltn_card_paint(cairo_t *cr, GtkWidget *widget, LtnCard *card, const LtnCardLook *look,
                     float zoom, float scale);
-
-void ltn_trace_rounded(cairo_t *cr, graphene_rect_t rect, double radius);
-
-/* Sets the color that @widget's style sheets call @name. */
-void ltn_set_source(cairo_t *cr, GtkWidget *widget, const char *name, float alpha);

@@ -3,8 +3,8 @@
 
 #include "ltn-chooser.h"
 #include "ltn-code-view.h"
-#include "ltn-examples.h"
 #include "ltn-find-bar.h"
+#include "ltn-includes.h"
 #include "ltn-paths.h"
 #include "ltn-text.h"
 #include "ltn-widgets.h"

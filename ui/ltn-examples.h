@@ -1,8 +1,7 @@
-/* The examples and the templates for shaders that are built into the editor, and making a shader
- * stand alone, as they must. */
+/* The examples and the templates for shaders that are built into the editor. */
 #pragma once
 
-#include "ltn-library.h"
+#include "ltn-flow.h"
 
 typedef struct {
   const char *name;
@@ -17,6 +16,3 @@ LtnFlow *ltn_example_load(const char *name);
 
 /* NULL if there is no such template. */
 char *ltn_template_text(const char *name);
-
-/* The shader's text, with what it includes in the place of each #include. */
-char *ltn_shader_texts_join(LtnShaderTexts shader);

@@ -138,3 +138,12 @@ char *ltn_number_to_text(const LtnFrame *frame, double number, int digits) {
   }
   return g_strdup(text);
 }
+
+GdkTexture *ltn_frame_texture(LtnFrame *frame) {
+  LtnSize size = frame->format.size;
+  g_autoptr(GBytes) bytes =
+      g_bytes_new_with_free_func(frame->planes[0], frame->strides[0] * size.height,
+                                 (GDestroyNotify)ltn_frame_unref, ltn_frame_ref(frame));
+  return gdk_memory_texture_new(size.width, size.height, GDK_MEMORY_R8G8B8A8, bytes,
+                                frame->strides[0]);
+}

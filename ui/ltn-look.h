@@ -26,3 +26,6 @@ GdkTexture *ltn_look_develop(const LtnLook *look, const LtnFrame *frame, graphen
 
 /* The shortest text that tells a sample of @frame from its neighbors, or one of at most @digits. */
 char *ltn_number_to_text(const LtnFrame *frame, double number, int digits);
+
+/* A texture that shares the pixels of @frame, which is 8-bit RGBA. */
+GdkTexture *ltn_frame_texture(LtnFrame *frame);

@@ -4,7 +4,7 @@
 #include "ltn-address.h"
 #include "ltn-commands.h"
 #include "ltn-limits.h"
-#include "ltn-slider.h"
+#include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
 

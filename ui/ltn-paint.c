@@ -1,5 +1,7 @@
-/* Painting that the screen, its scopes and the timeline share. */
+/* Painting that the canvas, the screen, its scopes and the timeline share. */
 #include "ltn-paint.h"
+
+#include "ltn-widgets.h"
 
 #include <math.h>
 
@@ -46,4 +48,21 @@ const GdkRGBA *ltn_channel_color(guint channel) {
                                    {0.38F, 0.63F, 0.98F, 1},
                                    {0.8F, 0.8F, 0.8F, 1}};
   return &colors[channel];
+}
+
+void ltn_trace_rounded(cairo_t *cr, graphene_rect_t rect, double radius) {
+  double left = rect.origin.x + radius, right = rect.origin.x + rect.size.width - radius;
+  double top = rect.origin.y + radius, bottom = rect.origin.y + rect.size.height - radius;
+  cairo_new_sub_path(cr);
+  cairo_arc(cr, right, top, radius, -G_PI_2, 0);
+  cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
+  cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
+  cairo_arc(cr, left, top, radius, G_PI, 3 * G_PI_2);
+  cairo_close_path(cr);
+}
+
+void ltn_set_source(cairo_t *cr, GtkWidget *widget, const char *name, float alpha) {
+  GdkRGBA color = ltn_widget_color(widget, name);
+  color.alpha *= alpha;
+  gdk_cairo_set_source_rgba(cr, &color);
 }

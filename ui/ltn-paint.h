@@ -16,3 +16,8 @@ double ltn_round_step(double least);
 
 /* Red, green, blue and gray, as they read on a dark ground. */
 const GdkRGBA *ltn_channel_color(guint channel);
+
+void ltn_trace_rounded(cairo_t *cr, graphene_rect_t rect, double radius);
+
+/* Sets the color that @widget's style sheets call @name. */
+void ltn_set_source(cairo_t *cr, GtkWidget *widget, const char *name, float alpha);

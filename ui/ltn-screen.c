@@ -18,15 +18,6 @@ G_DEFINE_FINAL_TYPE(LtnScreen, ltn_screen, GTK_TYPE_WIDGET)
 
 static guint moved_signal;
 
-GdkTexture *ltn_frame_texture(LtnFrame *frame) {
-  LtnSize size = frame->format.size;
-  g_autoptr(GBytes) bytes =
-      g_bytes_new_with_free_func(frame->planes[0], frame->strides[0] * size.height,
-                                 (GDestroyNotify)ltn_frame_unref, ltn_frame_ref(frame));
-  return gdk_memory_texture_new(size.width, size.height, GDK_MEMORY_R8G8B8A8, bytes,
-                                frame->strides[0]);
-}
-
 graphene_rect_t ltn_screen_room(LtnScreen *self) {
   float width = (float)gtk_widget_get_width(GTK_WIDGET(self));
   float height = (float)gtk_widget_get_height(GTK_WIDGET(self));

@@ -10,9 +10,6 @@
 #define LTN_TYPE_SCREEN (ltn_screen_get_type())
 G_DECLARE_FINAL_TYPE(LtnScreen, ltn_screen, LTN, SCREEN, GtkWidget)
 
-/* A texture that shares the pixels of @frame, which is 8-bit RGBA. */
-GdkTexture *ltn_frame_texture(LtnFrame *frame);
-
 /* @view may be NULL for nothing. If it has a compared picture, that is shown left of the wipe. */
 void ltn_screen_show(LtnScreen *self, const LtnView *view);
 void ltn_screen_set_look(LtnScreen *self, int channel, gboolean heat);

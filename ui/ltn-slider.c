@@ -1,6 +1,8 @@
 /* The span and the curve of a slider. Its adjustment is the knob's place, from 0 to 1. */
 #include "ltn-slider.h"
 
+#include "ltn-widgets.h"
+
 #include <math.h>
 
 /* Where the default stands on a slider that would otherwise have it at the very start. */
@@ -53,15 +55,6 @@ static gboolean on_event(LtnSlider *self, GdkEvent *event) {
   if (type == GDK_BUTTON_PRESS || type == GDK_TOUCH_BEGIN)
     g_signal_emit(self, gripped_signal, 0);
   return FALSE;
-}
-
-void ltn_ignore_scrolling(GtkWidget *widget) {
-  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
-  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
-    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
-    if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
-      gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(controller), GTK_PHASE_NONE);
-  }
 }
 
 static void ltn_slider_class_init(LtnSliderClass *class) {

@@ -12,6 +12,3 @@ G_DECLARE_FINAL_TYPE(LtnSlider, ltn_slider, LTN, SLIDER, GtkScale)
 /* For the number at @index of the parameter's values. */
 GtkWidget *ltn_slider_new(const LtnParam *param, guint index);
 void ltn_slider_show(LtnSlider *self, double number);
-
-/* Scrolling through the inspector must not change the values that pass under the pointer. */
-void ltn_ignore_scrolling(GtkWidget *widget);

@@ -1,4 +1,4 @@
-/* Style classes, colors and labels. */
+/* Style classes, labels, rows, menus, shortcuts and toasts. */
 #include "ltn-widgets.h"
 
 void ltn_widget_set_class(GtkWidget *widget, const char *name, gboolean on) {
@@ -76,4 +76,13 @@ void ltn_widget_put(GtkWidget *widget, GtkAllocation box, float zoom) {
   GskTransform *moved = gsk_transform_translate(NULL, &(graphene_point_t){box.x, box.y});
   gtk_widget_allocate(widget, width, MAX(height, box.height), -1,
                       gsk_transform_scale(moved, zoom, zoom));
+}
+
+void ltn_ignore_scrolling(GtkWidget *widget) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
+      gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(controller), GTK_PHASE_NONE);
+  }
 }

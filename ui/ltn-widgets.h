@@ -27,3 +27,6 @@ void ltn_list_box_clear(GtkListBox *list);
 
 /* Allocates @widget at the corner of @box, at least as large as that, and scaled by @zoom. */
 void ltn_widget_put(GtkWidget *widget, GtkAllocation box, float zoom);
+
+/* Scrolling through the inspector must not change the values that pass under the pointer. */
+void ltn_ignore_scrolling(GtkWidget *widget);

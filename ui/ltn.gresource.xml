@@ -11,9 +11,7 @@
     <file preprocess="xml-stripblanks">ltn-viewer.ui</file>
     <file preprocess="xml-stripblanks">ltn-window.ui</file>
     <file>canvas.css</file>
-    <file>canvas-dark.css</file>
     <file>viewer.css</file>
-    <file>viewer-dark.css</file>
     <file alias="icons/scalable/actions/lateen-histogram-symbolic.svg">lateen-histogram-symbolic.svg</file>
     <file alias="icons/scalable/actions/lateen-wipe-symbolic.svg">lateen-wipe-symbolic.svg</file>
     <file alias="icons/scalable/actions/lateen-step-symbolic.svg">lateen-step-symbolic.svg</file>
