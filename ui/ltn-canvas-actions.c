@@ -1,6 +1,8 @@
 /* Every action of the canvas, with its keys and when it is enabled. */
 #include "ltn-canvas-private.h"
 
+#include "ltn-widgets.h"
+
 #define ZOOM_STEP 1.25F
 
 static void add_node(LtnCanvas *self) {
@@ -202,17 +204,10 @@ static void on_activate(GAction *action, GVariant *parameter, LtnCanvas *self) {
       actions[i].run(self);
 }
 
-static void add_shortcut(GtkEventController *controller, const char *keys, const char *action) {
-  g_autofree char *name = g_strconcat("canvas.", action, NULL);
-  if (keys)
-    gtk_shortcut_controller_add_shortcut(
-        GTK_SHORTCUT_CONTROLLER(controller),
-        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name)));
-}
-
 void ltn_canvas_add_actions(LtnCanvas *self) {
   GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
-  GtkEventController *own = gtk_shortcut_controller_new(), *shared = gtk_shortcut_controller_new();
+  GtkShortcutController *own = ltn_widget_add_shortcuts(GTK_WIDGET(self), GTK_PHASE_BUBBLE);
+  GtkShortcutController *shared = ltn_widget_add_shortcuts(window, GTK_PHASE_BUBBLE);
   self->actions = g_simple_action_group_new();
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++) {
     const char *name = actions[i].name;
@@ -222,15 +217,10 @@ void ltn_canvas_add_actions(LtnCanvas *self) {
             : g_simple_action_new(name, NULL);
     g_signal_connect_object(action, "activate", G_CALLBACK(on_activate), self, 0);
     g_action_map_add_action(G_ACTION_MAP(self->actions), G_ACTION(action));
-    add_shortcut(own, actions[i].keys, name);
-    add_shortcut(shared, actions[i].window_keys, name);
+    ltn_add_shortcut(own, actions[i].keys, "canvas", name);
+    ltn_add_shortcut(shared, actions[i].window_keys, "canvas", name);
   }
   gtk_widget_insert_action_group(window, "canvas", G_ACTION_GROUP(self->actions));
-  /* Keys that are typed into a popover are not for the canvas. */
-  gtk_event_controller_set_propagation_limit(own, GTK_LIMIT_SAME_NATIVE);
-  gtk_event_controller_set_propagation_limit(shared, GTK_LIMIT_SAME_NATIVE);
-  gtk_widget_add_controller(GTK_WIDGET(self), own);
-  gtk_widget_add_controller(window, shared);
 }
 
 void ltn_canvas_enable_actions(LtnCanvas *self) {

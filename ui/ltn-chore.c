@@ -38,6 +38,14 @@ void ltn_chore_warn(const char *message, gpointer chore) {
   g_mutex_unlock(&self->lock);
 }
 
+static void report_job(LtnJobStep step, gint64 done, gint64 total, gpointer chore) {
+  ltn_chore_report(chore, (LtnChoreProgress){step, done, total});
+}
+
+LtnJobWatch ltn_chore_watch_job(LtnChore *chore) {
+  return (LtnJobWatch){chore->cancellable, report_job, ltn_chore_warn, chore};
+}
+
 static gboolean show_progress(gpointer data) {
   LtnChore *chore = data;
   g_mutex_lock(&chore->lock);

@@ -1,15 +1,15 @@
 /* Work that blocks, done on a thread for a widget. When the widget's window goes, the work is
- * cancelled and nothing more is told of it. The program does not end before the work has. */
+ * canceled and nothing more is told of it. The program does not end before the work has. */
 #pragma once
 
-#include "ltn-error.h"
+#include "ltn-jobs.h"
 
 #include <gtk/gtk.h>
 
 typedef struct LtnChore LtnChore;
 
 typedef struct {
-  int step; /* Whatever the work means by it. */
+  LtnJobStep step;
   gint64 done, total;
 } LtnChoreProgress;
 
@@ -30,3 +30,6 @@ LtnChore *ltn_chore_start(GtkWidget *owner, const LtnChoreKind *kind, gpointer d
 GCancellable *ltn_chore_cancellable(LtnChore *chore);
 void ltn_chore_report(LtnChore *chore, LtnChoreProgress progress);
 void ltn_chore_warn(const char *message, gpointer chore);
+
+/* Passes a job's progress and warnings to the chore, and the chore's cancellation to the job. */
+LtnJobWatch ltn_chore_watch_job(LtnChore *chore);

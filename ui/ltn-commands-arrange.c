@@ -90,11 +90,10 @@ void ltn_command_set_memo(LtnDocument *document, LtnMemo *memo, const char *text
 
 /* A board of the same graph, laid out as if no node had a position. */
 static LtnBoard *lay_out_afresh(const LtnBoard *board) {
-  g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   LtnBoard *fresh = ltn_board_new(board->graph);
   for (guint i = 0; i < fresh->cards->len; i++)
     ((LtnCard *)fresh->cards->pdata[i])->pinned = FALSE;
-  ltn_layout_place(fresh, places);
+  ltn_layout_place(fresh, NULL);
   return fresh;
 }
 

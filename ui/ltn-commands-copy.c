@@ -65,8 +65,7 @@ static void add_part(LtnDocument *document, const LtnFlow *part, graphene_point_
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(LtnGraph) graph = ltn_library_bind(library, part, problems);
   g_autoptr(LtnBoard) board = ltn_board_new(graph);
-  g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  ltn_layout_place(board, places);
+  ltn_layout_place(board, NULL);
 
   LtnChange change = ltn_change_begin(document);
   ltn_change_pin(&change);

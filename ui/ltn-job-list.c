@@ -29,7 +29,7 @@ typedef struct {
   char *id;
   GtkWidget *widget, *fetch, *cancel;
   GtkProgressBar *bar;
-  gboolean busy;   /* It is being fetched or cancelled. */
+  gboolean busy;   /* It is being fetched or canceled. */
   gboolean failed; /* That failed, and the row says why. */
 } Row;
 
@@ -40,13 +40,9 @@ static void free_row(gpointer row) {
 
 static void ask_for_jobs(LtnJobList *self);
 
-static void report(LtnJobStep step, gint64 done, gint64 total, gpointer chore) {
-  ltn_chore_report(chore, (LtnChoreProgress){(int)step, done, total});
-}
-
 static void fetch(LtnChore *chore, gpointer id, LtnProblems *problems) {
   g_auto(LtnJobStats) stats = {0};
-  LtnJobWatch watch = {ltn_chore_cancellable(chore), report, ltn_chore_warn, chore};
+  LtnJobWatch watch = ltn_chore_watch_job(chore);
   ltn_jobs_fetch(id, &(LtnFetchOptions){0}, &watch, &stats, problems);
 }
 
@@ -56,15 +52,9 @@ static void cancel(LtnChore *chore, gpointer id, LtnProblems *problems) {
   ltn_problems_take(problems, &error);
 }
 
-static void show_fraction(Row *row, gint64 done, gint64 total) {
-  if (total > 0)
-    gtk_progress_bar_set_fraction(row->bar, (double)done / (double)total);
-  else
-    gtk_progress_bar_pulse(row->bar);
-}
-
 static void progressed(GtkWidget *owner, LtnChoreProgress now, gpointer id) {
-  show_fraction(g_hash_table_lookup(LTN_JOB_LIST(owner)->rows, id), now.done, now.total);
+  const Row *row = g_hash_table_lookup(LTN_JOB_LIST(owner)->rows, id);
+  ltn_progress_bar_show(row->bar, now.done, now.total);
 }
 
 static void finished(GtkWidget *owner, const char *failure, const char *notes, gpointer id) {
@@ -146,7 +136,7 @@ static gboolean show_job(LtnJobList *self, const LtnJobStatus *job) {
   g_autofree char *text = describe(job);
   if (!row->failed)
     ltn_row_set_subtitle(row->widget, text);
-  show_fraction(row, job->frames, job->total);
+  ltn_progress_bar_show(row->bar, job->frames, job->total);
   gtk_widget_set_visible(GTK_WIDGET(row->bar), going);
   gtk_widget_set_visible(row->cancel, going);
   gtk_widget_set_visible(row->fetch, job->state == LTN_JOB_DONE);

@@ -120,7 +120,8 @@ void ltn_layout_place(LtnBoard *board, GHashTable *places) {
   Layout layout = {board, slots, order, floors};
   for (guint i = 0; i < board->cards->len; i++) {
     LtnCard *card = board->cards->pdata[i];
-    const graphene_point_t *place = card->pinned ? NULL : g_hash_table_lookup(places, card->id);
+    const graphene_point_t *place =
+        card->pinned || !places ? NULL : g_hash_table_lookup(places, card->id);
     if (place)
       card->bounds.origin = *place;
     if (place || card->pinned)
@@ -132,8 +133,9 @@ void ltn_layout_place(LtnBoard *board, GHashTable *places) {
     if (slot_of(&layout, card)->placed)
       continue;
     place_card(&layout, card);
-    g_hash_table_insert(places, g_strdup(card->id),
-                        g_memdup2(&card->bounds.origin, sizeof card->bounds.origin));
+    if (places)
+      g_hash_table_insert(places, g_strdup(card->id),
+                          g_memdup2(&card->bounds.origin, sizeof card->bounds.origin));
   }
 }
 

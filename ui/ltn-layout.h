@@ -5,7 +5,7 @@
 
 /* Puts each card that is not pinned to the right of what feeds it, clear of the others. @places
  * (ids to graphene_point_t, both freed with g_free) remembers them, so that edits do not shuffle
- * the board. */
+ * the board. It may be NULL. */
 void ltn_layout_place(LtnBoard *board, GHashTable *places);
 
 /* The first place at or below @at where @card would touch no other. */

@@ -263,12 +263,7 @@ static void list_cameras(GtkMenuButton *button, gpointer unused) {
   g_autoptr(GMenu) menu = g_menu_new();
   for (guint i = 0; cameras && i < cameras->len; i++) {
     const LtnCamera *camera = cameras->pdata[i];
-    /* A menu takes a single underscore for a mnemonic. */
-    g_autoptr(GString) label = g_string_new(camera->label);
-    g_string_replace(label, "_", "__", 0);
-    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
-    g_menu_item_set_action_and_target(item, "row.pick-camera", "s", camera->name);
-    g_menu_append_item(menu, item);
+    ltn_menu_add_choice(menu, camera->label, "row.pick-camera", camera->name);
   }
   if (!cameras || cameras->len == 0)
     g_menu_append(menu, _("No Camera Is Connected"), "row.none");

@@ -46,7 +46,7 @@ typedef struct {
   gboolean as_job;
   LtnRenderOptions options;
   LtnRenderStats stats;
-  gboolean cancelled;
+  gboolean canceled;
 } Order;
 
 static void free_order(gpointer data) {
@@ -57,19 +57,15 @@ static void free_order(gpointer data) {
   g_free(order);
 }
 
-static void report_job(LtnJobStep step, gint64 done, gint64 total, gpointer chore) {
-  ltn_chore_report(chore, (LtnChoreProgress){(int)step, done, total});
-}
-
 static void report_frames(gint64 done, gint64 total, gpointer chore) {
-  report_job(LTN_JOB_STEP_RENDER, done, total, chore);
+  ltn_chore_report(chore, (LtnChoreProgress){LTN_JOB_STEP_RENDER, done, total});
 }
 
 static void submit(LtnChore *chore, Order *order, const LtnClosure *closure,
                    LtnProblems *problems) {
   const char *const servers[] = {order->server, NULL};
   LtnJobOptions options = {servers, .render = order->options, .preroll = -1};
-  LtnJobWatch watch = {ltn_chore_cancellable(chore), report_job, ltn_chore_warn, chore};
+  LtnJobWatch watch = ltn_chore_watch_job(chore);
   g_free(ltn_jobs_submit(closure, &options, &watch, problems));
 }
 
@@ -93,7 +89,7 @@ static void work(LtnChore *chore, gpointer data, LtnProblems *problems) {
   g_autoptr(LtnClosure) closure = ltn_closure_new(library, order->flow, problems);
   if (closure)
     (order->as_job ? submit : render)(chore, order, closure, problems);
-  order->cancelled = g_cancellable_is_cancelled(ltn_chore_cancellable(chore));
+  order->canceled = g_cancellable_is_cancelled(ltn_chore_cancellable(chore));
 }
 
 static double seconds_spent(LtnRenderDialog *self) {
@@ -118,10 +114,7 @@ static void progressed(GtkWidget *owner, LtnChoreProgress now, gpointer data) {
   LtnRenderDialog *self = LTN_RENDER_DIALOG(owner);
   g_autofree char *text = describe_progress(self, now);
   gtk_label_set_label(self->progress_text, text);
-  if (now.total > 0)
-    gtk_progress_bar_set_fraction(self->bar, (double)now.done / (double)now.total);
-  else
-    gtk_progress_bar_pulse(self->bar);
+  ltn_progress_bar_show(self->bar, now.done, now.total);
 }
 
 static void show_outcome(LtnRenderDialog *self, const char *title, const char *text,
@@ -158,7 +151,7 @@ static void finished(GtkWidget *owner, const char *failure, const char *notes, g
   LtnRenderDialog *self = LTN_RENDER_DIALOG(owner);
   const Order *order = data;
   self->chore = NULL;
-  if (failure && order->cancelled) {
+  if (failure && order->canceled) {
     show_settings(self);
   } else if (failure) {
     show_outcome(self, _("Could Not Render"), failure, FALSE);

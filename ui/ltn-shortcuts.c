@@ -2,7 +2,8 @@
  * GtkShortcutsWindow. */
 #include "ltn-shortcuts.h"
 
-#include <adwaita.h>
+#include "ltn-widgets.h"
+
 #include <glib/gi18n.h>
 
 /* A row without keys begins a group. Keys are as in GtkShortcutLabel:accelerator. */
@@ -131,10 +132,6 @@ void ltn_shortcuts_show(GtkWindow *parent) {
   GtkWidget *window = g_object_new(ADW_TYPE_WINDOW, "title", _("Keyboard Shortcuts"), "content",
                                    box, "default-height", 640, "transient-for", parent, "modal",
                                    TRUE, "destroy-with-parent", TRUE, NULL);
-  GtkEventController *keys = gtk_shortcut_controller_new();
-  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
-                                       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
-                                                        gtk_named_action_new("window.close")));
-  gtk_widget_add_controller(window, keys);
+  ltn_add_shortcut(ltn_widget_add_shortcuts(window, GTK_PHASE_BUBBLE), "Escape", "window", "close");
   gtk_window_present(GTK_WINDOW(window));
 }

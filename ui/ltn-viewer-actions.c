@@ -138,7 +138,7 @@ static const Action actions[] = {
     {"loop", .keys = "<Shift>l", .state = "true"},
     {"fit", zoom_to, 0, "<Alt>0", has_picture},
     {"actual-pixels", zoom_to, 1, "<Alt>9", has_picture},
-    {"zoom-in", zoom_by, 1, "<Alt>plus", has_picture},
+    {"zoom-in", zoom_by, 1, "<Alt>plus|<Alt>equal", has_picture},
     {"zoom-out", zoom_by, -1, "<Alt>minus", has_picture},
     {"probe", .keys = "p", .state = "false"},
     {"histogram", .keys = "h", .state = "false"},
@@ -196,29 +196,18 @@ static gboolean on_key(GtkEventController *keys, guint key, guint code, GdkModif
   return key == GDK_KEY_space && focus && gtk_widget_activate(focus);
 }
 
-static void add_shortcut(GtkEventController *controller, const char *keys, const char *action,
-                         GVariant *argument) {
-  g_autofree char *name = g_strconcat("viewer.", action, NULL);
-  GtkShortcut *shortcut =
-      gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name));
-  gtk_shortcut_set_arguments(shortcut, argument);
-  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(controller), shortcut);
-}
-
-static GtkEventController *serve_window(LtnViewer *self, GtkWidget *window) {
+static GtkShortcutController *serve_window(LtnViewer *self, GtkWidget *window) {
   static const char *const channel_keys[] = {"<Alt>1", "<Alt>2", "<Alt>3", "<Alt>4", "<Alt>5"};
-  GtkEventController *shortcuts = gtk_shortcut_controller_new(),
-                     *keys = gtk_event_controller_key_new();
+  GtkShortcutController *shortcuts = ltn_widget_add_shortcuts(window, GTK_PHASE_BUBBLE);
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++)
-    if (actions[i].keys)
-      add_shortcut(shortcuts, actions[i].keys, actions[i].name, NULL);
+    ltn_add_shortcut(shortcuts, actions[i].keys, "viewer", actions[i].name);
   for (int i = 0; i < (int)G_N_ELEMENTS(channel_keys); i++)
-    add_shortcut(shortcuts, channel_keys[i], "channel", g_variant_new_int32(i + LTN_ALL_CHANNELS));
-  add_shortcut(shortcuts, "<Alt>equal", "zoom-in", NULL);
+    gtk_shortcut_set_arguments(ltn_add_shortcut(shortcuts, channel_keys[i], "viewer", "channel"),
+                               g_variant_new_int32(i + LTN_ALL_CHANNELS));
+  GtkEventController *keys = gtk_event_controller_key_new();
   g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), NULL);
-  gtk_widget_insert_action_group(window, "viewer", G_ACTION_GROUP(self->actions));
-  gtk_widget_add_controller(window, shortcuts);
   gtk_widget_add_controller(window, keys);
+  gtk_widget_insert_action_group(window, "viewer", G_ACTION_GROUP(self->actions));
   return shortcuts;
 }
 
@@ -252,7 +241,7 @@ static void full_screen(LtnViewer *self, int on) {
   GtkWidget *window = GTK_WIDGET(self->projector);
   gtk_widget_add_css_class(window, "projector");
   ltn_widget_set_accessible_label(GTK_WIDGET(self->projection), _("Full-Screen Picture"));
-  add_shortcut(serve_window(self, window), "Escape", "full-screen", NULL);
+  ltn_add_shortcut(serve_window(self, window), "Escape", "viewer", "full-screen");
   g_signal_connect_swapped(window, "close-request", G_CALLBACK(on_projector_closed), self);
   ltn_screen_show(self->projection, self->frame ? view_of(self) : NULL);
   gtk_window_fullscreen_on_monitor(self->projector, find_monitor(GTK_WIDGET(self)));

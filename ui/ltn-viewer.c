@@ -130,16 +130,14 @@ static void on_status(LtnViewer *self) {
 }
 
 static void on_written(LtnViewer *self, const char *id, const char *path, const GError *error) {
-  GtkWidget *toasts = gtk_widget_get_ancestor(GTK_WIDGET(self), ADW_TYPE_TOAST_OVERLAY);
   if (error) {
     const char *node = NULL;
     g_autofree char *why = ltn_document_explain(self->document, error, &node);
     ltn_document_refuse(self->document, why);
   } else if (path && !strstr(path, "://")) {
     g_autofree char *name = g_filename_display_basename(path);
-    g_autofree char *markup = id ? g_markup_printf_escaped(_("Recorded “%s”"), name)
-                                 : g_markup_printf_escaped(_("Saved “%s”"), name);
-    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(toasts), adw_toast_new(markup));
+    g_autofree char *text = g_strdup_printf(id ? _("Recorded “%s”") : _("Saved “%s”"), name);
+    ltn_widget_toast(GTK_WIDGET(self), text, NULL, NULL);
   }
 }
 

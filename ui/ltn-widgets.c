@@ -86,3 +86,47 @@ void ltn_ignore_scrolling(GtkWidget *widget) {
       gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(controller), GTK_PHASE_NONE);
   }
 }
+
+void ltn_widget_toast(GtkWidget *widget, const char *text, const char *label, const char *action) {
+  g_autofree char *markup = as_markup(text);
+  AdwToast *toast = adw_toast_new(markup);
+  adw_toast_set_priority(toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_set_button_label(toast, label);
+  adw_toast_set_action_name(toast, action);
+  adw_toast_overlay_add_toast(
+      ADW_TOAST_OVERLAY(gtk_widget_get_ancestor(widget, ADW_TYPE_TOAST_OVERLAY)), toast);
+}
+
+void ltn_progress_bar_show(GtkProgressBar *bar, gint64 done, gint64 total) {
+  if (total > 0)
+    gtk_progress_bar_set_fraction(bar, (double)done / (double)total);
+  else
+    gtk_progress_bar_pulse(bar);
+}
+
+void ltn_menu_add_choice(GMenu *menu, const char *label, const char *action, const char *target) {
+  g_autoptr(GString) plain = g_string_new(label);
+  g_string_replace(plain, "_", "__", 0);
+  g_autoptr(GMenuItem) item = g_menu_item_new(plain->str, NULL);
+  g_menu_item_set_action_and_target(item, action, "s", target);
+  g_menu_append_item(menu, item);
+}
+
+GtkShortcutController *ltn_widget_add_shortcuts(GtkWidget *widget, GtkPropagationPhase phase) {
+  GtkEventController *controller = gtk_shortcut_controller_new();
+  gtk_event_controller_set_propagation_phase(controller, phase);
+  gtk_event_controller_set_propagation_limit(controller, GTK_LIMIT_SAME_NATIVE);
+  gtk_widget_add_controller(widget, controller);
+  return GTK_SHORTCUT_CONTROLLER(controller);
+}
+
+GtkShortcut *ltn_add_shortcut(GtkShortcutController *shortcuts, const char *keys, const char *group,
+                              const char *action) {
+  if (!keys)
+    return NULL;
+  g_autofree char *name = g_strjoin(".", group, action, NULL);
+  GtkShortcut *shortcut =
+      gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name));
+  gtk_shortcut_controller_add_shortcut(shortcuts, shortcut);
+  return shortcut;
+}

@@ -30,3 +30,20 @@ void ltn_widget_put(GtkWidget *widget, GtkAllocation box, float zoom);
 
 /* Scrolling through the inspector must not change the values that pass under the pointer. */
 void ltn_ignore_scrolling(GtkWidget *widget);
+
+/* Shows @text, which is not markup, on the toast overlay that @widget is or lies in. It has a
+ * button for @action unless @label is NULL. */
+void ltn_widget_toast(GtkWidget *widget, const char *text, const char *label, const char *action);
+
+/* It pulses unless @total is above 0. */
+void ltn_progress_bar_show(GtkProgressBar *bar, gint64 done, gint64 total);
+
+/* An underscore in @label marks no key. */
+void ltn_menu_add_choice(GMenu *menu, const char *label, const char *action, const char *target);
+
+/* A new controller of @widget's, which does not hear keys that are typed into a popover. */
+GtkShortcutController *ltn_widget_add_shortcuts(GtkWidget *widget, GtkPropagationPhase phase);
+
+/* Has @keys activate "@group.@action". The shortcut is the controller's, or NULL if @keys is. */
+GtkShortcut *ltn_add_shortcut(GtkShortcutController *shortcuts, const char *keys, const char *group,
+                              const char *action);

@@ -4,6 +4,7 @@
 #include "ltn-examples.h"
 #include "ltn-missing.h"
 #include "ltn-shortcuts.h"
+#include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -164,33 +165,16 @@ static void on_activate(GAction *action, GVariant *parameter, LtnWindow *self) {
   }
 }
 
-static GtkShortcutController *new_shortcuts(gpointer widget, GtkPropagationPhase phase) {
-  GtkEventController *controller = gtk_shortcut_controller_new();
-  gtk_event_controller_set_propagation_phase(controller, phase);
-  /* Keys that are typed into the search are not for the canvas. */
-  gtk_event_controller_set_propagation_limit(controller, GTK_LIMIT_SAME_NATIVE);
-  gtk_widget_add_controller(widget, controller);
-  return GTK_SHORTCUT_CONTROLLER(controller);
-}
-
-static void add_shortcut(GtkShortcutController *controller, const char *keys, const char *action) {
-  g_autofree char *name = g_strconcat("win.", action, NULL);
-  if (keys)
-    gtk_shortcut_controller_add_shortcut(
-        controller,
-        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name)));
-}
-
 void ltn_window_add_actions(LtnWindow *self) {
-  GtkShortcutController *first = new_shortcuts(self, GTK_PHASE_CAPTURE);
-  GtkShortcutController *last = new_shortcuts(self, GTK_PHASE_BUBBLE);
+  GtkShortcutController *first = ltn_widget_add_shortcuts(GTK_WIDGET(self), GTK_PHASE_CAPTURE);
+  GtkShortcutController *last = ltn_widget_add_shortcuts(GTK_WIDGET(self), GTK_PHASE_BUBBLE);
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++) {
     g_autoptr(GSimpleAction) action =
         g_simple_action_new(actions[i].name, actions[i].run_with ? G_VARIANT_TYPE_STRING : NULL);
     g_signal_connect(action, "activate", G_CALLBACK(on_activate), self);
     g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
-    add_shortcut(first, actions[i].keys, actions[i].name);
-    add_shortcut(last, actions[i].spare_keys, actions[i].name);
+    ltn_add_shortcut(first, actions[i].keys, "win", actions[i].name);
+    ltn_add_shortcut(last, actions[i].spare_keys, "win", actions[i].name);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "ltn-render-dialog.h"
 #include "ltn-servers-dialog.h"
 #include "ltn-text.h"
+#include "ltn-widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -59,23 +60,14 @@ static void on_run_on(GSimpleAction *action, GVariant *name, LtnWindow *self) {
                "icon-name", distant ? "network-server-symbolic" : "computer-symbolic", NULL);
 }
 
-/* In a menu, an underscore marks a key. */
-static void add_place(GMenu *menu, const char *label, const char *name) {
-  g_autoptr(GString) plain = g_string_new(label);
-  g_string_replace(plain, "_", "__", 0);
-  g_autoptr(GMenuItem) item = g_menu_item_new(plain->str, NULL);
-  g_menu_item_set_action_and_target_value(item, "win.run-on", g_variant_new_string(name));
-  g_menu_append_item(menu, item);
-}
-
 static void list_places(GtkMenuButton *button, gpointer unused) {
   g_autoptr(GMenu) menu = g_menu_new(), places = g_menu_new(), more = g_menu_new();
   g_autoptr(GPtrArray) servers = ltn_servers_list(NULL);
-  add_place(places, _("This Computer"), LTN_LOCAL);
+  ltn_menu_add_choice(places, _("This Computer"), "win.run-on", LTN_LOCAL);
   for (guint i = 0; servers && i < servers->len; i++) {
     const LtnAddress *server = servers->pdata[i];
     if (server->kind != LTN_ADDRESS_SLURM)
-      add_place(places, server->name, server->name);
+      ltn_menu_add_choice(places, server->name, "win.run-on", server->name);
   }
   g_menu_append(more, _("_Servers…"), "win.servers");
   g_menu_append(more, _("_Jobs…"), "win.jobs");

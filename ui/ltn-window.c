@@ -1,4 +1,4 @@
-/* The window's widgets and title. */
+/* The window's widgets, its title and its bars of notices. */
 #include "ltn-window-private.h"
 
 #include "ltn-consent.h"
@@ -107,13 +107,7 @@ static void on_code_shown(LtnWindow *self) {
 }
 
 void ltn_window_toast(LtnWindow *self, const char *text, const char *label, const char *action) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_autofree char *markup = g_markup_escape_text(valid, -1);
-  AdwToast *toast = adw_toast_new(markup);
-  adw_toast_set_priority(toast, ADW_TOAST_PRIORITY_HIGH);
-  adw_toast_set_button_label(toast, label);
-  adw_toast_set_action_name(toast, action);
-  adw_toast_overlay_add_toast(self->toasts, toast);
+  ltn_widget_toast(GTK_WIDGET(self->toasts), text, label, action);
 }
 
 static void on_refused(LtnWindow *self, const char *why) {

@@ -62,7 +62,7 @@ def answer_closing(render, key):
 
 
 @pytest.mark.slow
-def test_a_cancelled_render_leaves_nothing_and_a_failed_one_says_why(edit, lateen):
+def test_a_canceled_render_leaves_nothing_and_a_failed_one_says_why(edit, lateen):
     write_flow("a.flow", node("flat", "solid"), size=[16, 16])
     Path("films").mkdir()
     editor = edit("a.flow")
