@@ -18,6 +18,7 @@ struct _TestCounter {
   LtnExecutor parent;
   LtnExecutor *real;
   int loads, submits;
+  int mute; /* While it is set, frames are never answered. */
   GMutex gate;
 };
 
@@ -25,8 +26,14 @@ G_DEFINE_FINAL_TYPE(TestCounter, test_counter, LTN_TYPE_EXECUTOR)
 
 static void count_and_pass_on(LtnExecutor *executor, LtnRequest *request) {
   TestCounter *self = TEST_COUNTER(executor);
+  gboolean ignored = request->kind == LTN_REQUEST_SUBMIT && g_atomic_int_get(&self->mute);
   g_atomic_int_add(&self->loads, request->kind == LTN_REQUEST_LOAD);
   g_atomic_int_add(&self->submits, request->kind == LTN_REQUEST_SUBMIT);
+  if (ignored) {
+    ltn_request_free(request);
+    g_main_context_wakeup(NULL);
+    return;
+  }
   g_mutex_locker_free(g_mutex_locker_new(&self->gate));
   ltn_executor_send(self->real, request);
   ltn_executor_deliver(executor, ltn_executor_receive(self->real, NULL));
@@ -455,6 +462,37 @@ static void test_a_frame_is_saved_at_full_size(Fixture *f, gconstpointer unused)
   g_remove(path);
 }
 
+static void keep_error(GError **kept, const char *id, const char *path, const GError *error) {
+  *kept = g_error_copy(error);
+}
+
+static void test_a_move_ends_a_save_with_an_error(Fixture *f, gconstpointer unused) {
+  g_autoptr(TestCounter) other = g_object_new(test_counter_get_type(), NULL);
+  g_autofree char *path = new_file("XXXXXX.ppm", "earlier"), *kept = NULL, *saved = NULL;
+  g_autoptr(GError) error = NULL;
+  ltn_player_set_playing(f->player, FALSE);
+  show(f, "out");
+  g_atomic_int_set(&f->counter->mute, TRUE);
+  ltn_player_save_frame(f->player, path);
+  UNTIL(g_atomic_int_get(&f->counter->submits) == 2);
+
+  g_signal_handlers_block_by_func(f->player, on_written, f);
+  gulong keeper = g_signal_connect_swapped(f->player, "written", G_CALLBACK(keep_error), &error);
+  ltn_player_run_on(f->player, LTN_EXECUTOR(other), NULL, FALSE);
+  UNTIL(error);
+  g_assert_nonnull(strstr(error->message, "stopped before the frame was drawn"));
+  g_file_get_contents(path, &kept, NULL, NULL);
+  g_assert_cmpstr(kept, ==, "earlier");
+
+  g_signal_handler_disconnect(f->player, keeper);
+  g_signal_handlers_unblock_by_func(f->player, on_written, f);
+  ltn_player_save_frame(f->player, path);
+  UNTIL(f->written == 1);
+  g_file_get_contents(path, &saved, NULL, NULL);
+  g_assert_true(g_str_has_prefix(saved, "P6"));
+  g_remove(path);
+}
+
 #define ADD(path, test) g_test_add("/player/" path, Fixture, NULL, set_up, test, tear_down)
 
 int main(int argc, char **argv) {
@@ -474,5 +512,6 @@ int main(int argc, char **argv) {
   ADD("unread-pipe", test_a_pipe_without_a_reader_is_refused);
   ADD("embedded", test_embedded_files_play);
   ADD("save-frame", test_a_frame_is_saved_at_full_size);
+  ADD("save-frame-and-move", test_a_move_ends_a_save_with_an_error);
   return g_test_run();
 }
