@@ -379,6 +379,12 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, gpointer data)
   return GDK_EVENT_STOP;
 }
 
+/* The question outlives its answer, and must not be left with a parent that is gone. */
+static void on_stop_agreed(GtkWindow *window, const char *response, GtkWindow *question) {
+  gtk_window_set_transient_for(question, NULL);
+  gtk_window_destroy(window);
+}
+
 static gboolean close_request(GtkWindow *window) {
   if (!LTN_RENDER_DIALOG(window)->chore)
     return GTK_WINDOW_CLASS(ltn_render_dialog_parent_class)->close_request(window);
@@ -391,7 +397,7 @@ static gboolean close_request(GtkWindow *window) {
   adw_message_dialog_set_response_appearance(dialog, "stop", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_default_response(dialog, "cancel");
   adw_message_dialog_set_close_response(dialog, "cancel");
-  g_signal_connect_object(dialog, "response::stop", G_CALLBACK(gtk_window_destroy), window,
+  g_signal_connect_object(dialog, "response::stop", G_CALLBACK(on_stop_agreed), window,
                           G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));
   return GDK_EVENT_STOP;
