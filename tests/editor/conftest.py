@@ -1,6 +1,8 @@
 """The desktop that the editor's tests share, and the editor on it."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,13 @@ def desktop(tmp_path_factory):
     desktop = Desktop(tmp_path_factory.mktemp("desktop"))
     yield desktop
     desktop.close()
+
+
+@pytest.fixture
+def home(desktop, tmp_path):
+    """The variable that gives the editor settings, such as its servers, of its own."""
+    shutil.copytree(Path(desktop.environment["XDG_CONFIG_HOME"], "gtk-4.0"), tmp_path / ".config/gtk-4.0")
+    return {"XDG_CONFIG_HOME": str(tmp_path / ".config")}
 
 
 @pytest.fixture

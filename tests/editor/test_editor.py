@@ -185,6 +185,32 @@ def test_a_decimal_comma_changes_neither_the_picture_nor_the_file(edit, german):
     assert editor.save("a.flow")["flat"]["params"] == {"red": 0.8, "green": 0.6}
 
 
+def test_the_window_follows_the_desktop_s_style(edit, chain, home):
+    def prefer(scheme):
+        write("scratch", f"[org/gnome/desktop/interface]\ncolor-scheme='{scheme}'\n")
+        Path("scratch").replace(settings)
+
+    def wait_for_colors(canvas, card):
+        def colors():
+            screen = editor.desktop.screenshot()
+            (x, y, _, _), (left, top, _, height) = editor.box("Canvas"), editor.box("Thumbnail of paint")
+            ground = np.median(np.asarray(screen.crop((x, y, x + 40, y + 40))), axis=(0, 1))
+            return tuple(ground), screen.getpixel((left + 75, top + height + 9))
+
+        editor.wait(lambda: colors() == (canvas, card), f"a canvas of {canvas}")
+
+    settings = Path(home["XDG_CONFIG_HOME"], "glib-2.0/settings/keyfile")
+    settings.parent.mkdir(parents=True)
+    prefer("prefer-dark")
+    editor = edit("a.flow", **home, GSETTINGS_BACKEND="keyfile", ADW_DISABLE_PORTAL="1")
+    dark = (30, 30, 33), (54, 54, 59)
+    wait_for_colors(*dark)
+    prefer("default")
+    wait_for_colors((244, 244, 246), (255, 255, 255))
+    prefer("prefer-dark")
+    wait_for_colors(*dark)
+
+
 def test_the_inspector_changes_the_picture_and_the_file(edit, lateen):
     inputs = [
         {"NAME": "red", "TYPE": "float", "DEFAULT": 0.4, "MIN": 0, "MAX": 1},

@@ -1,6 +1,5 @@
 """Rendering, exporting, and servers, from the editor."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +13,6 @@ from support import node, write, write_flow
 
 def pixels(path):
     return np.asarray(Image.open(path).convert("RGB"), int)
-
-
-@pytest.fixture
-def home(desktop, tmp_path):
-    """The variable that gives the editor a list of servers of its own."""
-    shutil.copytree(Path(desktop.environment["XDG_CONFIG_HOME"], "gtk-4.0"), tmp_path / ".config/gtk-4.0")
-    return {"XDG_CONFIG_HOME": str(tmp_path / ".config")}
 
 
 @pytest.fixture

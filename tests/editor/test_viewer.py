@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from desktop import GTK_SETTINGS
 from servers import children
-from support import node, write, write_flow, write_shader
+from support import node, write_flow, write_shader
 
 MAGENTA = [255, 0, 255]
 
@@ -175,15 +174,16 @@ def test_keyframes_are_set_eased_moved_and_rendered(edit, lateen):
     np.testing.assert_allclose(np.load("out.npy")[:, 0, 0, 0], wanted, atol=1e-5)
 
 
-def test_a_point_is_dragged_and_a_node_is_repeated_and_placed(edit, lateen, tmp_path):
-    settings = {"XDG_CONFIG_HOME": editor_settings(tmp_path, lateen)}
+def test_a_point_is_dragged_and_a_node_is_repeated_and_placed(edit, lateen, home):
+    # Nothing connects to it.
+    lateen.call("servers add lab ssh://localhost", **home)
     point = {"NAME": "spot", "TYPE": "point2D", "DEFAULT": [0.5, 0.5], "MIN": [0, 0], "MAX": [1, 1]}
     inputs = [{"NAME": "inputImage", "TYPE": "image"}, point]
     body = "gl_FragColor = vec4(spot, IMG_THIS_PIXEL(inputImage).b + 0.2, 1.0);"
     write_shader("spot.fs", body, header={"INPUTS": inputs})
     write_shader("black.fs", "gl_FragColor = vec4(0.0);", ())
     write_flow("a.flow", node("black", "./black.fs"), node("spot", "./spot.fs", "black"), size=[64, 64])
-    editor = edit("a.flow", **settings)
+    editor = edit("a.flow", **home)
     editor.wait_for_color([128, 128, 51])
     editor.press("space")
     editor.click("Node spot")
@@ -203,13 +203,6 @@ def test_a_point_is_dragged_and_a_node_is_repeated_and_placed(edit, lateen, tmp_
     assert (saved["repeat"], saved["server"]) == ({"count": 3}, "lab")
     editor.press("ctrl+z", "ctrl+z", "ctrl+z")
     assert "params" not in editor.save("a.flow")["spot"]
-
-
-def editor_settings(tmp_path, lateen):
-    """A folder of settings that has the desktop's, and a server named lab, which nothing connects to."""
-    lateen.call("servers add lab ssh://localhost")
-    write(tmp_path / "config/gtk-4.0/settings.ini", GTK_SETTINGS)
-    return str(tmp_path / "config")
 
 
 @pytest.fixture
