@@ -52,6 +52,7 @@ subdir('po')
 subdir('app')
 subdir('data')
 subdir('docs')
+subdir('tests/editor/places')
 if get_option('tests')
   subdir('tests')
 endif

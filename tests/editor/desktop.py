@@ -71,7 +71,7 @@ class Desktop:
             XDG_RUNTIME_DIR=str(folder),
             GSETTINGS_BACKEND="memory",
             GIO_USE_VFS="local",
-            # A file dialog leaves blocks whose stacks end in GLib or in a module that has been unloaded.
+            # GTK leaves blocks whose stacks end in GLib or in an unloaded module. See test_leaks.py.
             ASAN_OPTIONS="detect_leaks=0",
             GTK_IM_MODULE="simple",
             LC_ALL="C.UTF-8",
@@ -170,7 +170,8 @@ class Editor:
         self.clicked = set()
 
     def start(self, *arguments, **environment):
-        environment = {**self.desktop.environment, "G_DEBUG": "fatal-criticals", **environment}
+        own = {"G_DEBUG": "fatal-criticals", "GIO_EXTRA_MODULES": str(BUILD / "tests/editor/places")}
+        environment = {**self.desktop.environment, **own, **environment}
         # Where the last test left it, it could raise a tooltip while the window still takes its shape,
         # at which GTK 4.8 mistakes the window for the tooltip.
         self.desktop.run("xdotool", "mousemove", 0, 0)
@@ -271,7 +272,7 @@ class Editor:
                 return None
             if self.canvas and self.ask(self.canvas, "GetState", default=[0])[0] & BUSY:
                 return None
-            # With no compositor, GTK draws a border that its coordinates leave out.
+            # With no compositor, GTK draws a border, which 4.8's coordinates leave out.
             return x + (width - inner[2]) // 2, y + (height - inner[3]) // 2
 
         return self.wait(settled, "the window to settle")
@@ -341,6 +342,8 @@ class Editor:
         self.wait_for_title(title)
         self.press("ctrl+l", "ctrl+a")
         self.type(str(Path(path).resolve()))
+        # GTK 4.22 may leave a completion of an earlier part after the cursor.
+        self.press("shift+End", "Delete")
         # The dialog takes no answer until it has read the folder.
         wait_for(lambda: self.title() != title or self.press("Return"), "the dialog to close")
 
