@@ -319,5 +319,6 @@ static void ltn_code_pane_class_init(LtnCodePaneClass *class) {
 
 static void ltn_code_pane_init(LtnCodePane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  ltn_widget_prefer_accessible_label(GTK_WIDGET(self->chooser));
   ltn_find_bar_bind(self->find_bar, GTK_SOURCE_VIEW(self->view));
 }

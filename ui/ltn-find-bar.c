@@ -12,7 +12,7 @@ struct _LtnFindBar {
 
   GtkEditable *wanted, *replacement;
   GtkLabel *count;
-  GtkWidget *replace_row;
+  GtkWidget *replace_row, *replace_all;
 };
 
 G_DEFINE_FINAL_TYPE(LtnFindBar, ltn_find_bar, ADW_TYPE_BIN)
@@ -123,6 +123,7 @@ static void ltn_find_bar_class_init(LtnFindBarClass *class) {
   gtk_widget_class_bind_template_child(widget, LtnFindBar, replacement);
   gtk_widget_class_bind_template_child(widget, LtnFindBar, count);
   gtk_widget_class_bind_template_child(widget, LtnFindBar, replace_row);
+  gtk_widget_class_bind_template_child(widget, LtnFindBar, replace_all);
   gtk_widget_class_bind_template_callback(widget, on_typed);
   gtk_widget_class_bind_template_callback(widget, on_next);
   gtk_widget_class_bind_template_callback(widget, on_previous);
@@ -133,4 +134,5 @@ static void ltn_find_bar_class_init(LtnFindBarClass *class) {
 
 static void ltn_find_bar_init(LtnFindBar *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  ltn_widget_prefer_accessible_label(self->replace_all);
 }

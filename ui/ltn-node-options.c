@@ -204,6 +204,9 @@ static void ltn_node_options_class_init(LtnNodeOptionsClass *class) {
 static void ltn_node_options_init(LtnNodeOptions *self) {
   self->updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
+  ltn_widget_prefer_accessible_label(GTK_WIDGET(self->precision));
+  ltn_widget_prefer_accessible_label(GTK_WIDGET(self->until));
+  ltn_widget_prefer_accessible_label(GTK_WIDGET(self->server));
   gtk_spin_button_configure(self->repeat, gtk_adjustment_new(1, 1, LTN_MAX_ROUNDS, 1, 10, 0), 1, 0);
   ltn_ignore_scrolling(GTK_WIDGET(self->repeat));
 }

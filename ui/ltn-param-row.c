@@ -196,6 +196,7 @@ static void add_control(LtnParamRow *self, GtkWidget *control, const char *signa
   self->control = control;
   gtk_widget_set_valign(control, GTK_ALIGN_CENTER);
   ltn_widget_set_accessible_label(control, gtk_label_get_label(self->label));
+  ltn_widget_prefer_accessible_label(control);
   g_signal_connect_swapped(control, signal, G_CALLBACK(changed), self);
   gtk_box_append(self->first_line, control);
 }
@@ -495,4 +496,5 @@ static void ltn_param_row_class_init(LtnParamRowClass *class) {
 
 static void ltn_param_row_init(LtnParamRow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  ltn_widget_prefer_accessible_label(GTK_WIDGET(self->ease));
 }

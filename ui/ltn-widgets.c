@@ -8,6 +8,10 @@ void ltn_widget_set_class(GtkWidget *widget, const char *name, gboolean on) {
     gtk_widget_remove_css_class(widget, name);
 }
 
+void ltn_widget_prefer_accessible_label(GtkWidget *widget) {
+  gtk_accessible_reset_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+}
+
 void ltn_widget_set_accessible_label(GtkWidget *widget, const char *label) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
@@ -56,8 +60,8 @@ GtkWidget *ltn_row_new(const char *title, const char *subtitle) {
 
 void ltn_row_add_button(GtkWidget *row, GtkWidget *button, const char *label) {
   gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
-  gtk_accessible_reset_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
   ltn_widget_set_accessible_label(button, label);
+  ltn_widget_prefer_accessible_label(button);
   adw_action_row_add_suffix(ADW_ACTION_ROW(row), button);
 }
 

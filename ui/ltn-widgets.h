@@ -7,6 +7,10 @@ void ltn_widget_set_class(GtkWidget *widget, const char *name, gboolean on);
 void ltn_widget_set_accessible_label(GtkWidget *widget, const char *label);
 void ltn_widget_remove_children(GtkWidget *widget);
 
+/* GTK names a button after its text, and newer ones a menu after its choice, whatever their
+ * accessible labels say. This stops that. */
+void ltn_widget_prefer_accessible_label(GtkWidget *widget);
+
 /* A color that the style sheets define by this name. */
 GdkRGBA ltn_widget_color(GtkWidget *widget, const char *name);
 
