@@ -1,6 +1,7 @@
 /* Starts GTK, and opens windows. */
 #include "ltn-application.h"
 
+#include "ltn-needs.h"
 #include "ltn-window.h"
 
 #include <epoxy/gl.h>
@@ -16,7 +17,7 @@ static gboolean display_has_gpu(void) {
     return FALSE;
   gdk_gl_context_make_current(context);
   const char *name = (const char *)glGetString(GL_RENDERER);
-  gboolean gpu = name && !g_regex_match_simple("llvmpipe|softpipe|swrast|SwiftShader", name, 0, 0);
+  gboolean gpu = name && !ltn_renderer_is_software(name);
   gdk_gl_context_clear_current();
   return gpu;
 }
