@@ -4,7 +4,6 @@
 #include "ltn-builtins.h"
 #include "ltn-closure.h"
 #include "ltn-file.h"
-#include "ltn-input.h"
 #include "ltn-library-private.h"
 #include "ltn-packer.h"
 #include "ltn-source.h"
@@ -85,14 +84,7 @@ static gboolean convert_type(Exporter *exporter, const LtnVertex *vertex, LtnNod
 
 static gboolean is_lut(const char *path) {
   g_autofree char *extension = ltn_path_extension(path);
-  if (g_str_equal(extension, "cube"))
-    return TRUE;
-  g_autoptr(LtnInput) input =
-      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ltn_input_open(path, NULL, NULL) : NULL;
-  gsize size = input ? MIN(ltn_input_size(input), LTN_INPUT_AHEAD) : 0;
-  const char *start = input ? (const char *)ltn_input_peek(input, size) : NULL;
-  return start && (g_strstr_len(start, (gssize)size, "LUT_3D_SIZE") ||
-                   g_strstr_len(start, (gssize)size, "LUT_1D_SIZE"));
+  return g_str_equal(extension, "cube") || ltn_media_is_lut(path);
 }
 
 static void warn(const Exporter *exporter, LtnPlace place, const char *what, const char *rest) {

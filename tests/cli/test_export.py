@@ -89,6 +89,15 @@ def test_every_kind_of_file_comes_along(lateen, tmp_path):
     assert Path("out.npy").read_bytes() == first
 
 
+def test_a_table_is_known_under_any_name_and_comments(lateen):
+    write("table.txt", "# A long license.\n" * 500 + INVERTING_LUT)
+    write_flow("main.flow", *chain(source="table.txt"))
+    assert "stays outside" not in lateen.call("export main.flow -o one.flow").stderr
+    leave_only("one.flow")
+    lateen.run("one.flow")
+    assert np.load("out.npy")[0, 3:5].tolist() == [[1, 1, 1], [0, 0, 0]]
+
+
 def test_built_in_units_are_the_flows_own(lateen):
     picture = write_picture("in.ppm", 3)
     write_flow("main.flow", *chain(("invert", {}, {})))
