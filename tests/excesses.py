@@ -123,9 +123,9 @@ def lists_in_json(count):
     return "check a.flow"
 
 
-@past("JSON_VALUES", 27_000_000, "limit of {} values")
+@past("JSON_VALUES", 49_000_000, "limit of {} values")
 def objects_in_a_header(count):
-    return shader('/*{"a": [' + "{}," * (count // 5) + "{}]}*/")
+    return shader('/*{"a": [' + "{}," * (count // 9) + "{}]}*/")
 
 
 @past("NODES", 800_000, "limit of {} items")
@@ -156,7 +156,14 @@ def values_of_sub_flows(count):
 @past("JSON_VALUES", 400_000_000, "limit of {} values")
 def keyframes_of_sub_flows(count):
     keys = [{"time": time, "value": 1} for time in range(10_000)]
-    return fan_out(node("blur", "gaussian-blur", keys={"keys": {"sigma": keys}}), count // 60_000 + 1)
+    return fan_out(node("blur", "gaussian-blur", keys={"keys": {"sigma": keys}}), count // 100_000 + 1)
+
+
+@past("JSON_VALUES", 200_000_000, "limit of {} values")
+def values_of_the_ops_of_reduces(count):
+    ports = [node("a", "input"), node("b", "input")]
+    write_flow("op.flow", *ports, node("filter", "fir", "a", taps=[1] * 65536), node("out", "output", "filter"))
+    return flow(*(node(f"n{i}", "reduce", op="./op.flow") for i in range(count // 65536 + 1)))
 
 
 @past("FLAT_BYTES", 6000 * MiB, "limit of {MiB} MiB of text")
@@ -175,6 +182,11 @@ def nesting_of_sub_flows(count):
 @past("TAGS", 3_300_000, "more than {} tags")
 def tags(count):
     return flow(needs={"tags": ["a"] * count})
+
+
+@past("TAGS", 900_000, "more than {} tags")
+def tags_that_are_objects(count):
+    return flow(needs={"tags": [{"": 1}] * count})
 
 
 @past("CONSTANT_NUMBERS", 5_500_000, "limit of {} numbers")
@@ -347,7 +359,7 @@ def outputs(count):
     return shader("", {"X_OUTPUTS": [{"NAME": f"o{i}"} for i in range(count)]})
 
 
-@past("UNIT_PASSES", 1_600_000, "limit of {} items")
+@past("UNIT_PASSES", 930_000, "limit of {} items")
 def passes(count):
     return shader("", {"PASSES": [{}] * count})
 

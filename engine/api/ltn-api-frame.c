@@ -1,6 +1,8 @@
 /* LateenFrame: a packed frame, with its time. */
 #include "ltn-api.h"
 
+#include "ltn-pixels.h"
+
 struct _LateenFrame {
   GObject parent;
   LtnFrame *frame;
@@ -42,9 +44,7 @@ static guint8 *copy_rows(const LtnFrame *frame) {
 
 LateenFrame *ltn_api_copy_frame(LtnFrame *frame, double time) {
   guint8 *samples = copy_rows(frame);
-  g_autoptr(LtnFrame) copy = ltn_frame_wrap(&frame->format, samples, g_free);
-  copy->planes[0] = samples;
-  copy->strides[0] = ltn_format_row_bytes(&frame->format, 0);
+  g_autoptr(LtnFrame) copy = ltn_frame_wrap_unpadded(&frame->format, samples, samples, g_free);
   return wrap(copy, time);
 }
 

@@ -67,8 +67,7 @@ static Value size_value(LtnSize size) {
 
 static Value param_value(const LtnSettings *settings, guint index) {
   const LtnParam *param = ltn_unit_param(settings->unit, index);
-  gboolean whole = param->type == LTN_PARAM_BOOL || param->type == LTN_PARAM_EVENT ||
-                   param->type == LTN_PARAM_INT;
+  gboolean whole = ltn_param_is_whole(param);
   Value value = {whole ? 1 : param->size, whole};
   memcpy(value.numbers, settings->values[index].numbers, value.count * sizeof(double));
   return value;

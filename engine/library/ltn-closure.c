@@ -249,6 +249,9 @@ static void add_op(Closer *closer, Scope *scope, const LtnVertex *vertex, const 
       closer, (Scope){graph, NULL, scope, vertex, .prefix = g_strconcat(id, "/", NULL),
                       .precision = precision_of(scope, vertex), .loop = g_strdup(id), flow, graph});
   scope->children[vertex->index] = inner;
+  /* An op may come through an exposed parameter, so it is known only now. */
+  closer->weight.values += ltn_weight_values_of(closer->library, graph);
+  check_weight(closer);
   expand(closer, inner, NULL);
 }
 

@@ -7,7 +7,7 @@
 static void add_json(LtnWeight *weight, JsonNode *json) {
   JsonArray *items = ltn_json_array(json);
   g_autoptr(GPtrArray) names = ltn_json_object(json) ? ltn_json_names(json) : NULL;
-  weight->values += items || names ? LTN_JSON_CONTAINER_VALUES : json != NULL;
+  weight->values += names ? LTN_JSON_OBJECT_VALUES : items ? LTN_JSON_ARRAY_VALUES : json != NULL;
   weight->bytes += strlen(ltn_json_string(json) ?: "");
   for (guint i = 0; items && i < json_array_get_length(items); i++)
     add_json(weight, json_array_get_element(items, i));
@@ -31,7 +31,8 @@ static gsize values_of_vertex(const LtnVertex *vertex) {
     const LtnParam *param = ltn_unit_param(unit, i);
     JsonNode *given = ltn_node_get(vertex->node, "params", param->name);
     if (param->type == LTN_PARAM_ARRAY && (given || unit->kind == LTN_UNIT_SHADER))
-      weight.values += ltn_json_count_values(vertex->settings.values[i].text);
+      weight.values +=
+          ltn_json_count_values(vertex->settings.values[i].text, LTN_JSON_OBJECT_VALUES);
     else
       add_json(&weight, given);
   }

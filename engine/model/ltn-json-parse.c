@@ -324,7 +324,7 @@ static void clear_scan(Scan *scan) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, clear_scan)
 
-gsize ltn_json_count_values(const char *text) {
+gsize ltn_json_count_values(const char *text, guint object_values) {
   gsize values = 0;
   gboolean quoted = FALSE;
   for (const char *at = text; *at; at++) {
@@ -335,7 +335,7 @@ gsize ltn_json_count_values(const char *text) {
     else if (!quoted && at[0] == '/' && at[1] == '/')
       at += strcspn(at, "\r\n") - 1;
     else if (!quoted)
-      values += *at == '{' || *at == '[' ? LTN_JSON_CONTAINER_VALUES : *at == ',';
+      values += *at == '{' ? object_values : *at == '[' ? LTN_JSON_ARRAY_VALUES : *at == ',';
   }
   return values;
 }
@@ -343,7 +343,7 @@ gsize ltn_json_count_values(const char *text) {
 JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError **error) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_auto(Scan) scan = {options, valid, MAX(options->place.line, 1), error};
-  if (ltn_json_count_values(valid) > LTN_MAX_JSON_VALUES) {
+  if (ltn_json_count_values(valid, LTN_JSON_OBJECT_VALUES) > LTN_MAX_JSON_VALUES) {
     ltn_set_error(error, LTN_ERROR_LIMIT, options->place,
                   "the JSON has more than the limit of %d values", LTN_MAX_JSON_VALUES);
     return NULL;

@@ -8,8 +8,9 @@
 #include <json-glib/json-glib.h>
 
 enum {
-  /* An object or an array takes the memory of this many numbers. */
-  LTN_JSON_CONTAINER_VALUES = 4,
+  /* An array and an object take the memory of this many numbers. */
+  LTN_JSON_ARRAY_VALUES = 4,
+  LTN_JSON_OBJECT_VALUES = 8,
 };
 
 typedef struct {
@@ -34,9 +35,9 @@ typedef struct {
 /* Equal numbers and strings in the result may be one node, so none is changed in place. */
 JsonNode *ltn_json_parse(const char *text, const LtnJsonOptions *options, GError **error);
 
-/* About how many values parsing would make, where an object or an array counts as four. It takes no
+/* About how many values parsing would make, where an object counts as @object_values. It takes no
  * memory, and a small part of the time. */
-gsize ltn_json_count_values(const char *text);
+gsize ltn_json_count_values(const char *text, guint object_values);
 
 /* Appends @node on one line, with members in their own order, or sorted by name. */
 void ltn_json_append(GString *text, JsonNode *node, gboolean sorted);

@@ -181,6 +181,11 @@ static gboolean check_range(const LtnParam *param, JsonNode *json, const LtnValu
   return TRUE;
 }
 
+gboolean ltn_param_is_whole(const LtnParam *param) {
+  return param->type == LTN_PARAM_BOOL || param->type == LTN_PARAM_EVENT ||
+         param->type == LTN_PARAM_INT;
+}
+
 /* A string is what a person typed, with or without the brackets. */
 static gboolean read_array(const LtnParam *param, JsonNode *json, LtnValue *value, GError **error) {
   const char *typed = ltn_json_string(json);

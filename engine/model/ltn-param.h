@@ -65,3 +65,6 @@ JsonNode *ltn_param_write(const LtnParam *param, const LtnValue *value);
 
 /* The JSON for what a person typed: 0.5, true, 1,0.5,0, [1, 2] or a word. It is not checked. */
 JsonNode *ltn_param_parse(const LtnParam *param, const char *text);
+
+/* Whether a shader is given its value as one integer. */
+gboolean ltn_param_is_whole(const LtnParam *param);

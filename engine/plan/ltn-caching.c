@@ -10,14 +10,8 @@ enum {
   MOST_INTERACTIVE_BYTES = 256 << 20,
 };
 
-static LtnLoopSteps *outermost(const LtnLoop *loop) {
-  while (loop->parent)
-    loop = loop->parent;
-  return loop->steps;
-}
-
 static gboolean moves(const LtnStep *step) {
-  return step->varies ? outermost(step->varies)->moves : step->moves;
+  return step->varies ? ltn_loop_outermost(step->varies)->steps->moves : step->moves;
 }
 
 static gboolean moves_by_itself(const LtnScene *scene, const LtnStep *step) {
@@ -32,7 +26,7 @@ static gboolean moves_by_itself(const LtnScene *scene, const LtnStep *step) {
 }
 
 static guint own_weight(const LtnStep *step) {
-  gboolean loops = step->shader && ltn_shader_pass(step->shader, step->shader_pass)->loops;
+  gboolean loops = step->shader && ltn_step_code(step)->loops;
   return loops ? COSTLY_WEIGHT : ltn_step_weight(step);
 }
 
@@ -48,7 +42,7 @@ void ltn_find_motion(LtnPlan *plan) {
         step->fused_weight = MIN(step->fused_weight + tap->step->fused_weight, COSTLY_WEIGHT);
     }
     if (step->varies)
-      outermost(step->varies)->moves |= step->moves;
+      ltn_loop_outermost(step->varies)->steps->moves |= step->moves;
   }
 }
 
@@ -74,7 +68,8 @@ static gboolean gains(const LtnStep *step, Gain gain) {
   for (guint r = 0; step->kind != LTN_STEP_CARRY && r < step->readers->len; r++) {
     const LtnStep *reader = step->readers->pdata[r];
     if (reader->steady &&
-        !(step->loop && reader->loop && outermost(step->loop) == outermost(reader->loop)) &&
+        !(step->loop && reader->loop &&
+          ltn_loop_outermost(step->loop)->steps == ltn_loop_outermost(reader->loop)->steps) &&
         gain(step, reader))
       return TRUE;
   }

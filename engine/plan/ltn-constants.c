@@ -54,8 +54,7 @@ gboolean ltn_plan_fixes(const LtnPlan *plan, const LtnVertex *vertex) {
 static char *spell_param(const LtnSettings *settings, guint index) {
   const LtnParam *param = ltn_unit_param(settings->unit, index);
   const double *numbers = settings->values[index].numbers;
-  if (param->type == LTN_PARAM_BOOL || param->type == LTN_PARAM_EVENT ||
-      param->type == LTN_PARAM_INT)
+  if (ltn_param_is_whole(param))
     return g_strdup_printf("%uu", (guint)(int)numbers[0]);
   GString *text = g_string_new(NULL);
   for (guint i = 0; param->type != LTN_PARAM_ARRAY && i < param->size; i++) {

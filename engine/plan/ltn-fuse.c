@@ -51,12 +51,13 @@ LtnSize ltn_pass_span(const LtnPass *pass) {
   return exact ? pass->block : (LtnSize){1, 1};
 }
 
-static const LtnShaderPass *code_of(const LtnStep *step) {
+const LtnShaderPass *ltn_step_code(const LtnStep *step) {
   return step->shader ? ltn_shader_pass(step->shader, step->shader_pass) : NULL;
 }
 
 guint ltn_step_weight(const LtnStep *step) {
-  return step->shader ? MAX(1, MIN(code_of(step)->weight, MOST_WEIGHT + 1)) : CONVERSION_WEIGHT;
+  return step->shader ? MAX(1, MIN(ltn_step_code(step)->weight, MOST_WEIGHT + 1))
+                      : CONVERSION_WEIGHT;
 }
 
 static Load load_of(const Fuser *fuser, const LtnStep *step) {
@@ -70,7 +71,7 @@ static Load load_of(const Fuser *fuser, const LtnStep *step) {
   if (step->shader) {
     load.uniforms += step->vertex->settings.unit->params->len;
     load.uniforms += ltn_shader_has_shapes(step->shader) ? step->taps->len + 1 : 0;
-    load.loops = code_of(step)->loops != FALSE;
+    load.loops = ltn_step_code(step)->loops != FALSE;
   }
   return load;
 }
@@ -119,7 +120,7 @@ static const char *objection_of_pass(const Fuser *fuser, const LtnPass *pass, co
   Load load = load_with(fuser, pass, step);
   if (ltn_step_is_worth_caching(step, ltn_pass_step(pass, 0), fuser->options))
     return "it does not change with time";
-  if (output && step->shader && code_of(step)->needs_fragments)
+  if (output && step->shader && ltn_step_code(step)->needs_fragments)
     return "its derivatives need one upright fragment to a pixel";
   /* llvmpipe stops looping after a fixed count in an invocation, which fusing must not lower. */
   if (load.loops > (in_blocks || ltn_pass_step(pass, 0)->kind == LTN_STEP_TEST ? 0 : 1))
@@ -168,9 +169,7 @@ static gboolean is_wanted_steadily(const LtnStep *step) {
 
 /* Loops run whole or not at all. By their last step, all that reads them has been judged. */
 static gboolean is_loop_steady(const LtnLoop *loop) {
-  while (loop->parent)
-    loop = loop->parent;
-  LtnLoopSteps *steps = loop->steps;
+  LtnLoopSteps *steps = ltn_loop_outermost(loop)->steps;
   for (guint i = 0; !steps->judged && i < steps->all->len; i++)
     steps->steady |= is_wanted_steadily(steps->all->pdata[i]);
   for (guint i = 0; !steps->judged && i < steps->carries->len; i++)
@@ -216,8 +215,8 @@ static void reverse(GPtrArray *array) {
 /* A block shares its reads. A single pixel gains only if they need not be interpolated. */
 static gboolean gains_from_grid(const Fuser *fuser, const LtnStep *step, guint index) {
   const LtnTap *tap = ltn_step_tap(step, index);
-  LtnGrid grid =
-      step->fixed && tap->step && !tap->by_value ? code_of(step)->grids[index] : LTN_GRID_NONE;
+  LtnGrid grid = step->fixed && tap->step && !tap->by_value ? ltn_step_code(step)->grids[index]
+                                                            : LTN_GRID_NONE;
   if (fuser->options->disabled & LTN_SPEEDUP_NEIGHBORS || grid == LTN_GRID_NONE)
     return FALSE;
   if (tap->filter == LTN_FILTER_NEAREST)
@@ -229,7 +228,8 @@ static gboolean gains_from_grid(const Fuser *fuser, const LtnStep *step, guint i
  * made for far fewer pixels. */
 static gboolean gains_from_planes(const LtnStep *reader, guint index) {
   const LtnTap *tap = ltn_step_tap(reader, index);
-  LtnGrid grid = reader->fixed && !tap->by_value ? code_of(reader)->grids[index] : LTN_GRID_NONE;
+  LtnGrid grid =
+      reader->fixed && !tap->by_value ? ltn_step_code(reader)->grids[index] : LTN_GRID_NONE;
   if (grid == LTN_GRID_SHIFTED && ltn_size_equal(tap->size, reader->size))
     return ltn_pass_span(reader->pass).width == LTN_PACKED_PIXELS;
   return grid != LTN_GRID_NONE && tap->filter == LTN_FILTER_NEAREST &&

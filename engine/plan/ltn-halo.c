@@ -82,8 +82,7 @@ static Need with_slack(Need need, LtnSize from, const LtnStep *step, guint image
 }
 
 static LtnProof proof_of(const LtnStep *step, guint image) {
-  return step->shader ? ltn_shader_pass(step->shader, step->shader_pass)->proofs[image]
-                      : (LtnProof){.stretches = TRUE};
+  return step->shader ? ltn_step_code(step)->proofs[image] : (LtnProof){.stretches = TRUE};
 }
 
 /* How far beyond what is needed of @step it reads one of its taps, by its code. */
@@ -144,7 +143,7 @@ static Need own_need(const Walk *walk, const LtnStep *step) {
     return everything(WHY_FOLDED, step, 0);
   if (step->shader && ltn_shader_has_vertex(step->shader))
     return everything(WHY_VERTEX, step, 0);
-  if (step->shader && ltn_shader_pass(step->shader, step->shader_pass)->needs_fragments)
+  if (step->shader && ltn_step_code(step)->needs_fragments)
     return pixels_of(step, 1, 0);
   if (step->kind != LTN_STEP_DECODE)
     return (Need){0};
@@ -170,8 +169,7 @@ static Need growth_in_rounds(Walk *walk, const LtnStep *step) {
 
 /* Any step of a repeat may feed any other in the next round, so all get one need. */
 static void widen_loop(Walk *walk, const LtnLoop *loop) {
-  while (loop->parent)
-    loop = loop->parent;
+  loop = ltn_loop_outermost(loop);
   if (!g_hash_table_add(walk->loops, (gpointer)loop))
     return;
   g_autoptr(GPtrArray) steps = g_ptr_array_new();

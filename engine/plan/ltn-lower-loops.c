@@ -6,6 +6,12 @@ gboolean ltn_loop_is_reduce(const LtnLoop *loop) {
   return ltn_vertex_is(loop->vertex, LTN_UNIT_REDUCE);
 }
 
+const LtnLoop *ltn_loop_outermost(const LtnLoop *loop) {
+  while (loop->parent)
+    loop = loop->parent;
+  return loop;
+}
+
 static LtnLoop *loop_of(LtnVariant *variant, const LtnVertex *end) {
   if (!end || variant->loops[end->index])
     return end ? variant->loops[end->index] : NULL;
@@ -78,6 +84,16 @@ gboolean ltn_lower_settle(LtnVariant *variant, GError **error) {
     g_ptr_array_add(steps_of(variant, step->loop), step);
   }
   g_ptr_array_set_size(variant->fresh, 0);
+  return TRUE;
+}
+
+gboolean ltn_lower_check_ended(const LtnVariant *variant, GError **error) {
+  for (guint i = 0; i < variant->plan->loops->len; i++) {
+    const LtnLoop *loop = variant->plan->loops->pdata[i];
+    if (!loop->steps->ended)
+      return ltn_fail(error, LTN_ERROR_INVALID, ltn_scene_place(variant->scene, loop->vertex),
+                      "what stands inside its loop is read from outside");
+  }
   return TRUE;
 }
 

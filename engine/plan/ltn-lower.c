@@ -344,6 +344,7 @@ static LtnPlanOutput *output_at(const LtnPlan *plan, guint index) {
   return &g_array_index(plan->outputs, LtnPlanOutput, index);
 }
 
+/* Every reduce belongs to the plain variant, so that none is folded into twice. */
 static gboolean need_folds(LtnVariant *variant, GError **error) {
   const GArray *folds = variant->options->folds;
   for (guint i = 0; folds && variant->nearest.width == 0 && i < folds->len; i++) {
@@ -380,10 +381,9 @@ static gboolean lower_variant(LtnPlan *plan, const LtnPlanOptions *options, LtnS
     return FALSE;
   for (guint i = 0; i < outputs->len; i++)
     lower_output(&variant, outputs->pdata[i]);
-  return ltn_lower_settle(&variant, error);
+  return ltn_lower_settle(&variant, error) && ltn_lower_check_ended(&variant, error);
 }
 
-/* Every reduce belongs to the plain variant, so that none is folded into twice. */
 static const LtnVertex *source_as_it_is(const LtnScene *scene, const LtnPlanOutput *output) {
   const LtnVertex *from = link_of(output).vertex;
   if (!from || !scene->facts[from->index].wire.direct)

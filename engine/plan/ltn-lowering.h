@@ -38,3 +38,6 @@ gboolean ltn_lower_reduce(LtnVariant *variant, const LtnVertex *vertex, GError *
 /* Gives the fresh steps their places in the order: each in the innermost loop in which it changes,
  * so that what does not is drawn once, before. */
 gboolean ltn_lower_settle(LtnVariant *variant, GError **error);
+
+/* Refuses a loop that was entered, though nothing needs its end. */
+gboolean ltn_lower_check_ended(const LtnVariant *variant, GError **error);

@@ -173,7 +173,7 @@ void ltn_writer_write_main(LtnPassWriter *writer) {
 
 static gboolean can_dispatch(const LtnStep *step, const LtnPlanOptions *options) {
   return !(options->drawn && options->drawn[step->vertex->index]) &&
-         !(step->shader && ltn_shader_pass(step->shader, step->shader_pass)->needs_fragments);
+         !(step->shader && ltn_step_code(step)->needs_fragments);
 }
 
 /* A square would leave most of its invocations idle on a row or a column. */

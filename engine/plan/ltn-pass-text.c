@@ -267,7 +267,7 @@ static LtnCode *write_instances(const GArray *array, LtnStage stage, int version
 static const LtnVertex *looping_node(const LtnPass *pass) {
   for (guint i = 0; i < pass->steps->len; i++) {
     const LtnStep *step = ltn_pass_step(pass, i);
-    if (step->shader && ltn_shader_pass(step->shader, step->shader_pass)->loops)
+    if (step->shader && ltn_step_code(step)->loops)
       return step->vertex;
   }
   return NULL;

@@ -103,6 +103,9 @@ typedef struct LtnLoopSteps {
 
 gboolean ltn_step_is_drawn(const LtnStep *step);
 LtnTap *ltn_step_tap(const LtnStep *step, guint index);
+/* NULL unless it is a shader's. */
+const LtnShaderPass *ltn_step_code(const LtnStep *step);
+const LtnLoop *ltn_loop_outermost(const LtnLoop *loop);
 LtnStep *ltn_pass_step(const LtnPass *pass, guint index);
 LtnStep *ltn_pass_root(const LtnPass *pass);
 

@@ -314,7 +314,7 @@ static gboolean read_lengths(LtnChannel *channel, guint32 *length, guint64 *size
 
 /* Parsed, an empty object takes a hundred times its bytes. */
 static gboolean check_values(const char *text, GError **error) {
-  gsize values = ltn_json_count_values(text);
+  gsize values = ltn_json_count_values(text, LTN_JSON_ARRAY_VALUES);
   return values <= LTN_MAX_MESSAGE_VALUES ||
          ltn_fail(error, LTN_ERROR_LIMIT, LTN_NOWHERE,
                   "a message of %zu values is past the limit of %d", values,

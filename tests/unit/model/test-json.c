@@ -104,7 +104,7 @@ static void test_bounds(void) {
 }
 
 static void test_count(void) {
-  g_assert_cmpuint(ltn_json_count_values("[1, \"a,\\\",[\", // it's \", {\n {}]"), ==, 10);
+  g_assert_cmpuint(ltn_json_count_values("[1, \"a,\\\",[\", // it's \", {\n {}]", 8), ==, 14);
 }
 
 static void expect_hint(const char *name, const char *wanted) {
