@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <malloc.h>
 #include <stdio.h>
 
 static GCancellable *interrupt;
@@ -83,6 +84,17 @@ GCancellable *ltn_cli_interrupt(void) {
   }
   g_thread_unref(g_thread_new("lateen-signals", watch_signals, context));
   return interrupt;
+}
+
+/* glibc grows a thread's heap by a page at a time, which costs a shader compiler thousands of
+ * system calls. Asking for more fixes its other limits too, so they are set where frames would take
+ * them. */
+void ltn_cli_widen_heaps(void) {
+#ifdef __GLIBC__
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 void ltn_cli_release(gpointer executor) {

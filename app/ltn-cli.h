@@ -40,6 +40,9 @@ gboolean ltn_cli_parse(const LtnHelp *help, const GOptionEntry *entries, const G
 /* Says what is wrong with the call, and gives LTN_EXIT_WRONG_CALL. */
 int ltn_cli_wrong_call(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* For a command that compiles in its own process, before it starts a thread. */
+void ltn_cli_widen_heaps(void);
+
 /* Prints the problems, and gives the exit status for them. A G_OPTION_ERROR is a wrong call. */
 int ltn_cli_report(const LtnProblems *problems);
 

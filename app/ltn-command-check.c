@@ -69,6 +69,7 @@ int ltn_command_check(int argc, char **argv) {
   if (argc < 2)
     return ltn_cli_wrong_call("give the shaders or flows to check");
 
+  ltn_cli_widen_heaps();
   g_autoptr(LtnExecutor) executor = ltn_gl_executor_new(device);
   int status = LTN_EXIT_OK;
   for (int i = 1; i < argc; i++) {

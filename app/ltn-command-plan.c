@@ -40,6 +40,7 @@ int ltn_command_plan(int argc, char **argv) {
   g_autofree GOptionEntry *entries = ltn_job_options(&job);
   if (!ltn_cli_parse(&help, entries, NULL, &argc, &argv))
     return LTN_EXIT_WRONG_CALL;
+  ltn_cli_widen_heaps();
   g_autoptr(LtnProblems) problems = ltn_problems_new();
   g_autoptr(LtnClosure) closure = ltn_job_close(&job, argc, argv, problems);
   g_autofree char *plan = closure ? describe(&job, closure, problems) : NULL;

@@ -10,7 +10,6 @@
 #include "ltn-progress.h"
 #include "ltn-stats.h"
 
-#include <malloc.h>
 #include <stdio.h>
 
 static const LtnHelp help = {
@@ -193,20 +192,9 @@ static int execute(Run *run, int argc, char **argv) {
   return status;
 }
 
-/* glibc grows a thread's heap by a page at a time, which costs a shader compiler thousands of
- * system calls. Asking for more fixes its other limits too, so they are set where frames would take
- * them. */
-static void widen_heaps(void) {
-#ifdef __GLIBC__
-  mallopt(M_TOP_PAD, 16 << 20);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
-}
-
 int ltn_command_run(int argc, char **argv) {
   Run run = {.jobs = 1, .started = g_get_monotonic_time()};
-  widen_heaps();
+  ltn_cli_widen_heaps();
   int status = parse(&run, &argc, &argv) ? execute(&run, argc, argv) : LTN_EXIT_WRONG_CALL;
   ltn_job_clear(&run.job);
   g_free(run.stats_path);
