@@ -71,7 +71,7 @@ class Desktop:
             XDG_RUNTIME_DIR=str(folder),
             GSETTINGS_BACKEND="memory",
             GIO_USE_VFS="local",
-            # GTK leaves blocks whose stacks end in GLib or in an unloaded module. See test_leaks.py.
+            # GTK leaves blocks whose stacks end in GLib or in an unloaded module. See test_census.py.
             ASAN_OPTIONS="detect_leaks=0",
             GTK_IM_MODULE="simple",
             LC_ALL="C.UTF-8",

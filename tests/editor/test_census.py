@@ -51,7 +51,7 @@ def use_other_windows(editor):
 @pytest.mark.sanitized
 def test_a_window_that_was_used_leaves_no_object(edit):
     write_chain()
-    editor = edit("a.flow", GIO_EXTRA_MODULES=str(BUILD / "tests/editor/census"))
+    editor = edit("a.flow", GIO_EXTRA_MODULES=f"{BUILD}/tests/editor/census:{BUILD}/tests/editor/places")
     use_the_canvas(editor)
     use_the_code_pane(editor)
     use_other_windows(editor)
