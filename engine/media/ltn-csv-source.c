@@ -122,10 +122,10 @@ static gboolean find_columns(Table *table, GError **error) {
   return TRUE;
 }
 
-/* "#REF!", "#NAME?" or "#N/A N/A", which stand in place of a number. */
+/* "#REF!", "#NAME?" or "#N/A N/A", which stand in place of a number. @text starts with #. */
 static gboolean is_spreadsheet_error(const char *text) {
-  gsize word = strcspn(text, " ");
-  return g_str_has_prefix(text, "#N/") || (word > 0 && strchr("!?", text[word - 1]));
+  return g_str_has_prefix(text, "#N/A") ||
+         (text[1] != '#' && !strchr(text, ' ') && strchr("!?", text[strlen(text) - 1]));
 }
 
 /* Such as "## Run 3" or "########", which start as those do. Spaces may have split it. */

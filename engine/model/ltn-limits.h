@@ -9,7 +9,7 @@ enum {
   LTN_MAX_EMBEDDED_BYTES = 1 << 30,
   LTN_MAX_JSON_DEPTH = 64,
   /* In a flow or a header, where an array counts as four and an object as eight. That is more than
-   * LTN_MAX_TEXT_BYTES of keyframes, or of lists of numbers, can hold. */
+   * LTN_MAX_TEXT_BYTES of keyframes or of flat lists can hold as a flow is saved. */
   LTN_MAX_JSON_VALUES = 1 << 23,
   /* Bytes of ids, wires and other text in a flow's nodes, with its sub-flows flattened. */
   LTN_MAX_FLAT_BYTES = 64 << 20,

@@ -25,6 +25,7 @@ SAME_TABLE = {
     "long head": b"Run at 5V\n\n" * 60_000 + b"x,y\n1.5,-2\n1234.25,0.004\n",
     "banner": b"########\n## Run 3\n#DATE today\n########\n1.5,-2\n1234.25,0.004\n",
     "banner and spaces": b"########\n## Run 3\n#DATE today\n########\n1.5 -2\n1234.25 0.004\n",
+    "shouted": b"#WARNING! raw data\n#N/m^2\n##!\n1.5,-2\n1234.25,0.004\n",
     "stated": b"sep=|\n1.5|-2\n1234.25|0.004\n",
     "comma and tab": b"1.5,\t-2\n1234.25,\t0.004\n",
 }
