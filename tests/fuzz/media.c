@@ -142,7 +142,8 @@ static void read_address(const char *text) {
   g_autoptr(GError) error = NULL;
   g_autoptr(LtnAddress) address = ltn_address_new(text, &error);
   expect_outcome(address != NULL, error);
-  if (address)
+  /* Only ssh gets these as words of their own, and its settings may put them into a command. */
+  if (address && address->kind == LTN_ADDRESS_SSH)
     g_assert_true(address->host[0] != '-' && (!address->user || address->user[0] != '-'));
 }
 
