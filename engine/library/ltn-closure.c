@@ -32,12 +32,11 @@ typedef struct {
   GPtrArray *scopes;
   GHashTable *units; /* By closed type. */
   guint vertices;
+  guint leaves;     /* With the sources of what they import. Each becomes a node. */
   guint weighed;    /* Nodes of the closed flow, */
   LtnWeight weight; /* and what they and the scopes hold. */
   GError *error;
 } Closer;
-
-static void expand(Closer *closer, Scope *scope, const LtnSettings *given);
 
 static void free_scope(gpointer data) {
   Scope *scope = data;
@@ -54,7 +53,7 @@ static void check_weight(Closer *closer) {
   const LtnFlow *flow = closer->closure->flow;
   for (; closer->weighed < flow->nodes->len; closer->weighed++)
     closer->weight.bytes += ltn_weight_text_of(ltn_flow_node(flow, closer->weighed));
-  closer->weight.nodes = MAX(closer->vertices, flow->nodes->len);
+  closer->weight.nodes = MAX(MAX(closer->vertices, closer->leaves), flow->nodes->len);
   if (!closer->error)
     ltn_weight_check(&closer->weight, &closer->error);
 }
@@ -234,25 +233,22 @@ static LtnFlow *new_op_flow(const Scope *scope, const LtnVertex *reduce, const L
   return flow;
 }
 
-static void add_op(Closer *closer, Scope *scope, const LtnVertex *vertex, const char *op) {
+static Scope *add_op(Closer *closer, const Scope *scope, const LtnVertex *vertex, const char *op) {
   g_autofree char *id = closed_id(scope, vertex);
   g_autoptr(LtnUnit) unit =
       ltn_library_describe_op(closer->library, scope->graph->flow, op, &closer->error);
   ltn_error_locate(&closer->error, (LtnPlace){scope->graph->flow->path, vertex->node->line, id});
   if (!unit)
-    return;
+    return NULL;
   LtnFlow *flow = new_op_flow(scope, vertex, unit);
   /* Its operands stand in no loop until they are closed, which is no fault here. */
   g_autoptr(LtnProblems) ignored = ltn_problems_new();
   LtnGraph *graph = ltn_graph_new(flow, describe_op, unit, ignored);
-  Scope *inner = add_scope(
-      closer, (Scope){graph, NULL, scope, vertex, .prefix = g_strconcat(id, "/", NULL),
-                      .precision = precision_of(scope, vertex), .loop = g_strdup(id), flow, graph});
-  scope->children[vertex->index] = inner;
   /* An op may come through an exposed parameter, so it is known only now. */
   closer->weight.values += ltn_weight_values_of(closer->library, graph);
-  check_weight(closer);
-  expand(closer, inner, NULL);
+  return add_scope(closer, (Scope){graph, NULL, scope, vertex, .prefix = g_strconcat(id, "/", NULL),
+                                   .precision = precision_of(scope, vertex), .loop = g_strdup(id),
+                                   flow, graph});
 }
 
 static void add_repeat(Closer *closer, const Scope *scope, const LtnVertex *vertex) {
@@ -298,20 +294,17 @@ static void add_leaf(Closer *closer, const Scope *scope, const LtnVertex *vertex
   add_constants(closer, scope, vertex, settings);
 }
 
-static void add_subflow(Closer *closer, Scope *scope, const LtnVertex *vertex,
-                        const LtnSettings *settings) {
-  const LtnDefinition *definition = ltn_library_definition(closer->library, settings->unit);
+static Scope *add_subflow(Closer *closer, const Scope *scope, const LtnVertex *vertex) {
+  const LtnDefinition *definition = ltn_library_definition(closer->library, vertex->settings.unit);
   const LtnGraph *graph = definition->graph;
   LtnSize size = ltn_flow_get(graph->flow, "size", NULL) ? graph->size : scope->size;
   LtnPrecision own = vertex->precision ?: graph->precision;
-  Scope *inner =
-      add_scope(closer, (Scope){graph, definition, scope, vertex,
-                                .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
-                                .precision = own ?: scope->precision,
-                                .size = vertex->size.width > 0 ? vertex->size : size,
-                                .loop = loop_of(scope, vertex)});
-  scope->children[vertex->index] = inner;
-  expand(closer, inner, settings);
+  return add_scope(closer,
+                   (Scope){graph, definition, scope, vertex,
+                           .prefix = g_strconcat(scope->prefix, vertex->node->id, "/", NULL),
+                           .precision = own ?: scope->precision,
+                           .size = vertex->size.width > 0 ? vertex->size : size,
+                           .loop = loop_of(scope, vertex)});
 }
 
 /* A vertex's own values, under those that the node of its sub-flow gives. */
@@ -337,24 +330,53 @@ static gboolean is_leaf(const Scope *scope, const LtnVertex *vertex) {
          kind != LTN_UNIT_OUTPUT && !(kind == LTN_UNIT_VIEWER && scope->parent);
 }
 
-static void expand(Closer *closer, Scope *scope, const LtnSettings *given) {
+static void add_inner_scopes(Closer *closer, Scope *scope, const LtnSettings *given);
+
+static void add_scopes_of(Closer *closer, Scope *scope, const LtnVertex *vertex,
+                          const LtnSettings *given) {
+  g_auto(LtnSettings) settings = {0};
+  settle(scope, vertex, given, &settings);
+  Scope **inner = &scope->children[vertex->index];
+  if (ltn_vertex_is(vertex, LTN_UNIT_FLOW))
+    *inner = add_subflow(closer, scope, vertex);
+  else if (!ltn_builtin_is_operation(ltn_settings_text(&settings, "op")))
+    *inner = add_op(closer, scope, vertex, ltn_settings_text(&settings, "op"));
+  if (*inner)
+    add_inner_scopes(closer, *inner, (*inner)->definition ? &settings : NULL);
+}
+
+/* All are found before any node is written, so that a flow that is too large is refused cheaply. */
+static void add_inner_scopes(Closer *closer, Scope *scope, const LtnSettings *given) {
   for (guint i = 0; !closer->error && i < scope->graph->vertices->len; i++) {
     const LtnVertex *vertex = ltn_graph_vertex(scope->graph, i);
-    g_auto(LtnSettings) settings = {0};
-    settle(scope, vertex, given, &settings);
+    const LtnUnit *unit = vertex->settings.unit;
     closer->vertices++;
     if (is_leaf(scope, vertex))
+      closer->leaves += 1 + unit->inputs->len - ltn_unit_count_wired(unit);
+    check_weight(closer);
+    if (!closer->error && !vertex->bypass &&
+        (unit->kind == LTN_UNIT_FLOW || unit->kind == LTN_UNIT_REDUCE))
+      add_scopes_of(closer, scope, vertex, given);
+  }
+}
+
+static void expand(Closer *closer, const Scope *scope, const LtnSettings *given) {
+  for (guint i = 0; !closer->error && i < scope->graph->vertices->len; i++) {
+    const LtnVertex *vertex = ltn_graph_vertex(scope->graph, i);
+    const Scope *inner = scope->children[i];
+    g_auto(LtnSettings) settings = {0};
+    settle(scope, vertex, given, &settings);
+    if (is_leaf(scope, vertex))
       add_leaf(closer, scope, vertex, &settings);
-    else if (!vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_FLOW))
-      add_subflow(closer, scope, vertex, &settings);
+    else if (inner)
+      expand(closer, inner, &settings);
     else if (ltn_vertex_is(vertex, LTN_UNIT_SOURCE))
       g_hash_table_insert(closer->closure->paths, closed_id(scope, vertex),
                           g_strdup(ltn_settings_text(&settings, "path")));
     if (repeats(vertex))
       add_repeat(closer, scope, vertex);
-    if (!closer->error && !vertex->bypass && ltn_vertex_is(vertex, LTN_UNIT_REDUCE) &&
-        !ltn_builtin_is_operation(ltn_settings_text(&settings, "op")))
-      add_op(closer, scope, vertex, ltn_settings_text(&settings, "op"));
+    if (inner && !inner->definition)
+      expand(closer, inner, NULL);
     check_weight(closer);
   }
 }
@@ -502,8 +524,9 @@ static void flatten(Closer *closer, const LtnGraph *graph) {
   static const char *const kept[] = {"size", "rate", "precision", "needs"};
   LtnFlow *closed = closer->closure->flow;
   closer->weight.values = ltn_weight_values_of(closer->library, graph);
-  check_weight(closer);
-  expand(closer, add_scope(closer, (Scope){graph, .prefix = g_strdup("")}), NULL);
+  Scope *top = add_scope(closer, (Scope){graph, .prefix = g_strdup("")});
+  add_inner_scopes(closer, top, NULL);
+  expand(closer, top, NULL);
   for (guint i = 0; !closer->error && i < closer->scopes->len; i++)
     wire_scope(closer, closer->scopes->pdata[i]);
   for (guint i = 0; i < G_N_ELEMENTS(kept); i++)

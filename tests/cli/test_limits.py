@@ -59,3 +59,14 @@ def test_a_flow_may_spend_all_its_bytes_on_data(lateen, kind):
     write_flow("a.flow", *nodes, node("out", "file-sink", "n0"), size=[4, 4])
     assert 0.95 < Path("a.flow").stat().st_size / LIMITS["TEXT_BYTES"] <= 1
     lateen.call("check a.flow")
+
+
+def test_imported_pictures_count_as_nodes_up_to_the_very_limit(lateen):
+    write_shader("a.fs", "gl_FragColor = vec4(1);", header={"IMPORTED": {"p": {"PATH": "p.pgm"}}})
+    Path("p.pgm").write_text("P2 1 1 1 1\n")
+    nodes = [node(f"n{i}", "./a.fs") for i in range(LIMITS["NODES"] // 2 - 1)]
+    nodes += [node("spare", "test-card"), node("out", "file-sink", "n0")]
+    write_flow("a.flow", *nodes, size=[4, 4])
+    lateen.call("run a.flow -o a.pgm")
+    write_flow("a.flow", *nodes, node("more", "test-card"), size=[4, 4])
+    lateen.refuse("run a.flow -o b.pgm", f"limit of {LIMITS['NODES']} nodes")
