@@ -277,6 +277,8 @@ static JsonNode *scan_scalar(Scan *scan) {
     g_autofree char *string = scan_string(scan);
     return string ? ltn_json_new_string(string) : NULL;
   }
+  if (g_ascii_isdigit(first))
+    return scan_number(scan);
   if (take_word(scan, "true") || take_word(scan, "false"))
     return ltn_json_new_boolean(first == 't');
   return take_word(scan, "null") ? json_node_init_null(json_node_alloc()) : scan_number(scan);
