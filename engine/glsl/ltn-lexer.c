@@ -12,6 +12,7 @@ struct LtnLexer {
   LtnPlace place;
   gboolean starts_line, spaced; /* Of the next token. */
   guint count;                  /* Of those before it. */
+  const char *singles[128];     /* The kept text of each token of one character, once seen. */
 };
 
 static gsize break_length(const char *at) {
@@ -25,7 +26,9 @@ static char *join_lines(const char *text, GArray *breaks) {
     gsize slash = *text == '\\';
     gsize length = break_length(text + slash);
     if (!length) {
-      g_string_append_c(joined, *text++);
+      gsize run = 1 + strcspn(text + 1, "\\\r\n");
+      g_string_append_len(joined, text, (gssize)run);
+      text += run;
       continue;
     }
     if (!slash)
@@ -125,11 +128,22 @@ static LtnTokenKind measure(const char *at, const char **end) {
   return LTN_TOKEN_STRAY;
 }
 
-static LtnToken *keep_token(LtnLexer *lexer, LtnTokenKind kind, const char *end,
-                            LtnTokens *tokens) {
+static const char *keep_text(LtnLexer *lexer, const char *end) {
+  /* The text is valid UTF-8, so a character of one byte is ASCII. */
+  const char **single = end == lexer->at + 1 ? &lexer->singles[(guchar)*lexer->at] : NULL;
+  if (single && *single)
+    return *single;
   char text[LTN_MAX_TOKEN_BYTES + 1];
   *(char *)mempcpy(text, lexer->at, end - lexer->at) = '\0';
-  LtnToken token = {g_string_chunk_insert_const(lexer->strings, text),
+  const char *kept = g_string_chunk_insert_const(lexer->strings, text);
+  if (single)
+    *single = kept;
+  return kept;
+}
+
+static LtnToken *keep_token(LtnLexer *lexer, LtnTokenKind kind, const char *end,
+                            LtnTokens *tokens) {
+  LtnToken token = {keep_text(lexer, end),
                     lexer->place.file,
                     .line = here(lexer).line,
                     .kind = kind,

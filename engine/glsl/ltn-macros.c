@@ -22,6 +22,8 @@ typedef struct {
   LtnMacros *macros;
   const LtnToken *at, *end;
   LtnTokens *pending; /* The last is read first. A marker is an end that has a macro's name. */
+  LtnTokens *made;    /* Room for one replacement. */
+  Macro *named;       /* By the token that was read last, or NULL. */
 } Input;
 
 static void free_macro(gpointer data) {
@@ -107,8 +109,9 @@ static gboolean next(Input *input, LtnToken *token) {
     g_array_set_size(input->pending, input->pending->len - 1);
   else
     input->at++;
-  const Macro *macro = g_hash_table_lookup(input->macros->table, token->text);
-  token->painted |= macro && macro->active;
+  input->named =
+      token->kind == LTN_TOKEN_WORD ? g_hash_table_lookup(input->macros->table, token->text) : NULL;
+  token->painted |= input->named && input->named->active;
   return TRUE;
 }
 
@@ -187,7 +190,7 @@ static gboolean substitute(LtnMacros *macros, const Macro *macro, const LtnToken
     }
     guint start = output->len;
     LtnToken token = {at->text, use->file, .line = use->line, .kind = at->kind};
-    if (!at->span)
+    if (!arguments || !at->span)
       g_array_append_val(output, token);
     else if (!append_argument(macros, arguments->pdata[at->span - 1],
                               pasting || ltn_token_is(at + 1, "##"), output, error))
@@ -205,9 +208,10 @@ static gboolean substitute(LtnMacros *macros, const Macro *macro, const LtnToken
 }
 
 static gboolean replace(Input *input, Macro *macro, const LtnToken *use, GError **error) {
-  g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-  g_autoptr(LtnTokens) made = ltn_tokens_new();
-  if ((macro->count >= 0 && !read_arguments(input, macro, use, arguments, error)) ||
+  g_autoptr(GPtrArray) arguments =
+      macro->count >= 0 ? g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref) : NULL;
+  LtnTokens *made = g_array_set_size(input->made, 0);
+  if ((arguments && !read_arguments(input, macro, use, arguments, error)) ||
       !substitute(input->macros, macro, use, arguments, made, error))
     return FALSE;
   LtnToken marker = {.text = use->text};
@@ -232,7 +236,7 @@ static gboolean emit(LtnMacros *macros, LtnToken *token, LtnTokens *output, GErr
 
 static gboolean expand_input(Input *input, LtnTokens *output, GError **error) {
   for (LtnToken token; next(input, &token);) {
-    Macro *macro = token.painted ? NULL : g_hash_table_lookup(input->macros->table, token.text);
+    Macro *macro = token.painted ? NULL : input->named;
     const LtnToken *after = macro && macro->count >= 0 ? peek(input) : NULL;
     gboolean used = macro && (macro->count < 0 || (after && ltn_token_is(after, "(")));
     if (!(used ? replace(input, macro, &token, error) : emit(input->macros, &token, output, error)))
@@ -247,8 +251,9 @@ gboolean ltn_macros_expand(LtnMacros *macros, const LtnToken *first, const LtnTo
     return ltn_fail(error, LTN_ERROR_LIMIT, ltn_token_place(first),
                     "macros are nested more than %d deep", LTN_MAX_SHADER_NESTING);
   g_autoptr(LtnTokens) pending = ltn_tokens_new();
+  g_autoptr(LtnTokens) made = ltn_tokens_new();
   macros->depth++;
-  gboolean expanded = expand_input(&(Input){macros, first, end, pending}, output, error);
+  gboolean expanded = expand_input(&(Input){macros, first, end, pending, made}, output, error);
   macros->depth--;
   return expanded;
 }
