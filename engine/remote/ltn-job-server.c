@@ -233,6 +233,9 @@ static void tidy(LtnHost *host, LtnStore *store) {
   G_GNUC_UNUSED g_autoptr(LtnStoreLock) lock = ltn_store_lock(store);
   g_autoptr(GPtrArray) ids = ltn_store_jobs(store);
   for (guint i = 0; i < ids->len; i++) {
+    /* A runner that died with no task left gets no successor to clean up after it. */
+    if (!ltn_store_is_claimed(store, ids->pdata[i]))
+      ltn_store_discard(store, ids->pdata[i]);
     G_GNUC_UNUSED g_autoptr(LtnReport) report = look_at(host, store, ids->pdata[i], FALSE, NULL);
   }
   ltn_store_expire(store);

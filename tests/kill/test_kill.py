@@ -180,6 +180,20 @@ def test_a_server_during_upload_and_commit(lateen, tripwire, tmp_path, clip, kil
     assert any([run_job(f"killed-{step}", step) for step in tripwire.choose(kills)])
 
 
+def test_a_server_removes_the_scratch_of_a_runner_that_died_with_no_task_left(lateen, tmp_path, clip):
+    with Server(tmp_path / "server") as server:
+        lateen.call(f"{SUBMIT} --server {server.url}")
+        wait_for(lambda: in_store(server, "jobs/*/ended/2"), "the last commit")
+        server.stop()
+        scratch = [in_store(server, "jobs/*")[0] / name for name in ("work", "in", "gathered")]
+        for folder in scratch:
+            folder.mkdir(exist_ok=True)
+            (folder / "left").write_text("half a frame")
+        server.start()
+        assert finish(lateen, server)
+        wait_for(lambda: not any(folder.exists() for folder in scratch), "the scratch to be gone")
+
+
 @tries(2, 10)
 def test_a_client_during_submit(lateen, tripwire, tmp_path, clip, kills):
     state = os.environ["XDG_STATE_HOME"]
